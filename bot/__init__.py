@@ -1,0 +1,1 @@
+"""Slack coming in: each listener turns one payload into one event."""

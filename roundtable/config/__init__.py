@@ -1,0 +1,1 @@
+"""Settings: the environment, config.yaml, and the personas, formats and companies on disk."""

@@ -1,0 +1,129 @@
+"""What is said in a debate, by personas and by people."""
+
+from typing import Literal
+
+from roundtable.debate.setup import Frozen
+
+LETTERS = "ABCDE"
+
+Task = Literal["opening", "round", "challenge", "addressed", "ballot"]
+Grade = Literal["sourced", "calculated", "estimate", "opinion"]
+
+
+class Option(Frozen):
+    letter: str
+    label: str
+
+
+class Framing(Frozen):
+    """The moderator's first call. It has no options when the outcome is a ranking or the model wrote prose."""
+
+    options: tuple[Option, ...] = ()
+    safest_first: tuple[str, ...] = ()
+    language: str = ""
+    picked: tuple[str, ...] = ()
+    opponent: str = ""
+
+
+class Passage(Frozen):
+    """A piece of a source, or a tool's result, under the address that cites it."""
+
+    address: str
+    text: str
+    grade: Grade = "sourced"
+
+
+class Reading(Frozen):
+    """What came of an attachment. `source` is the key of its stored text, and empty when it could not be read."""
+
+    name: str
+    source: str = ""
+    problems: tuple[str, ...] = ()
+    reply_ts: str = ""
+
+
+class Recollection(Frozen):
+    """An earlier decision, by reference only, so that forgetting it leaves no copy here."""
+
+    debate: str
+    link: str
+    date: str
+
+
+class Claim(Frozen):
+    """`source` is an address that code has found to exist and to hold the claim's figures."""
+
+    text: str
+    source: str = ""
+    grade: Grade = "opinion"
+
+
+class Speech(Frozen):
+    """What a persona answered. An empty `say` is a pass."""
+
+    say: str = ""
+    vote: str = ""
+    because: str = ""
+    ask: str = ""
+    claims: tuple[Claim, ...] = ()
+    findings: tuple[Passage, ...] = ()
+
+
+class Score(Frozen):
+    """One persona's claim to the floor."""
+
+    persona: str
+    relevance: float
+    silence: float
+    mention: float
+    just_spoke: float
+    tie_break: float
+
+    @property
+    def total(self) -> float:
+        return self.relevance + self.silence + self.mention + self.just_spoke + self.tie_break
+
+
+class Turn(Speech):
+    type: Literal["turn"] = "turn"
+    persona: str
+    round: int
+    task: Task
+    scores: tuple[Score, ...] = ()
+    failure: str = ""
+
+    @property
+    def spoken(self) -> bool:
+        """Whether the thread and the other personas hear it. Ballots are secret."""
+        return bool(self.say) and self.task != "ballot"
+
+
+class Point(Frozen):
+    """A person's reply that steers. Deleting the reply empties `text`, and the entry keeps its place."""
+
+    type: Literal["point"] = "point"
+    number: int
+    ts: str
+    user: str
+    name: str
+    text: str
+    round: int
+
+    @property
+    def address(self) -> str:
+        return f"reply {self.number}"
+
+
+class RoomQuestion(Frozen):
+    text: str
+    round: int
+    answered: bool = False
+
+
+class FollowUp(Frozen):
+    """A question after the brief, and its one answer."""
+
+    user: str
+    question: str
+    persona: str
+    answer: str

@@ -1,0 +1,1 @@
+"""Endpoints, prices, and the one metered call."""

@@ -1,0 +1,101 @@
+"""Pending effects as RQ jobs. One sorted set serves as timer, back-off and crash recovery.
+
+An effect stays on the agenda until it ends, scored by when it should next be enqueued: at its own time, or when
+its lease lapses. A job that finds its effect leased or gone does nothing, so enqueueing twice is harmless.
+"""
+
+import time
+from dataclasses import dataclass, field
+from threading import Event
+from typing import cast
+from uuid import uuid4
+
+from redis import Redis
+from redis.client import Pipeline
+from rq import Queue
+
+from roundtable.debate.effects import Answer, Effect, Read, Step
+from roundtable.store import keys
+from roundtable.store.debates import strings
+
+ENTRY_POINT = "workers.jobs.run"  # queued jobs name it, so it must never move
+LEASE_SECONDS = 8
+POOLS = ("model", "quick")
+
+CLAIM = """
+local agenda, lease, name, token, now, seconds = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local holder = redis.call('GET', lease)
+if not redis.call('ZSCORE', agenda, name) or (holder and holder ~= token) then return 0 end
+redis.call('SET', lease, token, 'EX', seconds)
+redis.call('ZADD', agenda, now + seconds + 0.1, name)
+return 1
+"""
+RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+
+@dataclass(eq=False)
+class Lease:
+    """The right to carry out one effect. `lost` is set once the effect is cancelled or someone else has it."""
+
+    lane: str
+    name: str
+    token: str = field(default_factory=lambda: uuid4().hex)
+    lost: Event = field(default_factory=Event)
+
+
+def pool_of(effect: Effect) -> str:
+    return "model" if isinstance(effect, Step | Answer | Read) else "quick"
+
+
+def queue_name(lane: str, pool: str) -> str:
+    return f"roundtable-{lane}-{pool}"
+
+
+class Agenda:
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+        self._claim = redis.register_script(CLAIM)
+        self._release = redis.register_script(RELEASE)
+        self._queues: dict[str, Queue] = {}
+
+    def add(self, pipe: Pipeline, lane: str, debate_id: str, effect: Effect, now: float) -> None:
+        """Enqueue the effect if it is due, and note when to do so (again)."""
+        due = effect.at <= now
+        pipe.zadd(keys.agenda(lane), {f"{debate_id}/{effect.id}": now + LEASE_SECONDS if due else effect.at})
+        if due:
+            self.queue(lane, pool_of(effect)).enqueue_call(
+                ENTRY_POINT, (debate_id, effect.id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
+            )
+
+    def remove(self, pipe: Pipeline, lane: str, debate_id: str, effect_id: str) -> None:
+        pipe.zrem(keys.agenda(lane), f"{debate_id}/{effect_id}")
+
+    def due(self, lane: str, now: float, most: int = 200) -> list[tuple[str, str]]:
+        names = strings(self.redis.zrangebyscore(keys.agenda(lane), 0, now, start=0, num=most))
+        return [(name.partition("/")[0], name.partition("/")[2]) for name in names]
+
+    def defer(self, lane: str, debate_id: str, effect_id: str, until: float) -> bool:
+        """Put off a due effect. Of several sweepers that try at once, one gets True."""
+        name = f"{debate_id}/{effect_id}"
+        return bool(self.redis.zadd(keys.agenda(lane), {name: round(until)}, xx=True, gt=True, ch=True))
+
+    def claim(self, lease: Lease) -> bool:
+        """Take a lease, or renew one."""
+        arguments = [lease.name, lease.token, time.time(), LEASE_SECONDS]
+        return bool(self._claim([keys.agenda(lease.lane), keys.lease(lease.name)], arguments))  # type: ignore[arg-type]
+
+    def still_wanted(self, lane: str, leases: list[Lease]) -> list[bool]:
+        scores = self.redis.zmscore(keys.agenda(lane), [lease.name for lease in leases]) if leases else []
+        return [score is not None for score in cast(list[float | None], scores)]
+
+    def release(self, lease: Lease) -> None:
+        self._release([keys.lease(lease.name)], [lease.token])
+
+    def has_workers(self, lane: str) -> bool:
+        return bool(self.redis.exists(keys.alive(lane)))
+
+    def queue(self, lane: str, pool: str) -> Queue:
+        name = queue_name(lane, pool)
+        if name not in self._queues:  # a new Queue asks Redis for its version
+            self._queues[name] = Queue(name, connection=self.redis, serializer="json")
+        return self._queues[name]

@@ -1,0 +1,88 @@
+"""Every Redis key, apart from RQ's own."""
+
+PREFIX = "roundtable:"
+SLACK = "slack"  # the lane of every debate in Slack; one in a terminal has a lane to itself, named by its id
+
+DEBATES = PREFIX + "debates"  # sorted set: debate, by the time of its last event
+UNFINISHED = PREFIX + "unfinished"  # set: debates that are waiting, running or paused
+MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> debate
+HALTED = PREFIX + "halted"  # string, set by stop-all: who
+HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
+WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
+ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation
+COUNTERS = PREFIX + "counters"  # hash: metric and labels -> count
+
+
+def debate(debate_id: str) -> str:
+    """String: the debate, as JSON."""
+    return f"{PREFIX}debate:{debate_id}"
+
+
+def sources(debate_id: str) -> str:
+    """Hash: key -> the text read from an attachment, as JSON."""
+    return f"{PREFIX}sources:{debate_id}"
+
+
+def audit(debate_id: str) -> str:
+    """List: the audit trail, a JSON object a line."""
+    return f"{PREFIX}audit:{debate_id}"
+
+
+def sent(debate_id: str) -> str:
+    """Set: the messages that may have reached Slack."""
+    return f"{PREFIX}sent:{debate_id}"
+
+
+def billed(debate_id: str) -> str:
+    """String: what the debate's finished calls cost."""
+    return f"{PREFIX}billed:{debate_id}"
+
+
+def spend(scope: str) -> str:
+    """String: what counts against a cap, reservations included."""
+    return f"{PREFIX}spend:{scope}"
+
+
+def asked(day: str, user: str) -> str:
+    """Set, kept two days: the debates that a person started."""
+    return f"{PREFIX}asked:{day}:{user}"
+
+
+def warned(month: str) -> str:
+    """Set: the admins who have been told that the month's money is running low."""
+    return f"{PREFIX}warned:{month}"
+
+
+def agenda(lane: str) -> str:
+    """Sorted set: "debate/effect" of each pending effect, by when to enqueue it (again)."""
+    return f"{PREFIX}agenda:{lane}"
+
+
+def lease(name: str) -> str:
+    """String, short-lived: who is carrying out an effect or a chore."""
+    return f"{PREFIX}lease:{name}"
+
+
+def alive(lane: str) -> str:
+    """String, short-lived: a worker is serving the lane."""
+    return f"{PREFIX}alive:{lane}"
+
+
+def pace(name: str) -> str:
+    """String, short-lived: a channel was just posted to, or a message edited."""
+    return f"{PREFIX}pace:{name}"
+
+
+def undecided(channel: str) -> str:
+    """Sorted set: the channel's debates that are unfinished or wait for a decision, by age."""
+    return f"{PREFIX}undecided:{channel}"
+
+
+def decided(channel: str) -> str:
+    """Sorted set: the channel's debates with an approved decision, by its time."""
+    return f"{PREFIX}decided:{channel}"
+
+
+def word(channel: str, stem: str) -> str:
+    """Set: the channel's decided debates that use a word."""
+    return f"{PREFIX}word:{channel}:{stem}"

@@ -1,0 +1,174 @@
+"""Money and slots. A call is charged its worst case before it starts, and what it did not use is given back."""
+
+import json
+import time
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import cast
+
+from redis import Redis
+from redis.client import Pipeline
+
+from roundtable.config.schema import Budget
+from roundtable.debate.events import Cause
+from roundtable.debate.state import Debate
+from roundtable.llm.prices import MILLION, micros
+from roundtable.store import keys
+from roundtable.store.agenda import Lease
+from roundtable.store.debates import strings
+
+HALTED = "An admin has stopped all debates. `/roundtable resume-all` allows them again."
+KEY_NAMES = json.dumps({"holds": keys.HOLDS, "waiting": keys.WAITING, "attempts": keys.ATTEMPTS, "halted": keys.HALTED})
+TITLES = {
+    "debate_usd": "this debate's budget",
+    "day_usd": "today's budget",
+    "month_usd": "this month's budget",
+    "follow_ups_day_usd": "today's budget for follow-ups",
+    "urgent_month_usd": "this month's urgent reserve",
+}
+
+
+class StepError(Exception):
+    """An effect cannot go ahead. The reason is shown to people, so it is plain and holds no message text."""
+
+    def __init__(self, cause: Cause, reason: str, wait: float = 0) -> None:
+        super().__init__(reason)
+        self.cause, self.reason, self.wait = cause, reason, wait
+
+
+class CancelledError(Exception):
+    """The effect is no longer wanted."""
+
+
+@dataclass(frozen=True)
+class Cap:
+    name: str  # its key under `budget` in the config
+    key: str
+    limit: int
+    shared: bool = True
+
+
+class Ledger:
+    def __init__(self, redis: Redis, budget: Budget) -> None:
+        self.redis, self.budget = redis, budget
+        self._script = redis.register_script(files(__package__).joinpath("ledger.lua").read_text("utf-8"))
+
+    def shared_caps(self) -> dict[str, Cap]:
+        """The caps that debates share. Days and months are those of UTC."""
+        day, month, budget = _today(), _today()[:7], self.budget
+        limits = {
+            "day_usd": (f"day:{day}", budget.day_usd),
+            "month_usd": (f"month:{month}", budget.month_usd),
+            "follow_ups_day_usd": (f"follow-ups:{day}", budget.follow_ups_day_usd),
+            # Never more than the month's own cap, so that `month_usd: 0` means no spending at all.
+            "urgent_month_usd": (f"urgent:{month}", min(budget.urgent_month_usd, budget.month_usd)),
+        }
+        return {name: Cap(name, keys.spend(scope), micros(usd)) for name, (scope, usd) in limits.items()}
+
+    def spent_usd(self, cap: Cap) -> float:
+        return int(cast(bytes | None, self.redis.get(cap.key)) or 0) / MILLION
+
+    def admit(self, debate: Debate, lease: Lease, amount: int) -> int:
+        """Take a slot and hold `amount`. Returns 0, or the debate's place in the queue for a slot."""
+        setup, budget = debate.setup, self.budget
+        if not budget.concurrent_debates:
+            raise StepError("money", "No debates may run: budget.concurrent_debates is 0.")
+        counts = debate.stage == "reading" and not debate.card_ts and setup.asker and not setup.urgent
+        person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
+        answer, detail = self._ask(
+            "admit",
+            debate,
+            lease,
+            amount,
+            self._caps(debate),
+            slots=budget.concurrent_debates,
+            **(person if counts else {}),
+        )
+        if answer == "person":
+            raise StepError(
+                "money",
+                f"You have started {budget.debates_per_person_per_day} debates today, which is the limit "
+                "(budget.debates_per_person_per_day). It resets at midnight UTC.",
+            )
+        return int(detail or 0)
+
+    def reserve(
+        self, debate: Debate, lease: Lease, attempt: str, *, amount: int, keep: int, purpose: str, model: str
+    ) -> bool:
+        """Charge `amount` while leaving `keep` for the brief. False if that may fit once other calls settle."""
+        caps = self._caps(debate, follow_up=purpose == "follow_up")
+        answer, _ = self._ask(
+            "reserve", debate, lease, amount, caps, attempt=attempt, keep=keep, purpose=purpose, model=model,
+            token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id), audit=keys.audit(debate.id),
+            urgent=debate.setup.urgent and purpose != "follow_up",
+        )  # fmt: skip
+        return answer == "ok"
+
+    def settle(self, attempt: str, cost: int | None, *, known: bool) -> None:
+        """Replace a reservation with the cost or, given none, let it stand."""
+        request = {"attempt": attempt, "known": known, "now": round(time.time(), 3)}
+        self._run("settle", request if cost is None else {**request, "cost": cost})
+
+    def settle_abandoned(self) -> None:
+        """A call whose worker died has unknown usage, so its reservation stands."""
+        for raw in strings(self.redis.hvals(keys.ATTEMPTS)):
+            attempt = json.loads(raw)
+            if self.redis.get(keys.lease(attempt["effect"])) != attempt["token"].encode():
+                self.settle(attempt["attempt"], None, known=False)
+
+    def release(self, pipe: Pipeline, debate_id: str) -> None:
+        """Give up the debate's slot, or its place in the queue, and the money held for it."""
+        pipe.hdel(keys.HOLDS, debate_id)
+        pipe.zrem(keys.WAITING, debate_id)
+
+    def halted(self) -> bool:
+        return bool(self.redis.exists(keys.HALTED))
+
+    def slots(self) -> tuple[int, int]:
+        """How many debates have a slot, and how many wait for one."""
+        return cast(int, self.redis.hlen(keys.HOLDS)), cast(int, self.redis.zcard(keys.WAITING))
+
+    def _caps(self, debate: Debate, *, follow_up: bool = False) -> list[Cap]:
+        shared = self.shared_caps()
+        routine = [shared["month_usd"], shared["day_usd"]]
+        if follow_up:
+            return [*routine, shared["follow_ups_day_usd"]]
+        limit = micros(min(debate.setup.budget_usd, self.budget.debate_usd))
+        own = Cap("debate_usd", keys.spend(f"debate:{debate.id}"), limit, shared=False)
+        return [*([shared["urgent_month_usd"]] if debate.setup.urgent else routine), own]
+
+    def _ask(
+        self, operation: str, debate: Debate, lease: Lease, amount: int, caps: list[Cap], **more: object
+    ) -> tuple[str, str]:
+        request = {
+            "debate": debate.id,
+            "agenda": keys.agenda(lease.lane),
+            "effect": lease.name,
+            "amount": amount,
+            "caps": [asdict(cap) for cap in caps],
+            "urgent": debate.setup.urgent,
+            "now": time.time(),
+        }
+        answer, detail = self._run(operation, request | more)
+        if answer == "cancelled":
+            raise CancelledError
+        if answer == "halted":
+            raise StepError("halted", HALTED)
+        if answer == "money":
+            cap = next(cap for cap in caps if cap.name == detail)
+            needed = (amount + cast(int, more.get("keep", 0))) / MILLION
+            raise StepError(
+                "money",
+                f"This needs up to ${needed + 0.005:.2f} set aside, and {TITLES[cap.name]} of ${cap.limit / MILLION:.2f} "
+                f"has too little left (budget.{cap.name}).",
+            )
+        return answer, detail
+
+    def _run(self, operation: str, request: dict[str, object]) -> tuple[str, str]:
+        answer, *detail = strings(self._script([], [operation, KEY_NAMES, json.dumps(request)]))
+        return answer, "".join(detail)
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()

@@ -1,0 +1,1 @@
+"""Everything slow: the RQ pool, the sweeper, and the jobs that carry out effects."""
