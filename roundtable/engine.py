@@ -86,4 +86,5 @@ class Engine:
                     self.agenda.add(pipe, lane_of(debate), debate_id, effect, debate.now)
             return debate
 
-        return cast(Debate | None, self.redis.transaction(commit, keys.debate(debate_id), value_from_callable=True))
+        result = self.redis.transaction(commit, keys.debate(debate_id), value_from_callable=True)  # type: ignore[arg-type]
+        return cast(Debate | None, result)

@@ -7,7 +7,6 @@ its lease lapses. A job that finds its effect leased or gone does nothing, so en
 import time
 from dataclasses import dataclass, field
 from threading import Event
-from typing import cast
 from uuid import uuid4
 
 from redis import Redis
@@ -86,7 +85,7 @@ class Agenda:
 
     def still_wanted(self, lane: str, leases: list[Lease]) -> list[bool]:
         scores = self.redis.zmscore(keys.agenda(lane), [lease.name for lease in leases]) if leases else []
-        return [score is not None for score in cast(list[float | None], scores)]
+        return [score is not None for score in scores]
 
     def release(self, lease: Lease) -> None:
         self._release([keys.lease(lease.name)], [lease.token])

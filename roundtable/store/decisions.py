@@ -50,7 +50,7 @@ class Decisions:
         if not stems:
             return []
         weights = {keys.decided(channel): 1, **dict.fromkeys(stems, 0)}
-        return strings(self.redis.zinter(weights))[: -most - 1 : -1]  # type: ignore[arg-type]
+        return strings(self.redis.zinter(weights))[: -most - 1 : -1]
 
     def related(self, channel: str, text: str, most: int) -> list[str]:
         """The decisions that share at least two words with a text (or its only one), the rarer the better."""

@@ -100,8 +100,8 @@ class Ledger:
         caps = self._caps(debate, follow_up=purpose == "follow_up")
         answer, _ = self._ask(
             "reserve", debate, lease, amount, caps, attempt=attempt, keep=keep, purpose=purpose, model=model,
-            token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id), audit=keys.audit(debate.id),
-            urgent=debate.setup.urgent and purpose != "follow_up",
+            token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id),
+            audit=keys.audit(debate.id), urgent=debate.setup.urgent and purpose != "follow_up",
         )  # fmt: skip
         return answer == "ok"
 
@@ -127,7 +127,7 @@ class Ledger:
 
     def slots(self) -> tuple[int, int]:
         """How many debates have a slot, and how many wait for one."""
-        return cast(int, self.redis.hlen(keys.HOLDS)), cast(int, self.redis.zcard(keys.WAITING))
+        return self.redis.hlen(keys.HOLDS), self.redis.zcard(keys.WAITING)
 
     def _caps(self, debate: Debate, *, follow_up: bool = False) -> list[Cap]:
         shared = self.shared_caps()
@@ -160,8 +160,8 @@ class Ledger:
             needed = (amount + cast(int, more.get("keep", 0))) / MILLION
             raise StepError(
                 "money",
-                f"This needs up to ${needed + 0.005:.2f} set aside, and {TITLES[cap.name]} of ${cap.limit / MILLION:.2f} "
-                f"has too little left (budget.{cap.name}).",
+                f"This needs up to ${needed + 0.005:.2f} set aside, and {TITLES[cap.name]} "
+                f"of ${cap.limit / MILLION:.2f} has too little left (budget.{cap.name}).",
             )
         return answer, detail
 

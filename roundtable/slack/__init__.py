@@ -1,0 +1,1 @@
+"""Slack going out and coming in: the sender, text, cards and payloads."""

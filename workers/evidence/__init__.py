@@ -1,0 +1,1 @@
+"""Sources: readers, tools, and the check on figures and quotations."""
