@@ -31,6 +31,7 @@ class Passage(Frozen):
     address: str
     text: str
     grade: Grade = "sourced"
+    link: str = ""  # set for a Slack message
 
 
 class Reading(Frozen):
@@ -56,6 +57,7 @@ class Claim(Frozen):
     text: str
     source: str = ""
     grade: Grade = "opinion"
+    link: str = ""
 
 
 class Speech(Frozen):
