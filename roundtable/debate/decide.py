@@ -22,6 +22,8 @@ def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> None:
     clock.tick(debate, now)
     debate.cost_usd = cost_usd
     debate.progress_at = debate.progress_at or now
+    if debate.live or isinstance(event, Replied | Reacted | Pressed):
+        debate.active_at = now
     if isinstance(event, Result) or not debate.forgotten:
         _dispatch(debate, event)
     outbox.tidy(debate)

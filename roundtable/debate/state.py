@@ -46,6 +46,7 @@ class Debate(BaseModel):
     place: Place | None = None  # None in a terminal
     created_at: float
     now: float = 0  # when the latest event was applied
+    active_at: float = 0  # when it last ran or a person last did something; retention counts from here
     cost_usd: float = 0
 
     # Where it stands

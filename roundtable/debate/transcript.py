@@ -41,6 +41,7 @@ class Reading(Frozen):
     source: str = ""
     problems: tuple[str, ...] = ()
     reply_ts: str = ""
+    in_prompt: bool = False  # otherwise it is too long, and personas reach it through search
 
 
 class Recollection(Frozen):

@@ -74,7 +74,7 @@ class Debates:
         return strings(self.redis.zrevrange(keys.undecided(channel), 0, most - 1))
 
     def last_active(self, since: float = 0, until: float = float("inf")) -> list[str]:
-        """Debates by the time of their last event, oldest first."""
+        """Debates by when they were last active, oldest first."""
         return strings(self.redis.zrangebyscore(keys.DEBATES, since, until))
 
     def sources(self, debate_id: str, source_keys: list[str]) -> list[bytes]:
@@ -109,7 +109,7 @@ class Debates:
 
     def save(self, pipe: Pipeline, debate: Debate, known_names: set[str]) -> None:
         pipe.set(keys.debate(debate.id), debate.model_dump_json())
-        pipe.zadd(keys.DEBATES, {debate.id: debate.now})
+        pipe.zadd(keys.DEBATES, {debate.id: debate.active_at})
         for name in message_names(debate) - known_names:
             pipe.hset(keys.MESSAGES, name, debate.id)
         self.log(debate.id, debate.now, *debate.audit, pipe=pipe)

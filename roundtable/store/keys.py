@@ -3,7 +3,7 @@
 PREFIX = "roundtable:"
 SLACK = "slack"  # the lane of every debate in Slack; one in a terminal has a lane to itself, named by its id
 
-DEBATES = PREFIX + "debates"  # sorted set: debate, by the time of its last event
+DEBATES = PREFIX + "debates"  # sorted set: debate, by when it was last active
 UNFINISHED = PREFIX + "unfinished"  # set: debates that are waiting, running or paused
 MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> debate
 HALTED = PREFIX + "halted"  # string, set by stop-all: who

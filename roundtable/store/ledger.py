@@ -11,8 +11,8 @@ from redis import Redis
 from redis.client import Pipeline
 
 from roundtable.config.schema import Budget
-from roundtable.debate.events import Cause
 from roundtable.debate.state import Debate
+from roundtable.errors import CancelledError, StepError
 from roundtable.llm.prices import MILLION, micros
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
@@ -27,18 +27,6 @@ TITLES = {
     "follow_ups_day_usd": "today's budget for follow-ups",
     "urgent_month_usd": "this month's urgent reserve",
 }
-
-
-class StepError(Exception):
-    """An effect cannot go ahead. The reason is shown to people, so it is plain and holds no message text."""
-
-    def __init__(self, cause: Cause, reason: str, wait: float = 0) -> None:
-        super().__init__(reason)
-        self.cause, self.reason, self.wait = cause, reason, wait
-
-
-class CancelledError(Exception):
-    """The effect is no longer wanted."""
 
 
 @dataclass(frozen=True)
