@@ -1,0 +1,84 @@
+"""The local Slack, put together."""
+
+from typing import Self
+
+from aiohttp import web
+
+from roundtable.sandbox.server import Server
+from roundtable.sandbox.slack.api import Api
+from roundtable.sandbox.slack.delivery import Delivery
+from roundtable.sandbox.slack.model import BOT_USER, GENERAL, YOU, Message, View
+from roundtable.sandbox.slack.people import People
+from roundtable.sandbox.slack.settings import Call, Settings
+from roundtable.sandbox.slack.workspace import Workspace
+
+MAX_REQUEST_BYTES = 100 * 2**20
+
+
+class LocalSlack(Settings, People):
+    """One workspace with Roundtable installed, served for the length of a `with` block. Safe from any thread."""
+
+    bot_user = BOT_USER
+
+    def __init__(self, port: int = 0, notice: str = "", page: bool = False) -> None:
+        super().__init__()
+        self._space, self._delivery = Workspace(self), Delivery(self)
+        self._api = Api(self._space, self._delivery)
+        app = web.Application(client_max_size=MAX_REQUEST_BYTES)
+        app.add_routes(self._api.routes())
+        self._server = Server(app, port)
+        self.url = self._space.url = self._server.url
+        self.signing_secret = self._delivery.signing_secret
+
+    def __enter__(self) -> Self:
+        self._server.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.__exit__()
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The variables that point the bot and the workers here."""
+        tokens = {"SLACK_BOT_TOKEN": self._api.bot_token, "SLACK_APP_TOKEN": self._api.app_token}
+        return {"SLACK_API_URL": f"{self.url}/api/", **tokens}
+
+    @property
+    def connected(self) -> int:
+        """How many Socket Mode connections are open."""
+        return len(self._delivery.sockets)
+
+    @property
+    def calls(self) -> list[Call]:
+        """Every request the app has made, oldest first."""
+        return list(self._api.calls)
+
+    @property
+    def views(self) -> list[View]:
+        """Every modal the app has opened, oldest first."""
+        return list(self._space.views)
+
+    def add_channel(
+        self, name: str, *, private: bool = False, im: bool = False, shared: bool = False, bot_is_member: bool = False
+    ) -> str:
+        """Create a conversation and return its id."""
+        with self._acting() as space:
+            return space.add_channel(name, private=private, im=im, shared=shared, bot_is_member=bot_is_member).id
+
+    def messages(self, channel: str = GENERAL) -> list[Message]:
+        """What a channel shows, oldest first. A user's id names the bot's direct messages to them."""
+        if channel in self._space.users:
+            return list(direct.timeline) if (direct := self._space.direct.get(channel)) else []
+        return list(self._space.channels[channel].timeline)
+
+    def thread(self, root: Message) -> list[Message]:
+        """The replies under a message, oldest first."""
+        return list(root.replies)
+
+    def ephemerals(self, user: str = YOU) -> list[Message]:
+        """The messages that only this person can see, oldest first."""
+        return list(self._space.ephemerals.get(user, []))
+
+    def disconnect(self) -> None:
+        """Refresh every socket, as Slack does every few hours."""
+        self._server.run(self._delivery.refresh())
