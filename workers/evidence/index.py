@@ -1,0 +1,98 @@
+"""What is derived from passages: their addresses, figures, letters and keywords. Each is built on first use."""
+
+import re
+import weakref
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from roundtable.debate.keywords import keywords
+from roundtable.debate.transcript import Passage
+from workers.evidence import numbers, quotes
+from workers.evidence.numbers import Figure
+from workers.evidence.quotes import Quote
+from workers.evidence.source import Source
+
+EQUALS = " = "  # parts a calculation from its result
+
+
+class Index:
+    """Threads may race to build a part. Each builds the same thing, so none waits for another."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self._addresses: dict[str, list[Passage]] | None = None
+        self._figures: tuple[list[float], list[Figure]] | None = None
+        self._letters: list[str] | None = None
+        self._keywords: tuple[dict[str, dict[int, int]], list[int]] | None = None
+
+    def at(self, key: str) -> list[Passage]:
+        """The passages whose `address_key` is this."""
+        if self._addresses is None:
+            addresses: dict[str, list[Passage]] = {}
+            for passage in self.passages:
+                addresses.setdefault(address_key(passage.address), []).append(passage)
+            self._addresses = addresses
+        return self._addresses.get(key, [])
+
+    def matches(self, figure: Figure) -> Iterator[Figure]:
+        """The figures here that `figure` repeats or rounds."""
+        if self._figures is None:
+            found = [each for passage in self.passages for each in numbers.scan_with_units(passage.text)]
+            pairs = sorted(((value.number, each) for each in found for value in each.values), key=lambda pair: pair[0])
+            self._figures = [number for number, _ in pairs], [each for _, each in pairs]
+        ordered, figures = self._figures
+        for value in figure.values:
+            low, high = value.number - value.slack, value.number + value.slack
+            for position in range(bisect_left(ordered, low), bisect_right(ordered, high)):
+                if figure.fits(figures[position]):
+                    yield figures[position]
+
+    def holds(self, item: Figure | Quote) -> bool:
+        if isinstance(item, Figure):
+            return any(self.matches(item))
+        if self._letters is None:
+            self._letters = [quotes.squash(passage.text) for passage in self.passages]
+        return any(item.within(letters) for letters in self._letters)
+
+    def keywords(self) -> tuple[dict[str, dict[int, int]], list[int]]:
+        """How often each keyword occurs in each passage, and each passage's length."""
+        if self._keywords is None:
+            counts: dict[str, dict[int, int]] = {}
+            lengths = []
+            for position, passage in enumerate(self.passages):
+                words = keywords(f"{passage.address} {passage.text}")
+                lengths.append(len(words))
+                for word, count in Counter(words).items():
+                    counts.setdefault(word, {})[position] = count
+            self._keywords = counts, lengths
+        return self._keywords
+
+
+_BY_SOURCE: dict[int, Index] = {}
+
+
+def of_source(source: Source) -> Index:
+    """A source's index, which lives as long as that object. Hashing a source by value would read all of it."""
+    if (index := _BY_SOURCE.get(id(source))) is None:
+        index = _BY_SOURCE.setdefault(id(source), Index(source.passages))
+        weakref.finalize(source, _BY_SOURCE.pop, id(source), None)
+    return index
+
+
+@lru_cache(maxsize=2048)
+def of_text(text: str) -> Index:
+    return Index((Passage(address="", text=text),))
+
+
+def of_facts(passage: Passage) -> Index:
+    """The part of a passage that can ground a figure: none of an estimate, and only the result of a calculation."""
+    if passage.grade == "calculated":
+        return of_text(passage.text.split(EQUALS, 1)[-1])
+    return of_text(passage.text if passage.grade == "sourced" else "")
+
+
+def address_key(address: str) -> str:
+    """An address without the differences of case, spacing and punctuation that writers make."""
+    return re.sub(r"""[\s\[\]()'"`*,.#$]+""", "", re.sub(r"\bpage(?= ?\d)", "p", address.casefold()))

@@ -1,0 +1,115 @@
+"""Everything that one model call may cite."""
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from roundtable.debate.keywords import keywords
+from roundtable.debate.transcript import Grade, Passage
+from workers.evidence import index
+from workers.evidence.numbers import Figure
+from workers.evidence.quotes import Quote
+from workers.evidence.source import Source
+
+CELL = re.compile(r"(.*!)([a-z]{1,3})(\d+)")
+SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
+
+
+class Library:
+    """Nearly free to build: whatever is derived from a source is cached with that source."""
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        extra: Sequence[Passage] = (),
+        question: str = "",
+        documents: Sequence[Source] = (),
+    ) -> None:
+        self.sources = sources
+        self.documents = documents
+        self.question = question
+        self._extra = list(extra)
+
+    @property
+    def shelf(self) -> list[Source]:
+        """What the tools can search and read."""
+        return [*self.sources, *self.documents]
+
+    def add(self, passages: Iterable[Passage]) -> None:
+        self._extra += [passage for passage in passages if passage not in self._extra]
+
+    def find(self, address: str) -> Passage | None:
+        return next(self.find_all(address), None)
+
+    def find_all(self, address: str) -> Iterator[Passage]:
+        """Every passage at an address, since two workbooks may each have a sheet of the same name."""
+        key = index.address_key(address)
+        yield from self._at(key)
+        if cell := CELL.fullmatch(key):
+            for row in self._at(cell[1] + cell[3]):
+                yield from _cell(row, cell[2].upper(), cell[3])
+        if key == "question" and self.question:
+            yield Passage(address="question", text=self.question)
+        if (source := self.named(address)) and len(source.passages) == 1:
+            yield source.passages[0]
+
+    def named(self, name: str) -> Source | None:
+        key = index.address_key(name)
+        return next((source for source in self.shelf if index.address_key(source.name) == key), None)
+
+    def search(self, query: str, most: int = 5) -> list[Passage]:
+        """The passages of the sources and documents that best match the query, by BM25."""
+        shelf = self.shelf
+        indexes = [index.of_source(source).keywords() for source in shelf]
+        total = sum(len(lengths) for _, lengths in indexes)
+        average = sum(sum(lengths) for _, lengths in indexes) / max(total, 1)
+        scores: dict[tuple[int, int], float] = defaultdict(float)
+        for word in dict.fromkeys(keywords(query)):
+            having = sum(len(counts.get(word, ())) for counts, _ in indexes)
+            rarity = math.log(1 + (total - having + 0.5) / (having + 0.5))
+            for number, (counts, lengths) in enumerate(indexes):
+                for position, count in counts.get(word, {}).items():
+                    length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths[position] / average
+                    scores[number, position] += rarity * count / (count + SATURATION * length)
+        best = heapq.nlargest(most, scores, key=scores.__getitem__)
+        return [shelf[number].passages[position] for number, position in best]
+
+    def grade(self, item: Figure | Quote, cited: Sequence[Passage] = ()) -> Grade:
+        """Where a figure or quotation comes from: "sourced", "calculated" or, failing both, "estimate"."""
+        for grade, facts in self._facts(cited):
+            if facts.holds(item) if isinstance(item, Quote) else any(not each.hedged for each in facts.matches(item)):
+                return grade
+        return "estimate"
+
+    def grounds(self, figure: Figure) -> Iterator[Figure]:
+        """The known figures that this one repeats or rounds."""
+        return (each for _, facts in self._facts() for each in facts.matches(figure) if not each.hedged)
+
+    def _facts(self, cited: Sequence[Passage] = ()) -> Iterator[tuple[Grade, index.Index]]:
+        # A document counts once it is read or cited: a whole folder would hold almost any number by chance.
+        yield "sourced", index.of_text(self.question)
+        for passage in (*cited, *self._extra):
+            yield passage.grade, index.of_facts(passage)
+        for source in self.sources:
+            yield "sourced", index.of_source(source)
+
+    def _at(self, key: str) -> Iterator[Passage]:
+        # A tool may have added only an excerpt, so the shelf comes first.
+        for source in self.shelf:
+            yield from index.of_source(source).at(key)
+        yield from (passage for passage in reversed(self._extra) if index.address_key(passage.address) == key)
+
+
+def _cell(row: Passage, column: str, number: str) -> Iterator[Passage]:
+    """One cell of a row, if it has a value, with the row's label and whatever is not a cell, such as the unit."""
+    parts = row.text.split(" | ")
+    cells = [part for part in parts if re.match(rf"[A-Z]{{1,3}}{number} ", part)]
+    label = next((cell for cell in cells if re.search(r"(?:: |^\S+ (?!.*: ))[^\W\d][^:]*$", cell)), None)
+    for cell in cells:
+        if cell.startswith(f"{column}{number} "):
+            text = " | ".join(part for part in parts if part in (label, cell) or part not in cells)
+            yield row.model_copy(
+                update={"address": f"{row.address.removesuffix(number)}{column}{number}", "text": text}
+            )
