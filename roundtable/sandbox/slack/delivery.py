@@ -62,11 +62,14 @@ class Delivery:
         return socket
 
     async def refresh(self) -> None:
-        """Ask every connection to reconnect, and send nothing more down it."""
+        """Ask every connection to reconnect and close it, once the acks it owes are in."""
         retired, self.sockets = self.sockets, {}
-        for socket in retired:
+        for socket, awaited in retired.items():
+            if awaited:
+                await asyncio.wait(awaited.values())
             with suppress(ConnectionError):
                 await socket.send_json({"type": "disconnect", "reason": "refresh_requested"})
+            await socket.close()
 
     async def ask(self, kind: str, payload: Json) -> Json:
         """Send a command or an interaction, once, and return the app's ack."""
@@ -123,7 +126,7 @@ class Delivery:
         envelope["accepts_response_payload"] = kind == "slash_commands" or payload["type"] == "view_submission"
         if kind == "events_api":
             envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
-        waiter = awaited[envelope["envelope_id"]] = asyncio.get_running_loop().create_future()
+        awaited[envelope["envelope_id"]] = waiter = asyncio.Future[Json | None]()
         try:
             await socket.send_json(envelope)
             return await waiter

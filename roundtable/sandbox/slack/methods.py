@@ -231,7 +231,7 @@ def _metadata(args: Json) -> Json:
 
 def _identity(space: Workspace, args: Json) -> Json:
     """Without the scope, a post succeeds under the app's own name."""
-    asked = {"username": args.get("username"), "icon": args.get("icon_emoji")}
+    asked = {"username": args.get("username"), "icon": args.get("icon_emoji") or args.get("icon_url")}
     return asked if any(asked.values()) and "chat:write.customize" in space.settings.scopes else {}
 
 
@@ -273,7 +273,7 @@ def _between(messages: list[Message], args: Json) -> list[Message]:
     return [message for message in messages if oldest < float(message.ts) < latest]
 
 
-def _messages(space: Workspace, args: Json, messages: list[Message]) -> Json:
+def _messages(space: Workspace, args: Json, messages: Sequence[Message]) -> Json:
     return {"messages": [space.message_json(each, payload=_flag(args, "include_all_metadata")) for each in messages]}
 
 

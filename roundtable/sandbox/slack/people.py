@@ -105,7 +105,7 @@ class People:
         """Press the button with this label, and confirm if it asks."""
         for block, button in controls(message.blocks, "button"):
             if button["text"]["text"] == label:
-                sent = {key: button[key] for key in ("text", "value", "style") if key in button}
+                sent: Json = {key: button[key] for key in ("text", "value", "style") if key in button}
                 return self._use(message, block, button, user, sent)
         raise ValueError(f"The message has no button {label!r}; it has {message.buttons}.")
 
