@@ -1,24 +1,30 @@
 """The keys of config.yaml, with their defaults."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from roundtable.debate.setup import MAX_ROUNDS, OnSplit
+from roundtable.config.fields import NO, Amount, AnyCase, Commas, Count, Names, Rounds, Section, Url, matching
+from roundtable.debate.setup import OnSplit
 
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0)]
-Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+UserId = Annotated[str, matching(r"[UW][A-Z0-9_]+", "Use a member id, such as U012AB3CD: Profile, Copy member ID.")]
+UserIds = Annotated[tuple[UserId, ...], Commas]
+ChannelId = Annotated[str, matching(r"[CG][A-Z0-9_]+", "Use the channel's id, such as C012AB3CD, from its details.")]
+Label = Annotated[str, matching(r"[\w-]+", "Use only letters, digits, - and _ in this name.")]
+Variable = Annotated[
+    str, matching(r"[A-Z_][A-Z0-9_]*", "Give a variable's name in capitals, such as MY_KEY, and put its value in .env.")
+]
+Command = Annotated[tuple[str, ...], BeforeValidator(lambda line: shlex.split(line) if isinstance(line, str) else line)]
+Memory = Annotated[
+    Literal["channel", "off"], BeforeValidator(lambda value: "off" if value is False or value in NO else value), AnyCase
+]
 
 
 class Endpoint(Section):
-    base_url: str
-    api_key_env: str | None = None
+    base_url: Url
+    api_key_env: Variable | None = None
 
 
 class Price(Section):
@@ -34,8 +40,13 @@ class Models(Section):
     default: str = "claude-sonnet-5-6"
     moderator: str = "claude-sonnet-5-6"
     triage: str = "claude-haiku-5-5"
-    endpoints: dict[str, Endpoint] = {}
-    prices: dict[str, Price] = {}
+    endpoints: dict[Label, Endpoint] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+    def endpoint_of(self, model: str) -> Endpoint | None:
+        """The named endpoint that serves a model, or None for the default one."""
+        name, slash, _ = model.partition("/")
+        return self.endpoints.get(name) if slash else None
 
 
 class DebateDefaults(Section):
@@ -44,7 +55,7 @@ class DebateDefaults(Section):
     turn_words: Annotated[int, Field(ge=20, le=400)] = 90
     round_gap_seconds: Amount = 8
     last_call_seconds: Amount = 12
-    on_split: OnSplit = "escalate"
+    on_split: Annotated[OnSplit, AnyCase] = "escalate"
     max_minutes: Amount = 30
     tool_calls: Annotated[int, Field(ge=0, le=10)] = 3
     room_questions: Count = 1
@@ -69,22 +80,28 @@ class ChannelDefaults(Section):
     """The options of `/roundtable`, as they apply in one channel unless the asker says otherwise."""
 
     format: str | None = None
-    panel: tuple[str, ...] = ()
+    panel: Names = ()
     rounds: Rounds | None = None
     budget: Amount | None = None
     company: str | None = None
-    decider: tuple[str, ...] = ()
+    decider: UserIds = ()
 
 
 class McpServer(Section):
     """Either a `command` to start or a `url` to call. Only the tools named here are ever offered or run."""
 
-    command: tuple[str, ...] = ()
-    env: tuple[str, ...] = ()  # names of the variables that the command is given
-    url: str | None = None
-    token_env: str | None = None
-    tools: tuple[str, ...]
-    personas: tuple[str, ...] = ()  # who may use them, besides personas whose own `tools` name the server
+    command: Command = ()
+    env: Annotated[tuple[Variable, ...], Commas] = ()  # names of the variables that the command is given
+    url: Url | None = None
+    token_env: Variable | None = None
+    tools: Annotated[Names, Field(min_length=1)]
+    personas: Names = ()  # who may use them, besides personas whose own `tools` name the server
+
+    @model_validator(mode="after")
+    def _one_way_in(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("Give either `command` or `url`.")
+        return self
 
 
 class Workers(Section):
@@ -97,12 +114,12 @@ class Config(Section):
     debate: DebateDefaults = DebateDefaults()
     budget: Budget = Budget()
     approval: Approval = Approval()
-    admins: tuple[str, ...] = ()
+    admins: UserIds = ()
     company: str | None = None
-    channels: dict[str, ChannelDefaults] = {}
+    channels: dict[ChannelId, ChannelDefaults] = Field(default_factory=dict)
     shared_channels: bool = False
     documents: Path | None = None
-    mcp: dict[str, McpServer] = {}
-    memory: Literal["channel", "off"] = "channel"
+    mcp: dict[Label, McpServer] = Field(default_factory=dict)
+    memory: Memory = "channel"
     retention_days: Count = 365
     workers: Workers = Workers()

@@ -1,0 +1,20 @@
+description: Four personas picked to suit the question, one of them opposed
+auto_participants:
+  count: 4
+  # If the moderator's picks cannot be used, the first four sit and the fourth opposes.
+  pool:
+    - analyst
+    - founder
+    - finance
+    - skeptic
+    - people
+    - legal
+    - customer
+    - product
+    - optimist
+    - risk
+    - policy
+    - architect
+    - security
+    - sre
+early_exit: true

@@ -1,0 +1,108 @@
+"""The personas, formats and companies on disk: the built-in ones, then a team's own over them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from roundtable.config.errors import ConfigError
+from roundtable.config.files import error_at, shown
+from roundtable.config.formats import FormatReader, Preset
+from roundtable.config.personas import MODERATOR, Card, Company, id_of, read_card, read_company
+from roundtable.config.schema import Config
+from roundtable.config.shelf import Item, Shelf
+from roundtable.debate.setup import Persona
+
+# Found by where this file is and never by import, so that a caller's own personas/ cannot stand in for it.
+BUILT_IN = Path(__file__).resolve().parents[2] / "personas"
+
+MARKDOWN, YAML = (".md", ".markdown"), (".yaml", ".yml")
+
+
+class Catalog:
+    """The files as they were at one moment. It never changes, so threads can share it."""
+
+    def __init__(self, config: Config, folder: Path) -> None:
+        self._config = config
+        self._listings: dict[Path, list[str]] = {}
+        self._stamps: dict[Path, object] = {}
+        own = [] if (folder / "personas").resolve() == BUILT_IN else [folder / "personas"]
+
+        self.personas: Shelf[Card] = Shelf("persona")
+        self._moderators: Shelf[Card] = Shelf("moderator")
+        people = self._files(BUILT_IN, own, MARKDOWN)
+        chair = {MODERATOR: people.pop(MODERATOR)}
+        _fill(self.personas, people, partial(read_card, config=config, model=config.models.default))
+        _fill(self._moderators, chair, partial(read_card, config=config, model=config.models.moderator))
+
+        self.companies: Shelf[Company] = Shelf("company")
+        profiles = self._files(BUILT_IN / "companies", [path / "companies" for path in own], MARKDOWN)
+        _fill(self.companies, profiles, read_company)
+
+        self.formats: Shelf[Preset] = Shelf("format")
+        presets = self._files(BUILT_IN / "formats", [*(path / "formats" for path in own), folder / "discussions"], YAML)
+        _fill(self.formats, presets, FormatReader(config, folder, self.personas, self._moderators, self._watch).read)
+
+    def problems(self) -> list[str]:
+        shelves = (self.personas, self._moderators, self.companies, self.formats)
+        broken = [problem for shelf in shelves for problem in shelf.broken.values()]
+        return list(dict.fromkeys([*broken, *(each.unseated for each in self.formats.values() if each.unseated)]))
+
+    def everyone(self) -> list[Persona]:
+        """Every persona that could take part, including those that only a format defines."""
+        rules = [preset.rules for preset in self.formats.values()]
+        seated = [persona for each in rules for persona in (each.moderator, *each.panel, *each.pool)]
+        return [*(card.persona for card in self.personas.values()), *seated]
+
+    def models(self) -> set[str]:
+        """Every model that a debate could call."""
+        named = {model for persona in self.everyone() for model in (persona.model, persona.homework_model) if model}
+        return named | {self._config.models.triage}
+
+    def is_current(self) -> bool:
+        """Whether no file has been added, changed or removed since. It reads none of them."""
+        return all(_listing(folder) == names for folder, names in self._listings.items()) and all(
+            _stamp(path) == stamp for path, stamp in self._stamps.items()
+        )
+
+    def _watch(self, path: Path) -> None:
+        self._stamps.setdefault(path, _stamp(path))
+
+    def _files(self, built_in: Path, own: list[Path], suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
+        """The files that claim each id. A team's own displace the built-in one."""
+        found: dict[str, list[Path]] = {}
+        for folders in ([built_in], own):
+            layer: dict[str, list[Path]] = {}
+            for folder in folders:
+                self._listings[folder] = _listing(folder)
+                for path in (folder / name for name in self._listings[folder]):
+                    if path.suffix.lower() in suffixes and path.stem.lower() != "readme":
+                        self._watch(path)
+                        layer.setdefault(id_of(path.stem), []).append(path)
+            found |= layer
+        return dict(sorted(found.items()))
+
+
+def _fill(shelf: Shelf[Item], files: dict[str, list[Path]], read: Callable[[Path], Item]) -> None:
+    for item_id, (path, *rivals) in files.items():
+        try:
+            if rivals:
+                raise error_at(rivals[0], 1, f"{shown(path)} is also called {item_id}. Rename or remove one.")
+            shelf[item_id] = read(path)
+        except ConfigError as error:
+            shelf.broken[item_id] = str(error)
+
+
+def _listing(folder: Path) -> list[str]:
+    """Without the hidden and temporary files that editors leave."""
+    try:
+        return sorted(path.name for path in folder.iterdir() if not path.name.startswith((".", "_", "~")))
+    except OSError:
+        return []
+
+
+def _stamp(path: Path) -> object:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
