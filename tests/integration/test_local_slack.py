@@ -1,11 +1,13 @@
 """The local Slack, as the real SDKs meet it."""
 
+import json
 import queue
 import threading
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from urllib.error import HTTPError
 from wsgiref.simple_server import make_server
 
 import pytest
@@ -20,9 +22,13 @@ from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GENERAL, GUEST, OUTSIDER,
 
 
 @pytest.fixture
-def slack(monkeypatch):
+def no_proxy(monkeypatch):
     for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def slack(no_proxy):
     with LocalSlack() as slack:
         slack.channel_limit = False
         yield slack
@@ -417,3 +423,44 @@ def test_a_call_can_be_held_while_slack_carries_on(slack, client, hook, posts_wh
         assert len(client.conversations_history(channel=GENERAL)["messages"]) == posts_while_held
         release.set()
         assert post.result()["ok"]
+
+
+@pytest.fixture
+def page(no_proxy):
+    with LocalSlack(page=True, notice="Scripted model") as slack:
+        yield slack
+
+
+def on_page(page, headers=None, **action):
+    body = json.dumps({"user": YOU, "do": "send", **action}).encode()
+    request = urllib.request.Request(f"{page.url}/page/act", body, {"Origin": page.url} if headers is None else headers)
+    try:
+        with urllib.request.urlopen(request) as answer:
+            return answer.status, answer.read().decode()
+    except HTTPError as refused:
+        return refused.code, refused.read().decode()
+
+
+def test_the_page_writes_text_as_slack_would_deliver_it(page):
+    on_page(page, text="@roundtable R&D <!here> https://example.com/?a=1&b=2, me@guest.example @Colleague")
+    assert page.messages()[0].text == (
+        f"<@{page.bot_user}> R&amp;D &lt;!here&gt; <https://example.com/?a=1&amp;b=2>, me@guest.example <@{COLLEAGUE}>"
+    )
+
+
+def test_the_page_refuses_what_slack_would(page):
+    root = page.say("Mine", user=COLLEAGUE)
+    assert "not supported in threads" in on_page(page, text="/roundtable Why?", thread=root.ts)[1]
+    assert "only your own" in on_page(page, do="delete", ts=root.ts)[1]
+    assert on_page(page, do="nonsense")[0] == 400
+    assert (page.messages(), page.thread(root)) == ([root], [])
+
+
+@pytest.mark.parametrize(
+    "headers", [{}, {"Origin": "https://site.invalid"}, {"Host": "site.invalid", "Origin": "http://site.invalid"}]
+)
+def test_the_page_answers_only_to_itself(page, headers):
+    assert on_page(page, headers, text="Spend")[0] == 403
+    assert page.messages() == []
+    with urllib.request.urlopen(page.url) as answer:
+        assert "default-src 'none'" in answer.headers["Content-Security-Policy"]

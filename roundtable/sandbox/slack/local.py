@@ -26,6 +26,12 @@ class LocalSlack(Settings, People):
         self._api = Api(self._space, self._delivery)
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.add_routes(self._api.routes())
+        if page:
+            # Imported here because the page builds on this package.
+            from roundtable.sandbox.page.routes import Page
+
+            self._space.users[YOU].admin = True
+            app.add_routes(Page(self, self._space, notice).routes())
         self._server = Server(app, port)
         self.url = self._space.url = self._server.url
         self.signing_secret = self._delivery.signing_secret

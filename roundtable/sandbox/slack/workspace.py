@@ -173,7 +173,7 @@ class Workspace:
         metadata = message.metadata
         optional = {
             "username": message.username,
-            "icons": message.icon and {"emoji" if message.icon.startswith(":") else "image_48": message.icon},
+            "icons": message.icon and {"image_48" if "/" in message.icon else "emoji": message.icon},
             "blocks": message.blocks,
             "attachments": message.attachments,
             "files": [file_json(file, self.url) for file in message.files],

@@ -1,0 +1,1 @@
+"""The sandbox page: the local Slack's general channel, in a browser."""
