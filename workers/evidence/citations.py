@@ -15,7 +15,7 @@ from workers.evidence.quotes import Quote
 BRACKET = re.compile(r"\[([^\[\]\n]{1,240})\](?!\((?:https?|mailto):)")
 ADDRESS = re.compile(
     r"\w\.(?:pdf|docx?|xlsx?|xlsm|csv|tsv|txt|md|pptx?|json|ya?ml|html?)\b|\w'?!\$?[a-z]{0,3}\$?\d"
-    r"|(?:\bpp?\.|\b(?:page|row|line|reply|slide)|\w #|[§¶]) ?\d|^source:"
+    r"|(?:\bpp?\.|\b(?:page|row|line|reply|slide)|\w #|[§¶]|\w L) ?\d|^source:"
     r"|^[\w.-]+ (?=[a-f]{0,3}\d)(?!(?:19|20)\d\d)(?:[0-9a-f]{4}$(?<!\d{4})|(?<=calc )\d{4}$|(?<=table )\d{4}$)",
     re.IGNORECASE,
 )

@@ -105,10 +105,10 @@ class Library:
 def _cell(row: Passage, column: str, number: str) -> Iterator[Passage]:
     """One cell of a row, if it has a value, with the row's label and whatever is not a cell, such as the unit."""
     parts = row.text.split(" | ")
-    cells = [part for part in parts if re.match(rf"[A-Z]{{1,3}}{number} ", part)]
-    label = next((cell for cell in cells if re.search(r"(?:: |^\S+ (?!.*: ))[^\W\d][^:]*$", cell)), None)
+    cells = [part for part in parts if re.match(rf"[A-Z]{{1,3}}{number}[ :]", part)]
+    label = next((cell for cell in cells if re.search(r": [^\W\d][^:]*$", cell)), None)
     for cell in cells:
-        if cell.startswith(f"{column}{number} "):
+        if re.match(f"{column}{number}[ :]", cell):
             text = " | ".join(part for part in parts if part in (label, cell) or part not in cells)
             yield row.model_copy(
                 update={"address": f"{row.address.removesuffix(number)}{column}{number}", "text": text}

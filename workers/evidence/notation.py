@@ -44,10 +44,12 @@ def _any(names: Iterable[str]) -> str:
 
 
 _CURRENCY = _any(CURRENCIES)
-_LEADING = r"[€£¥₹₩]|(?:(?<![a-z])(?:us|ca?|a|r))?\$|(?<![a-z])(?:usd|aud|cad|eur|gbp|jpy|cny|rmb|inr|krw|brl|chf|sek|nok|dkk|pln|czk)"
+_CODE = "usd|aud|cad|eur|gbp|jpy|cny|rmb|inr|krw|brl|chf|sek|nok|dkk|pln|czk"
+_LEADING = rf"[€£¥₹₩]|(?:(?<![a-z])(?:us|ca?|a|r))?\$|(?<![a-z])(?:{_CODE})"
 _MONTH = (
-    "jan(?:uary?|vier)?|feb(?:ruary?)?|février|mar(?:ch|s)?|märz|apr(?:il)?|avril|ma[yi]|jun[ei]?|juin|jul[yi]?|juillet|"
-    "aug(?:ust)?|août|sept?(?:ember|embre)?|o[ck]t(?:ober|obre)?|nov(?:ember|embre)?|de[cz](?:ember)?|décembre"
+    "jan(?:uary?|vier)?|feb(?:ruary?)?|février|mar(?:ch|s)?|märz|apr(?:il)?|avril|ma[yi]|jun[ei]?|juin|jul[yi]?|"
+    "juillet|aug(?:ust)?|août|sept?(?:ember|embre)?|"
+    "o[ck]t(?:ober|obre)?|nov(?:ember|embre)?|de[cz](?:ember)?|décembre"
 )
 _LABEL = (
     "pp?|pages?|seite|rows?|lines?|slide|reply|para|paragraph|part|section|chapter|article|art|clause|option|step|phase|"
@@ -71,15 +73,18 @@ NUMBER = re.compile(
 MYRIAD_PART = re.compile(rf"({_DIGITS})([百千万億亿兆]*)")
 BEFORE = re.compile(
     rf"(?:(?P<currency>{_LEADING}) ?[-−]?(?P<point>\.)?"
-    rf"|(?P<label>(?<![{LETTER}])(?:(?:{_LABEL})(?: |(?<=[pto])\. ?|(?<=nr)\. ?)|(?-i:(?!may)(?i:{_MONTH})) )|[#§¶第] ?)"
+    rf"|(?P<label>(?<![{LETTER}])(?:(?:{_LABEL})(?: |(?<=[pto])\. ?|(?<=nr)\. ?)"
+    rf"|(?-i:(?!may)(?i:{_MONTH})) )|[#§¶第] ?)"
     rf"|(?P<name>[{LETTER}!]|(?-i:[A-Z]{{2}})-)|(?P<header>%\)?: -?))\Z",
     re.IGNORECASE,
 )
 AFTER = re.compile(
-    r"(?P<percent> ?(?:%|割|パーセント|(?:per ?cent(?:age points?)?|pct|pp|prozent|procent|pour ?cent|por ciento|per cento)\b))"
+    r"(?P<percent> ?(?:%|割|パーセント"
+    r"|(?:per ?cent(?:age points?)?|pct|pp|prozent|procent|pour ?cent|por ciento|per cento)\b))"
     rf"|(?:(?: (?![mb]\b(?! ?{_CURRENCY}))|-(?=[mb]illion))?(?P<scale>{_any(SCALES)}|[tkm](?=eur\b|€))"
     rf"(?:\.(?= ?{_CURRENCY})| d[e'’](?= ?{_CURRENCY}))?)?"
-    rf"(?: ?(?P<currency>{_CURRENCY})(?!\d)|(?P<unit>(?:ms|s|h|x|kg|km|[kmgt]b|[kmg]wh?)(?![{LETTER}])|[人名件社台個]))?",
+    rf"(?: ?(?P<currency>{_CURRENCY})(?!\d| thousands| millions)"
+    rf"|(?P<unit>(?:ms|s|h|x|kg|km|[kmgt]b|[kmg]wh?)(?![{LETTER}])|[人名件社台個]))?",
     re.IGNORECASE,
 )
 GLUED = re.compile("[A-Za-z]|年|ページ|頁")
@@ -97,14 +102,16 @@ ANY_CURRENCY = re.compile(_LEADING + r"(?![a-z])|円", re.IGNORECASE)
 UNIT = re.compile(
     rf"(?:(?:{_LEADING}),? ?(?:in )?|\bin |\()(?P<word>thousands?|millions?|billions?|tausend|tsd|mio)\b"
     rf"|(?:{_LEADING}) ?(?:(?P<zeros>['’]?000s?)|(?P<after>k|m|bn))(?![\w'’-])"
-    r"|(?<![\w.,])(?<!\d )(?:(?P<before>[ktm])(?:eur\b|usd\b|[€$£])|(?P<plural>thousands|millions) of (?:euros|dollars|pounds))"
+    r"|(?<![\w.,])(?<!\d )(?:(?P<before>[ktm])(?:eur\b|usd\b|[€$£])"
+    r"|(?P<plural>thousands|millions) of (?:euros|dollars|pounds))"
     r"|(?<![\d百千])(?P<myriad>千|百万|万|億)円",
     re.IGNORECASE,
 )
 
 ESTIMATE = " (est.)"
 HEDGE_AFTER = re.compile(
-    r"[^\d.;!?()\n。]{0,24}\((?:(?:my|an|our|rough) )?(?:est\.?|estimated?|geschätzt|estimé|estimado|推定|概算)\)|,? est\.",
+    r"[^\d.;!?()\n。]{0,24}"
+    r"\((?:(?:my|an|our|rough) )?(?:est\.?|estimated?|geschätzt|estimé|estimado|推定|概算)\)|,? est\.",
     re.IGNORECASE,
 )
 HEDGE_BEFORE = re.compile(r"(?:\b(?:an estimated|(?<!\()est\.|geschätzte?) |推定)[~約]?\Z", re.IGNORECASE)

@@ -116,7 +116,7 @@ def _figure(text: str, match: re.Match[str], reached: int) -> Figure | None:
     percent = bool(after["percent"] or (before and before["header"] and not sign))
     word = (after["scale"] or "").lower()
     if not sign and not after["percent"]:
-        named = before and (before["name"] or (before["label"] and not word))
+        named = before and (before["name"] or (before["label"] and not word and not re.search(r"[,. ]\d{3}", match[0])))
         if named or notation.GLUED.match(text, after.end()) or match[0] + word == "401k":
             return None
         if digits and not after[0] and _is_year_or_code(text, match):

@@ -23,9 +23,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt, "<": operator.lt, "~": operator.contains,
 }  # fmt: skip
 CONDITION = re.compile(rf"(.+?)({'|'.join(COMPARISONS)})(.*)", re.DOTALL)
-_TOTAL = r"(?:grand |sub-? ?)?totals?|sum|(?:zwischen|gesamt)?summe|gesamt|insgesamt|totale|totaal|sous-total"
-TOTAL = re.compile(rf"(?:.* )?(?:{_TOTAL})(?: ?\(.*\))?:?|.*(?:合計|小計|総計)|計", re.IGNORECASE)
-MAYBE_TOTAL = re.compile(rf"(?:{_TOTAL})\b", re.IGNORECASE)
+TOTAL = re.compile(
+    r"(?:(?:.* |sub-?|sous-)?totals?|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|totale|totaal)(?: ?\(.*\))?:?|.*[合小総]計",
+    re.IGNORECASE,
+)
 
 
 def query(
@@ -42,9 +43,8 @@ def query(
         passages = [passage for row in rows[:MAX_ROWS] if (passage := _passage_of(library, found, row))]
         return present(passages, f"{len(rows):,} rows match." if len(rows) > 1 else "")
 
-    totals = _totals(found)
-    left_out = {"total rows": [row for row in rows if row.address in totals]}
-    rows = [row for row in rows if row.address not in totals]
+    left_out = {"total rows": [row for row in rows if _is_total(row)]}
+    rows = [row for row in rows if not _is_total(row)]
     position = _column(found, column) if column or op != "count" else None
     if position is not None:
         usable = (str, float) if op == "count" else float
@@ -77,7 +77,8 @@ def _result(library: Library, table: Table, rows: list[Row], op: str, position: 
     for label, group in groups.items():
         value = AGGREGATES[op]([cell for row in group if isinstance(cell := _cell(row, position), float)])
         results.append(f"{label}{numbers.show(value * 100)}%" if percent else f"{label}{currency}{numbers.show(value)}")
-    return f"{'; '.join(results)} ({'; '.join(filter(None, (table.columns[position], table.note)))})"
+    note = table.note.partition("totals are left out")[0].rstrip("; ")  # its row numbers are not figures
+    return f"{'; '.join(results)} ({'; '.join(filter(None, (table.columns[position], note)))})"
 
 
 def _kind(library: Library, table: Table, rows: list[Row], position: int) -> tuple[bool, str]:
@@ -101,29 +102,10 @@ def _passage_of(library: Library, table: Table, row: Row) -> Passage | None:
     return Library([source]).find(row.address)
 
 
-def _totals(table: Table) -> set[str]:
-    """Rows named as totals. One that only begins with the word, like "Total Energies", must also add up."""
-    totals: set[str] = set()
-    since_last = [0.0] * len(table.columns)
-    overall = since_last.copy()
-    for row in table.rows:
-        labels = [cell.strip() for cell in row.cells if isinstance(cell, str)][:2]
-        cells = [(i, cell) for i, cell in enumerate(row.cells[: len(overall)]) if isinstance(cell, float)]
-        if any(len(label) < 80 and TOTAL.fullmatch(label) for label in labels) or (
-            any(MAYBE_TOTAL.match(label) for label in labels)
-            and any(
-                cell and math.isclose(cell, sums[i], rel_tol=0.005)
-                for i, cell in cells
-                for sums in (since_last, overall)
-            )
-        ):
-            totals.add(row.address)
-            since_last = [0.0] * len(overall)
-            continue
-        for i, cell in cells:
-            since_last[i] += cell
-            overall[i] += cell
-    return totals
+def _is_total(row: Row) -> bool:
+    """Readers drop the totals that add up. These say what they are, whether or not they do."""
+    labels = [cell.strip() for cell in row.cells if isinstance(cell, str)][:1]
+    return any(len(label) < 80 and TOTAL.fullmatch(label) for label in labels)
 
 
 def _table(library: Library, name: str) -> Table:

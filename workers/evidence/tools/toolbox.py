@@ -28,6 +28,10 @@ class Tool:
     optional: dict[str, Any]
     offered: Callable[[Library], bool]
 
+    @property
+    def schema(self) -> dict[str, object]:
+        return {"type": "object", "properties": self.required | self.optional, "required": [*self.required]}
+
 
 def _has_text(library: Library) -> bool:
     return any(source.passages for source in library.shelf)
@@ -38,7 +42,7 @@ def _has_tables(library: Library) -> bool:
 
 
 BUILT_IN = {
-    "calculator": Tool(calculator.calculate, "Arithmetic: + - * / **", {"expression": TEXT}, {}, lambda _: True),
+    "calculate": Tool(calculator.calculate, "Arithmetic: + - * / **", {"expression": TEXT}, {}, lambda _: True),
     "read": Tool(lookup.read, "Read a passage or source.", {"address": TEXT}, {}, _has_text),
     "search": Tool(lookup.search, "Keyword search of sources and company documents.", {"query": TEXT}, {}, _has_text),
     "table": Tool(
@@ -65,8 +69,7 @@ class Toolbox:
         found: list[ToolParam] = []
         for name, tool in BUILT_IN.items():
             if name in allowed and tool.offered(self._library):
-                schema = {"type": "object", "properties": tool.required | tool.optional, "required": [*tool.required]}
-                found.append({"name": name, "description": tool.description, "input_schema": schema})
+                found.append({"name": name, "description": tool.description, "input_schema": tool.schema})
         for name, (server, own_name) in self._remote.items():
             if self._permits(name, allowed) and (listed := self._connection(server).tools().get(own_name)):
                 description = " ".join(listed.description.split())[:MAX_DESCRIPTION]
