@@ -53,7 +53,7 @@ def parse(text: str) -> Request:
         shape, example = OPTIONS[key]
         value = re.match(rf"({shape})(?:[,;]?(?:\s+|$))", rest[start.end() :], re.IGNORECASE)
         if not value:
-            raise BadRequest(f"I could not read the value of {key}. Write it like {example}.")
+            raise BadRequest(f"Write {key} like {example}. If it begins your question, put a space after the colon.")
         if key == "decider":
             found["deciders"] = [*found.get("deciders", ()), *re.findall(MENTION, value[1])]
         elif key in found:

@@ -103,6 +103,6 @@ def _listing(folder: Path) -> list[str]:
 def _stamp(path: Path) -> object:
     try:
         stat = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns

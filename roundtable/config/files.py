@@ -64,7 +64,7 @@ def read_text(path: Path) -> str:
         raise error_at(path, raw.count(b"\n", 0, error.start) + 1, "This is not UTF-8. Save it as UTF-8.") from None
     if "\0" in text:
         raise error_at(path, text.count("\n", 0, text.index("\0")) + 1, "This is not plain text. Save it as UTF-8.")
-    return re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").replace("\u00a0", " ")
+    return re.sub(r"\r\r?\n|\r", "\n", text).replace("\ufeff", "").replace("\u00a0", " ")
 
 
 @dataclass
@@ -114,12 +114,14 @@ class Document:
             unclosed = re.search("quoted|flow|simple key", error.context or "")
             line = (error.context_mark if unclosed else error.problem_mark or error.context_mark).line
             fix = "Check the indentation, and put quotes around a value that has a colon or starts with a symbol."
-            if "\t" in text.split("\n")[line : line + 1][0]:
+            if "\t" in "".join(text.split("\n")[line : line + 1]):
                 fix = "Use spaces, not tabs."
             raise error_at(self.path, line + 1, f"This is not valid YAML ({error.problem}). {fix}") from None
         except ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise error_at(self.path, line, "This line has an invisible control character. Retype it.") from None
+        except (AssertionError, OverflowError, ValueError):
+            raise self.error((), "This is not valid YAML. Check any %YAML line and backslash escapes.") from None
         except RecursionError:
             raise self.error((), "The file is nested too deeply. Flatten it.") from None
         return root

@@ -1,5 +1,6 @@
 """From a format's file to its rules, with a persona in every seat."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -124,7 +125,7 @@ class FormatReader:
             folders = dict.fromkeys((document.path.parent, self.folder))
             for path in (folder / seat.persona_file.replace("\\", "/") for folder in folders):
                 self.watch(path)
-                if path.is_file():
+                if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a folder that is closed to us)
                     return read_card(path, self.config, model).persona
             places = " or ".join(f"{shown(folder)}/" for folder in folders)
             message = f"There is no {seat.persona_file} in {places}. Add the file or correct the path."
