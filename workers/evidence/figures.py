@@ -62,8 +62,7 @@ def _supports(passage: Passage, text: str, items: Sequence[Figure | Quote], libr
     if items:
         return len(missing) < len(items)
     shared = set(keywords(text)) & set(keywords(passage.text))
-    is_result = passage.grade != "sourced" and bool(shared)
-    return is_result or any(not word.isdigit() for word in shared) or _is_latin(text) != _is_latin(passage.text)
+    return any(not word.isdigit() for word in shared) or _is_latin(text) != _is_latin(passage.text)
 
 
 def _is_latin(text: str) -> bool:

@@ -110,7 +110,7 @@ UNIT = re.compile(
 
 ESTIMATE = " (est.)"
 HEDGE_AFTER = re.compile(
-    r"[^\d.;!?()\n。]{0,24}"
+    r"[^\d.;!?()\n。\"'“”’«»」』]{0,24}"
     r"\((?:(?:my|an|our|rough) )?(?:est\.?|estimated?|geschätzt|estimé|estimado|推定|概算)\)|,? est\.",
     re.IGNORECASE,
 )

@@ -24,7 +24,8 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }  # fmt: skip
 CONDITION = re.compile(rf"(.+?)({'|'.join(COMPARISONS)})(.*)", re.DOTALL)
 TOTAL = re.compile(
-    r"(?:(?:.* |sub-?|sous-)?totals?|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|totale|totaal)(?: ?\(.*\))?:?|.*[合小総]計",
+    r"(?:(?:.* |sub-?|sous-)?totals?|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|totale|totaal)(?: ?\(.*\))?:?"
+    r"|.*[合小総]計",
     re.IGNORECASE,
 )
 
