@@ -73,3 +73,9 @@ def test_files_past_the_limit_are_left_out(tmp_path):
     for number in range(folder_module.MAX_FILES + 2):
         (tmp_path / f"{number}.txt").write_text("text")
     assert len(documents(tmp_path)) == folder_module.MAX_FILES
+
+
+def test_a_prepared_source_serves_later_libraries():
+    notes = source(a="€80k is spare")
+    Library([notes]).prepare()
+    assert index.of_source(notes).figures()[0] == [80_000]

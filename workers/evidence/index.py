@@ -38,11 +38,7 @@ class Index:
 
     def matches(self, figure: Figure) -> Iterator[Figure]:
         """The figures here that `figure` repeats or rounds."""
-        if self._figures is None:
-            found = [each for passage in self.passages for each in numbers.scan_with_units(passage.text)]
-            pairs = sorted(((value.number, each) for each in found for value in each.values), key=lambda pair: pair[0])
-            self._figures = [number for number, _ in pairs], [each for _, each in pairs]
-        ordered, figures = self._figures
+        ordered, figures = self.figures()
         for value in figure.values:
             low, high = value.number - value.slack, value.number + value.slack
             for position in range(bisect_left(ordered, low), bisect_right(ordered, high)):
@@ -52,9 +48,20 @@ class Index:
     def holds(self, item: Figure | Quote) -> bool:
         if isinstance(item, Figure):
             return any(self.matches(item))
+        return any(item.within(letters) for letters in self.letters())
+
+    def figures(self) -> tuple[list[float], list[Figure]]:
+        """Every reading of every figure in ascending order, and the figure that each belongs to."""
+        if self._figures is None:
+            found = [each for passage in self.passages for each in numbers.scan_with_units(passage.text)]
+            pairs = sorted(((value.number, each) for each in found for value in each.values), key=lambda pair: pair[0])
+            self._figures = [number for number, _ in pairs], [each for _, each in pairs]
+        return self._figures
+
+    def letters(self) -> list[str]:
         if self._letters is None:
             self._letters = [quotes.squash(passage.text) for passage in self.passages]
-        return any(item.within(letters) for letters in self._letters)
+        return self._letters
 
     def keywords(self) -> tuple[dict[str, dict[int, int]], list[int]]:
         """How often each keyword occurs in each passage, and each passage's length."""

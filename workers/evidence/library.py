@@ -37,6 +37,13 @@ class Library:
         """What the tools can search and read."""
         return [*self.sources, *self.documents]
 
+    def prepare(self) -> None:
+        """Index the sources' figures and words now, so that checking the first reply need not wait for it."""
+        for source in self.sources:
+            built = index.of_source(source)
+            built.figures()
+            built.letters()
+
     def add(self, passages: Iterable[Passage]) -> None:
         self._extra += [passage for passage in passages if passage not in self._extra]
 

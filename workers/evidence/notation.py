@@ -98,7 +98,7 @@ AMOUNT_HEADER = re.compile(
     re.IGNORECASE,
 )
 
-ANY_CURRENCY = re.compile(_LEADING + r"(?![a-z])|円", re.IGNORECASE)
+ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{_CODE})\b", re.IGNORECASE)
 UNIT = re.compile(
     rf"(?:(?:{_LEADING}),? ?(?:in )?|\bin |\()(?P<word>thousands?|millions?|billions?|tausend|tsd|mio)\b"
     rf"|(?:{_LEADING}) ?(?:(?P<zeros>['’]?000s?)|(?P<after>k|m|bn))(?![\w'’-])"

@@ -74,7 +74,7 @@ def scan(text: str) -> list[Figure]:
 def scan_with_units(text: str) -> list[Figure]:
     """As `scan`, with a passage's unit, such as "EUR thousands", applied to its bare numbers."""
     figures = scan(text)
-    if not figures:
+    if all(figure.percent or figure.scale != 1 for figure in figures):
         return figures
     named = {notation.CURRENCIES[name.lower()] for name in notation.ANY_CURRENCY.findall(text)}
     currency = named.pop() if len(named) == 1 else ""
