@@ -1,0 +1,46 @@
+"""How much is read, and the error for what is not."""
+
+MB = 1024 * 1024
+
+MAX_BYTES = 50 * MB
+MAX_UNPACKED = 200 * MB
+MAX_PART = 30 * MB  # one XML part that is parsed whole, which takes many times its size in memory
+MAX_PAGES = 1_000
+MAX_PAGE_DRAWING = 5 * MB
+MAX_PDF_SECONDS = 60
+MAX_CELLS = 250_000
+MAX_ROWS = 50_000
+MAX_CHARS = 5_000_000
+MAX_TABLE_CHARS = 20_000_000  # with every cell labelled
+
+PASSAGE_CHARS = 1_500
+PAGE_CHARS = 4_000
+
+IMAGE = "an image; paste its text or figures instead"
+PASSWORD = "needs a password; attach a copy without one"
+UNKNOWN_KIND = "not a kind of file that can be read; attach it as PDF, .docx, .xlsx, CSV or text"
+
+
+class Unreadable(Exception):
+    """Its message gives the reason and the fix, and is short enough for a card."""
+
+
+def too_large(limit: str) -> Unreadable:
+    return Unreadable(f"too large (over {limit}); attach only the part that matters")
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise too_large(f"{MAX_BYTES // MB} MB")
+
+
+def check_chars(count: int) -> None:
+    if count > MAX_CHARS:
+        raise too_large(f"{MAX_CHARS:,} characters")
+
+
+def check_grid(rows: int, cells: int) -> None:
+    if rows > MAX_ROWS:
+        raise too_large(f"{MAX_ROWS:,} rows")
+    if cells > MAX_CELLS:
+        raise too_large(f"{MAX_CELLS:,} cells")

@@ -1,0 +1,174 @@
+"""Reads files, threads and linked messages from one Slack channel."""
+
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+from http.client import HTTPException
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError, SlackClientError
+
+from roundtable.debate.setup import Attachment
+from roundtable.debate.transcript import Passage
+from roundtable.slack.attachments import Payload, attachments_of, permalink_of
+from roundtable.slack.text import readable
+from workers.evidence.download import OUTSIDE, download, is_slack
+from workers.evidence.readers.encoding import clean
+from workers.evidence.readers.limits import IMAGE, Unreadable
+from workers.evidence.readers.text import passages_of
+from workers.evidence.source import Source
+
+MAX_MESSAGES = 1_000
+PATIENCE_SECONDS = 15  # in all, for Slack's rate limits
+
+_PAGE = 200
+_DELETED = "deleted, or not shared with Roundtable; attach or paste it again"
+_REFUSALS = {
+    "ratelimited": "Slack is limiting requests; try again in a minute",
+    "missing_scope": "could not read: the app lacks a permission; run `roundtable doctor`",
+    "not_in_channel": "could not read: invite Roundtable to this channel",
+    "channel_not_found": "could not read: invite Roundtable to this channel",
+    **dict.fromkeys(("file_not_found", "file_deleted", "not_visible", "access_denied", "thread_not_found"), _DELETED),
+}
+_NO_ANSWER = "could not read: Slack did not answer; try again"
+
+
+class Channel:
+    """`found` collects the files, tables and forwarded messages inside the messages that were read."""
+
+    def __init__(self, client: WebClient, channel: str) -> None:
+        self.found: list[Attachment] = []
+        self._client = client
+        self._channel = channel
+        self._patience: float = PATIENCE_SECONDS
+        self._names: dict[str, str] = {}
+
+    def file(self, file_id: str) -> tuple[str, bytes]:
+        """Its name and its bytes."""
+        file = self._call("files.info", file=file_id)["file"]
+        if file.get("is_external") or file.get("mode") == "external":
+            raise Unreadable(OUTSIDE)
+        if file.get("filetype") in ("quip", "canvas", "list"):
+            raise Unreadable("a Slack canvas or list; paste its text, or attach it as PDF or CSV")
+        if file.get("mimetype", "").startswith("image/"):
+            raise Unreadable(IMAGE)
+        if not (url := file.get("url_private_download") or file.get("url_private")):
+            raise Unreadable(_DELETED)
+        return file.get("name") or file_id, download(url, file.get("size") or 0, self._client)
+
+    def thread(self, name: str, root_ts: str) -> Source:
+        """Messages are numbered by their place in the thread, counting those that are left out."""
+        messages: dict[str, Payload] = {}  # Slack may repeat the root on every page
+        problems = []
+        try:
+            for message in self._replies(root_ts):
+                if len(messages) == MAX_MESSAGES and message["ts"] not in messages:
+                    raise Unreadable("that is the limit; paste the later ones that matter")
+                messages[message["ts"]] = message
+        except Unreadable as problem:
+            if not messages:
+                raise
+            total = messages.get(root_ts, {}).get("reply_count", 0) + 1
+            count = f"{len(messages):,} of {total:,}" if total > len(messages) else f"the first {len(messages):,}"
+            problems.append(f"read {count} messages; {str(problem).removeprefix('could not read: ')}")
+        passages: list[Passage] = []
+        for number, message in enumerate(messages.values(), 1):
+            if not self._is_own(message):
+                passages += self._read(f"thread #{number}", message)
+        if not passages and not problems:
+            problems.append("has no text from people to read")
+        return Source(name=name, passages=tuple(passages), problems=tuple(problems))
+
+    def link(self, name: str, url: str) -> Source:
+        """Only this channel's messages: the bot may see channels that the people here cannot."""
+        link = permalink_of(url)
+        if link is None or not is_slack(url, self._client):
+            raise Unreadable(OUTSIDE)
+        if link.channel != self._channel:
+            raise Unreadable("in another channel; forward the message here to share it")
+        replies = self._replies(link.thread_ts, oldest=link.ts, latest=link.ts, inclusive="1")
+        message = next((each for each in replies if each["ts"] == link.ts), None)
+        if message is None:
+            raise Unreadable(_DELETED)
+        if self._is_own(message):
+            raise Unreadable("Roundtable's own post, which is not evidence; attach what it cites")
+        passages = tuple(self._read(name, message))
+        return Source(name=name, passages=passages, problems=() if passages else ("has no text of its own",))
+
+    def _read(self, address: str, message: Payload) -> list[Passage]:
+        self.found += [each for each in attachments_of(message) if each.kind != "link"]
+        text = _text(message)
+        if not text or message.get("subtype") == "tombstone" or text.startswith(f"<@{self._identity['user_id']}"):
+            return []
+        bot = message.get("username") or message.get("bot_profile", {}).get("name")
+        author = f"{bot or 'An app'} (bot)" if message.get("bot_id") else self._name(message.get("user", ""))
+        day = datetime.fromtimestamp(float(message["ts"]), UTC).date()
+        link = f"{self._identity['url'].rstrip('/')}/archives/{self._channel}/p{message['ts'].replace('.', '')}"
+        if message.get("thread_ts", message["ts"]) != message["ts"]:
+            link += f"?thread_ts={message['thread_ts']}&cid={self._channel}"
+        return passages_of(address, clean(f"{author}, {day}: {readable(text, self._name)}"), link=link)
+
+    @cached_property
+    def _identity(self) -> Payload:
+        return self._call("auth.test")
+
+    def _is_own(self, message: Payload) -> bool:
+        ours = {self._identity.get("bot_id"), self._identity["user_id"]} - {None}
+        return message.get("bot_id") in ours or message.get("user") in ours
+
+    def _name(self, user_id: str) -> str:
+        if user_id not in self._names:
+            try:
+                user = self._call("users.info", user=user_id)["user"]
+            except Unreadable:
+                user = {}
+            profile = user.get("profile", {})
+            names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name"))
+            self._names[user_id] = next(filter(None, names), user_id)
+        return self._names[user_id]
+
+    def _replies(self, ts: str, **window: str) -> Iterator[Payload]:
+        cursor: dict[str, str] = {}
+        while True:
+            page = self._call("conversations.replies", channel=self._channel, ts=ts, limit=_PAGE, **window, **cursor)
+            yield from page["messages"]
+            cursor = {"cursor": page.get("response_metadata", {}).get("next_cursor")}
+            if not cursor["cursor"]:
+                return
+
+    def _call(self, method: str, **arguments: Any) -> Payload:
+        while True:
+            try:
+                data = self._client.api_call(method, params=arguments).data
+            except SlackApiError as error:
+                if getattr(error.response, "status_code", 0) != 429:
+                    raise Unreadable(_REFUSALS.get(error.response.get("error"), _NO_ANSWER)) from None
+                headers = {key.lower(): value for key, value in error.response.headers.items()}
+                self._wait(float(headers.get("retry-after", 1)))
+            except (SlackClientError, OSError, HTTPException):
+                raise Unreadable(_NO_ANSWER) from None
+            else:
+                assert isinstance(data, dict)
+                return data
+
+    def _wait(self, seconds: float) -> None:
+        cost = max(seconds, 1)  # so that endless requests to retry at once still end
+        if cost > self._patience:
+            raise Unreadable(_REFUSALS["ratelimited"])
+        self._patience -= cost
+        time.sleep(seconds)
+
+
+def _text(message: Payload) -> str:
+    """Apps often leave `text` short or empty, and put an alert's substance in blocks or attachments."""
+    parts = [message.get("text")]
+    if message.get("bot_id"):
+        cards = [each for each in message.get("attachments", ()) if not each.get("from_url")]
+        for holder in (message, *cards):
+            parts += [holder.get("pretext"), holder.get("title"), holder.get("text")]
+            parts += [f"{field.get('title', '')}: {field.get('value', '')}" for field in holder.get("fields", ())]
+            for block in (each for each in holder.get("blocks", ()) if each.get("type") in ("header", "section")):
+                parts += [each.get("text") for each in (block.get("text", {}), *block.get("fields", ()))]
+    return "\n".join(dict.fromkeys(filter(None, parts))).strip()
