@@ -1,0 +1,79 @@
+from roundtable.debate.events import Reacted
+from tests.table import ASKER, Table
+
+
+def decided(table):
+    decision = table.debate.decision
+    return decision and (decision.approved, decision.option, decision.by)
+
+
+def three_deciders(quorum):
+    return Table("AAAB", setup={"deciders": ("U1", "U2", "U3"), "quorum": quorum}).run()
+
+
+def test_a_quorum_approves_and_removing_a_reaction_withdraws():
+    table = three_deciders(2).react("+1", "U1").react("white_check_mark", "U1").react("+1", "UOTHER")
+    assert decided(table) is None
+    assert decided(table.react("heavy_check_mark", "U2")) == (True, "A", ("U1", "U2"))
+    assert decided(table.react("heavy_check_mark", "U2", added=False)) is None
+
+
+def test_a_brief_is_rejected_once_the_quorum_is_out_of_reach():
+    assert decided(three_deciders(2).react("x", "U1")) is None
+    assert decided(three_deciders(2).react("x", "U1").react("-1", "U2")) == (False, "", ("U1", "U2"))
+    assert decided(three_deciders(3).react("x", "U1")) == (False, "", ("U1",))
+
+
+def test_a_later_objection_does_not_undo_anothers_approval_but_a_change_of_mind_does():
+    table = three_deciders(1).react("+1", "U1").react("x", "U2")
+    assert decided(table) == (True, "A", ("U1",))
+    assert table.react("x", "U1").debate.status == "rejected"
+
+
+def test_a_removal_that_overtakes_its_reaction_still_wins():
+    table = Table("AAAB").run()
+    table.apply(Reacted(table.brief.ts, ASKER, "+1", False, 2001)).apply(
+        Reacted(table.brief.ts, ASKER, "+1", True, 2000)
+    )
+    assert decided(table) is None
+
+
+def test_an_approval_is_announced_once_however_often_it_is_given():
+    table = Table("AAAB").run().react("+1").run().react("+1", added=False).run().react("+1").run()
+    assert len(table.posted("announcement")) == 1
+
+
+def test_a_decider_who_has_become_a_guest_cannot_approve():
+    table = Table("AAAB").run().react("+1", member=False).run()
+    assert (decided(table), len(table.posted("not_a_decider"))) == (None, 1)
+
+
+def test_on_a_split_a_tick_takes_the_leading_option_and_a_number_takes_any():
+    assert decided(Table("AAB").run().react("white_check_mark")) == (True, "A", (ASKER,))
+    assert decided(Table("AAB").run().react("three")) == (True, "C", (ASKER,))
+    assert decided(Table("AAB").run().react("five")) is None
+
+
+def test_with_no_leading_option_a_tick_is_asked_which():
+    table = Table("AAAA", outcome="conditions").run().react("white_check_mark").run()
+    assert decided(table) is None
+    assert "Which one?" in table.posted("whisper")[0].text
+    assert decided(table.press("choose", "B")) == (True, "B", (ASKER,))
+    assert decided(table.press("withdraw")) is None
+
+
+def test_a_decision_in_the_deciders_own_words_is_kept_apart_from_the_recommendation():
+    table = Table("AAAB").run().press("own_decision", "Neither: wait a year.")
+    assert (table.debate.decision.text, table.brief.tally.option) == ("Neither: wait a year.", "A")
+
+
+def test_a_withdrawn_approval_cancels_its_review():
+    table = Table("AAAB").run().react("+1").press("review", "999999").run()
+    assert len(table.debate.pending) == 1
+    assert table.react("+1", added=False).run().debate.pending == {}
+
+
+def test_a_superseded_brief_can_no_longer_be_approved():
+    table = Table("AAAB").run().say("reopen B is free now").run().react("+1", version=0).run()
+    assert (table.debate.status, table.debate.briefs[0].decision) == ("recommended", None)
+    assert "superseded" in table.posted("whisper")[0].text

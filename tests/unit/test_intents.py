@@ -1,0 +1,72 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from roundtable.debate.intents import addressed, intent_of, reopening
+from roundtable.slack.text import readable
+from tests.table import persona
+
+REPLIES = [
+    json.loads(line) for line in (Path(__file__).parents[1] / "data/replies.jsonl").read_text("utf-8").splitlines()
+]
+
+
+def recognised(text):
+    return intent_of(readable(text.replace("<@U0BOTUSER1>", "")))
+
+
+def test_code_never_takes_a_reply_for_anything_but_what_it_is():
+    assert len(REPLIES) == 60
+    assert [reply for reply in REPLIES if recognised(reply["text"]) not in (None, reply["intent"])] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("STOP!!!", "stop"),
+        ("<@U0BOTUSER1> stop", "stop"),
+        ("please stop :pray:", "stop"),
+        ("_halt_ 🛑", "stop"),
+        ("ｓｔｏｐ", "stop"),
+        ("Wrap-up, please.", "wrap_up"),
+        ("`summarize`", "wrap_up"),
+        ("hold on…", "pause"),
+        ("Continue :+1::skin-tone-3:", "resume"),
+        (":popcorn::eyes:", "aside"),
+        ("stop 2", None),
+        ("10:30:00", None),
+        ("<@U0HUMAN002> stop", None),
+    ],
+)
+def test_a_command_is_the_whole_reply_whatever_its_dress(text, intent):
+    assert recognised(text) == intent
+
+
+@pytest.mark.parametrize(
+    ("text", "called"),
+    [
+        ("@Finance what then?", ["finance"]),
+        ("Finance, what then?", ["finance"]),
+        ("finance: what then?", ["finance"]),
+        ("Good. *Legal*, and @finance too", ["legal", "finance"]),
+        ("Ask finance, they know", []),
+        ("mail me@finance.example", []),
+        ("@Financers", []),
+    ],
+)
+def test_who_is_addressed(text, called):
+    assert addressed(text, [persona("finance"), persona("legal")]) == called
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("reopen B is cheaper", "B is cheaper"),
+        ("Please *reopen*: B left", "B left"),
+        ("Reopen", ""),
+        ("reopening soon", None),
+    ],
+)
+def test_reopen_takes_what_changed(text, change):
+    assert reopening(text) == change
