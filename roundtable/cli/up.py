@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import click
 
-from roundtable.cli.children import Children, caught_signals
+from roundtable.children import Children, caught_signals
 from roundtable.config.env import is_loopback
 from roundtable.config.settings import Settings, load
 
