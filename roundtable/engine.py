@@ -1,21 +1,24 @@
 """The one loop: load a debate, decide, then save it and enqueue its effects in a single transaction."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import cast
 
 from redis import Redis
 from redis.client import Pipeline
 
 from roundtable.config.schema import Budget
+from roundtable.config.settings import Settings
 from roundtable.debate.decide import decide
 from roundtable.debate.events import Event, Halted, Nudged
 from roundtable.debate.state import Debate
 from roundtable.llm.prices import MILLION
-from roundtable.store import keys
+from roundtable.store import check, connect, keys
 from roundtable.store.agenda import Agenda
 from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, parse
 from roundtable.store.decisions import Decisions, words_of
+from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
 
 
@@ -52,7 +55,7 @@ class Engine:
         def erase(pipe: Pipeline) -> None:
             if debate := self.debates.get(debate_id):
                 pipe.multi()
-                self.debates.log(debate_id, time.time(), {"action": "erased"}, pipe=pipe)
+                self.debates.log(debate_id, {"action": "erased"}, pipe=pipe)
                 self.debates.erase(pipe, debate)
                 self.decisions.index(pipe, debate, words_of(debate), frozenset())
                 self.ledger.release(pipe, debate_id)
@@ -76,7 +79,7 @@ class Engine:
             self.decisions.index(pipe, debate, words, words_of(debate))
             if debate.status != status or not raw:
                 self.debates.file(pipe, debate)
-                pipe.hincrby(keys.COUNTERS, f"status {debate.status}")
+                pipe.hincrby(keys.STATUSES, debate.status)
             if not debate.live:
                 self.ledger.release(pipe, debate_id)
             for effect_id in pending - debate.pending.keys():
@@ -88,3 +91,12 @@ class Engine:
 
         result = self.redis.transaction(commit, keys.debate(debate_id), value_from_callable=True)  # type: ignore[arg-type]
         return cast(Debate | None, result)
+
+
+@contextmanager
+def engine_for(settings: Settings) -> Iterator[tuple[Engine, str]]:
+    """An engine on the configured Redis, or on the embedded one, and that server's URL."""
+    with redis_url(settings.env.redis_url, settings.env.data) as url:
+        check(url)
+        with connect(url) as redis:
+            yield Engine(redis, settings.config.budget), url

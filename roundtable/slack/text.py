@@ -6,7 +6,9 @@ from collections.abc import Callable
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["reference", "autolink"])
+MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["reference", "autolink"])
+)
 MARKERS = {"strong": "*", "em": "_", "s": "~"}
 
 # Slack has no escape for its formatting characters, so the ones that could pair up become look-alikes.

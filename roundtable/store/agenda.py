@@ -62,9 +62,12 @@ class Agenda:
         due = effect.at <= now
         pipe.zadd(keys.agenda(lane), {f"{debate_id}/{effect.id}": now + LEASE_SECONDS if due else effect.at})
         if due:
-            self.queue(lane, pool_of(effect)).enqueue_call(
-                ENTRY_POINT, (debate_id, effect.id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
-            )
+            self.enqueue(pipe, lane, debate_id, effect)
+
+    def enqueue(self, pipe: Pipeline, lane: str, debate_id: str, effect: Effect) -> None:
+        self.queue(lane, pool_of(effect)).enqueue_call(
+            ENTRY_POINT, (debate_id, effect.id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
+        )
 
     def remove(self, pipe: Pipeline, lane: str, debate_id: str, effect_id: str) -> None:
         pipe.zrem(keys.agenda(lane), f"{debate_id}/{effect_id}")
@@ -92,6 +95,12 @@ class Agenda:
 
     def has_workers(self, lane: str) -> bool:
         return bool(self.redis.exists(keys.alive(lane)))
+
+    def close(self, lane: str) -> None:
+        """Remove what is left of a terminal's lane."""
+        self.redis.delete(keys.agenda(lane), keys.alive(lane))
+        for pool in POOLS:
+            self.queue(lane, pool).delete()  # type: ignore[no-untyped-call]
 
     def queue(self, lane: str, pool: str) -> Queue:
         name = queue_name(lane, pool)

@@ -1,6 +1,7 @@
 """Reading and writing debates, and finding them again."""
 
 import json
+import time
 from collections.abc import Iterator
 from typing import cast
 
@@ -77,9 +78,8 @@ class Debates:
         """Debates by when they were last active, oldest first."""
         return strings(self.redis.zrangebyscore(keys.DEBATES, since, until))
 
-    def sources(self, debate_id: str, source_keys: list[str]) -> list[bytes]:
-        found = self.redis.hmget(keys.sources(debate_id), source_keys) if source_keys else []
-        return [source for source in cast(list[bytes | None], found) if source]
+    def source(self, debate_id: str, source_key: str) -> bytes | None:
+        return cast(bytes | None, self.redis.hget(keys.sources(debate_id), source_key))
 
     def add_source(self, debate_id: str, source_key: str, source: str) -> None:
         def add(pipe: Pipeline) -> None:
@@ -101,9 +101,9 @@ class Debates:
     def audit(self, debate_id: str) -> list[dict[str, object]]:
         return [json.loads(line) for line in strings(self.redis.lrange(keys.audit(debate_id), 0, -1))]
 
-    def log(self, debate_id: str, at: float, *lines: dict[str, object], pipe: Pipeline | None = None) -> None:
+    def log(self, debate_id: str, *lines: dict[str, object], pipe: Pipeline | None = None) -> None:
         """Append to the audit trail."""
-        entries = [json.dumps({"at": round(at, 3), **line}) for line in lines]
+        entries = [json.dumps({"at": round(time.time(), 3), **line}) for line in lines]
         if entries:
             (self.redis if pipe is None else pipe).rpush(keys.audit(debate_id), *entries)
 
@@ -112,7 +112,7 @@ class Debates:
         pipe.zadd(keys.DEBATES, {debate.id: debate.active_at})
         for name in message_names(debate) - known_names:
             pipe.hset(keys.MESSAGES, name, debate.id)
-        self.log(debate.id, debate.now, *debate.audit, pipe=pipe)
+        self.log(debate.id, *debate.audit, pipe=pipe)
 
     def file(self, pipe: Pipeline, debate: Debate) -> None:
         """Put the debate in the lists that its status calls for."""

@@ -93,7 +93,7 @@ def _leave(folder: Path, users: IO[bytes]) -> None:
 
 
 def _start(folder: Path) -> None:
-    command = [_binary(), *(word for name, value in OPTIONS.items() for word in (f"--{name}", value))]
+    command = [server_binary(), *(word for name, value in OPTIONS.items() for word in (f"--{name}", value))]
     _forget_socket(folder)
     socket = folder / "redis.sock"
     if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
@@ -127,7 +127,7 @@ def _forget_socket(folder: Path) -> None:
     socket.unlink(missing_ok=True)
 
 
-def _binary() -> str:
+def server_binary() -> str:
     for name in ("redis-server", "valkey-server"):
         if (path := shutil.which(name)) and _version(path) >= OLDEST_VERSION:
             return str(Path(path).absolute())

@@ -10,7 +10,7 @@ HALTED = PREFIX + "halted"  # string, set by stop-all: who
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
 ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation
-COUNTERS = PREFIX + "counters"  # hash: metric and labels -> count
+STATUSES = PREFIX + "statuses"  # hash: status -> how often a debate has taken it
 
 
 def debate(debate_id: str) -> str:

@@ -54,8 +54,14 @@ class Ledger:
         }
         return {name: Cap(name, keys.spend(scope), micros(usd)) for name, (scope, usd) in limits.items()}
 
-    def spent_usd(self, cap: Cap) -> float:
-        return int(cast(bytes | None, self.redis.get(cap.key)) or 0) / MILLION
+    def settled_usd(self, cap: Cap) -> float:
+        """What has been spent against a cap, leaving out the reservations of calls in flight."""
+        with self.redis.pipeline() as pipe:
+            pipe.get(cap.key)
+            pipe.hvals(keys.ATTEMPTS)
+            total, attempts = pipe.execute()
+        reserved = [a["amount"] for a in map(json.loads, attempts) if any(c["key"] == cap.key for c in a["caps"])]
+        return float(int(total or 0) - sum(reserved)) / MILLION
 
     def admit(self, debate: Debate, lease: Lease, amount: int) -> int:
         """Take a slot and hold `amount`. Returns 0, or the debate's place in the queue for a slot."""

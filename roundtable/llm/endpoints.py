@@ -1,0 +1,67 @@
+"""Which server a model is on, and what its errors mean."""
+
+from dataclasses import dataclass
+
+import anthropic
+import httpx2
+import structlog
+
+from roundtable.config.settings import Settings
+from roundtable.errors import StepError
+
+ANTHROPIC = "https://api.anthropic.com"
+NO_KEY = "none"  # given no key at all, the SDK would look for credentials elsewhere on the machine
+FIX = "An admin can run `roundtable doctor`."
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Server:
+    base_url: str
+    api_key: str
+
+    def __repr__(self) -> str:
+        return f"Server({self.base_url})"
+
+
+def locate(settings: Settings, model: str) -> tuple[Server, str]:
+    """The server of a model, and its name there. A named endpoint never gets the Anthropic key."""
+    prefix, slash, name = model.partition("/")
+    if slash and (endpoint := settings.config.models.endpoints.get(prefix)):
+        key = settings.env.secret(endpoint.api_key_env) if endpoint.api_key_env else None
+        return Server(endpoint.base_url, key or NO_KEY), name
+    return Server(settings.env.anthropic_base_url or ANTHROPIC, settings.env.anthropic_api_key or NO_KEY), model
+
+
+def unbilled(error: BaseException) -> bool:
+    """Whether the server certainly did no work. A gateway's timeout says nothing about that."""
+    if isinstance(error, anthropic.APIStatusError):
+        return error.status_code not in (200, 408, 502, 504)
+    return isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+
+
+def explain(error: Exception, model: str) -> StepError:
+    """A plain reason for the channel. The cause goes to the log."""
+    if not isinstance(error, anthropic.APIStatusError):
+        log.warning("model_failed", model=model, error=type(error).__name__)
+        if unbilled(error):
+            return StepError("error", "The model's server cannot be reached.")
+        return StepError("error", "The model's answer broke off or took too long.")
+    status = error.status_code
+    log.warning(
+        "model_failed", model=model, status=status, type=error.type, code=error.error_code, request=error.request_id
+    )
+    over_limit = "spend_limit" in (error.error_code or "") or (
+        status == 400 and "usage limit" in (error.api_message or "")
+    )
+    if over_limit or status == 402:
+        return StepError("fatal", "The model account has reached its spend limit or has a billing problem.")
+    if status in (401, 403):
+        return StepError("fatal", f"The model's server refused the API key. {FIX}")
+    if status == 404:
+        return StepError("fatal", f"The model's server does not know one of the configured models. {FIX}")
+    if status in (429, 503, 529):
+        wait = error.response.headers.get("retry-after", "")
+        return StepError("busy", "The model is overloaded.", min(float(wait), 120) if wait.isdecimal() else 0)
+    return StepError("error", f"The model's server reported an error ({error.type or status}).")

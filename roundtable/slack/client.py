@@ -1,0 +1,115 @@
+"""The Slack client: what its errors mean, and who people are."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from http.client import HTTPException
+from typing import Any
+
+import structlog
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError, SlackRequestError
+
+from roundtable.errors import StepError
+
+GONE = (
+    "not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action",
+    "thread_not_found", "message_not_found",
+)  # fmt: skip
+OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
+MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
+PEOPLE_CACHE_SECONDS = 120
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    bot: bool
+    member: bool  # neither a bot, a guest nor from another organisation
+    admin: bool
+
+
+class Slack:
+    def __init__(self, token: str, api_url: str, admins: tuple[str, ...] = (), timeout: int = 10) -> None:
+        # The default handlers resend after a dropped connection, which posts twice.
+        self.web = WebClient(token, base_url=api_url, timeout=timeout, retry_handlers=[])
+        self.admins = admins
+        self._person = lru_cache(maxsize=2_000)(self._look_up)
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        with translated():
+            return dict(self.web.auth_test().data)  # type: ignore[arg-type]
+
+    def person(self, user: str) -> Person:
+        return self._person(user, time.time() // PEOPLE_CACHE_SECONDS)
+
+    def name_of(self, user: str) -> str:
+        """A person's name or, since no reply should be lost for the want of one, nothing."""
+        try:
+            return self.person(user).name
+        except StepError:
+            return ""
+
+    def all_admins(self) -> set[str]:
+        with translated():
+            people = [user for page in self.web.users_list(limit=500) for user in page["members"]]
+        return {*self.admins, *(user["id"] for user in people if self._describe(user).admin)}
+
+    def link(self, channel: str, ts: str) -> str:
+        return f"{self.identity['url']}archives/{channel}/p{ts.replace('.', '')}"
+
+    def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
+        with translated():
+            pages = self.web.conversations_replies(channel=channel, ts=ts, limit=500, include_all_metadata=True)
+            return [message for page in pages for message in page["messages"]]
+
+    def _look_up(self, user: str, _period: float) -> Person:
+        with translated():
+            try:
+                return self._describe(self.web.users_info(user=user)["user"])
+            except SlackApiError as error:
+                if error.response.get("error") not in ("user_not_found", "user_not_visible"):
+                    raise
+                return Person("", bot=False, member=False, admin=False)
+
+    def _describe(self, user: dict[str, Any]) -> Person:
+        enterprise = self.identity.get("enterprise_id")
+        ours = user.get("team_id") == self.identity["team_id"] or (
+            enterprise and user.get("enterprise_user", {}).get("enterprise_id") == enterprise
+        )
+        bot = bool(user.get("is_bot")) or user["id"] == "USLACKBOT"
+        member = bool(ours) and not bot and not any(map(user.get, ("is_restricted", "is_ultra_restricted", "deleted")))
+        name = user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", "")
+        admin = user["id"] in self.admins or (member and bool(user.get("is_admin") or user.get("is_owner")))
+        return Person(name, bot, member, admin)
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    """Turn whatever a Slack call raises into what the rules need to know."""
+    try:
+        yield
+    except SlackApiError as error:
+        response = error.response
+        if response.status_code == 429:
+            wait = next((value for name, value in response.headers.items() if name.lower() == "retry-after"), 1)
+            raise StepError("busy", "Slack is limiting requests.", wait=max(float(wait), 0.1)) from error
+        code = str(response.get("error", ""))
+        if response.status_code >= 500 or code in OUTAGES:
+            raise StepError("busy", "Slack is not answering.") from error
+        code = code if code.isidentifier() else "an unreadable answer"
+        log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code)
+        if code.startswith(GONE):
+            raise StepError("gone", f"Roundtable cannot post there ({code}).") from error
+        if code in MISCONFIGURED:
+            raise StepError(
+                "fatal", f"Slack refused Roundtable ({code}). An admin can run `roundtable doctor`."
+            ) from error
+        raise StepError("error", f"Slack refused the request ({code}).") from error
+    except (OSError, HTTPException, SlackRequestError) as error:
+        raise StepError("busy", "Slack is not answering.") from error
