@@ -1,0 +1,35 @@
+"""The routing table. A listener commits before Slack is answered, so an event that fails is sent again."""
+
+import re
+
+import structlog
+from slack_bolt import App, BoltResponse
+
+from bot import buttons, commands, forms, messages
+from bot.desk import Desk
+
+log = structlog.get_logger()
+
+
+def build(desk: Desk, signing_secret: str | None) -> App:
+    app = App(
+        client=desk.slack.web,
+        signing_secret=signing_secret or "",
+        request_verification_enabled=bool(signing_secret),
+        process_before_response=True,
+    )
+    app.command("/roundtable")(lambda ack, body: commands.command(desk, ack, body))
+    app.event("message")(lambda event: messages.message(desk, event))
+    app.event("app_mention")(lambda event: messages.mention(desk, event))
+    app.event(re.compile("reaction_(added|removed)"))(lambda event: messages.reaction(desk, event))
+    app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(desk, ack, respond, body))
+    app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(desk, ack, body))
+    app.view("open")(lambda ack, body: forms.submitted(desk, ack, body))
+    app.view("decide")(lambda ack, body: buttons.decision_written(desk, ack, body))
+    app.error(_failed)
+    return app
+
+
+def _failed(error: Exception) -> BoltResponse:
+    log.error("listener_failed", exc_info=(type(error), error, None))
+    return BoltResponse(status=500, body="")

@@ -1,0 +1,64 @@
+"""What every listener has to work with."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+
+import structlog
+
+from roundtable.config.asking import Request, parse, setup_for
+from roundtable.config.settings import Settings
+from roundtable.debate.events import Event
+from roundtable.debate.hearing import RECEIPTS
+from roundtable.debate.setup import Attachment, Place
+from roundtable.debate.state import Debate
+from roundtable.engine import Engine
+from roundtable.errors import StepError
+from roundtable.slack import sender
+from roundtable.slack.client import Slack
+from roundtable.slack.text import readable
+from roundtable.store import connect
+
+log = structlog.get_logger()
+
+
+class Desk:
+    def __init__(self, settings: Settings, redis_url: str) -> None:
+        self.settings = settings
+        self.engine = Engine(connect(redis_url, patient=False), settings.config.budget)
+        self.slack = Slack(
+            settings.env.slack_bot_token or "", settings.env.slack_api_url, settings.config.admins, timeout=2
+        )
+        self.background = ThreadPoolExecutor(8)
+
+    def request(self, text: str) -> Request:
+        """Options are read from Slack's markup, which has the deciders' ids, and the question as a reader sees it."""
+        request = parse(text)
+        return request.model_copy(update={"question": readable(request.question, self.slack.name_of)})
+
+    def open(
+        self, asked_in: str, request: Request, asker: str, place: Place, attachments: tuple[Attachment, ...] = ()
+    ) -> None:
+        """Start a debate. Its id comes from the payload that asked, so a second delivery starts no second one."""
+        setup = setup_for(self.settings, request, asker=asker, channel=place.channel, attachments=attachments)
+        debate_id = sha256(f"{place.channel} {asked_in}".encode()).hexdigest()[:16]
+        self.engine.open(Debate(id=debate_id, setup=setup, place=place, created_at=time.time()))
+        log.info("opened", debate=debate_id)
+
+    def apply(self, debate_id: str, event: Event) -> Debate | None:
+        debate = self.engine.apply(debate_id, event)
+        log.info("event", debate=debate_id, kind=type(event).__name__)
+        return debate
+
+    def acknowledge_stop(self, debate: Debate | None, reply_ts: str = "") -> None:
+        """Show a stop from here, since every worker may be dead. A live one will do the same, to no harm."""
+        if debate and debate.status == "stopped" and debate.card_ts and not debate.thread_gone:
+            self.background.submit(self._show_stop, debate, reply_ts)
+
+    def _show_stop(self, debate: Debate, reply_ts: str) -> None:
+        try:
+            if reply_ts:
+                sender.react(self.slack, debate, reply_ts, RECEIPTS["stop"])
+            sender.refresh(self.slack, self.engine.debates.get(debate.id) or debate, version=0)
+        except StepError as error:
+            log.warning("stop_not_shown", debate=debate.id, reason=error.reason)

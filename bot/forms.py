@@ -1,0 +1,75 @@
+"""The form that opens a debate, from a bare `/roundtable` or the "Debate this thread" shortcut."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from redis import RedisError
+from slack_bolt import Ack
+
+from bot.desk import Desk
+from roundtable.config.asking import BadRequest, Request
+from roundtable.config.errors import ConfigError
+from roundtable.debate.setup import Attachment, Place
+from roundtable.slack.blocks import Block, context, field, modal, plain
+from roundtable.slack.client import translated
+from roundtable.slack.text import clip
+
+MAX_CHOICES = 100  # in one of Slack's menus
+
+
+def shortcut(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
+    message = body["message"]
+    root = message.get("thread_ts", message["ts"])
+    open_form(
+        desk,
+        body["trigger_id"],
+        Place(channel=body["channel"]["id"], response_url=body["response_url"], origin_ts=root),
+    )
+    ack()
+
+
+def open_form(desk: Desk, trigger_id: str, place: Place) -> None:
+    catalog = desk.settings.catalog()
+    blocks = [
+        *context(
+            "The thread and its files are the evidence. The debate gets a thread of its own." if place.origin_ts else ""
+        ),
+        field("question", "What needs deciding?", {"type": "plain_text_input", "multiline": True}, optional=False),
+        field("format", "Format", _menu("static_select", catalog.formats, "The usual one here")),
+        field("panel", "Panel", _menu("multi_static_select", catalog.personas, "The format's own")),
+        field("company", "Company profile", _menu("static_select", catalog.companies, "The usual one here, if any")),
+        field("deciders", "Who decides", {"type": "multi_users_select", "placeholder": plain("You")}),
+    ]
+    view = modal(
+        "New roundtable", blocks, callback_id="open", submit=plain("Start"), private_metadata=place.model_dump_json()
+    )
+    with translated():
+        desk.slack.web.views_open(trigger_id=trigger_id, view=view)
+
+
+def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
+    view = body["view"]
+    place = Place.model_validate_json(view["private_metadata"])
+    values = {name: block[name] for name, block in view["state"]["values"].items()}
+    request = Request(
+        question=(values["question"]["value"] or "").strip(),
+        format=(values["format"].get("selected_option") or {}).get("value"),
+        panel=tuple(option["value"] for option in values["panel"].get("selected_options") or ()),
+        company=(values["company"].get("selected_option") or {}).get("value"),
+        deciders=tuple(values["deciders"].get("selected_users") or ()),
+    )
+    try:
+        desk.open(view["id"], request, body["user"]["id"], place, origin_of(place))
+        ack()
+    except (BadRequest, ConfigError, RedisError) as error:
+        why = "Roundtable cannot reach its Redis. Try again shortly." if isinstance(error, RedisError) else str(error)
+        ack(response_action="errors", errors={"question": clip(why, 500)})
+
+
+def origin_of(place: Place) -> tuple[Attachment, ...]:
+    return (Attachment(kind="thread", name="thread", ref=place.origin_ts),) if place.origin_ts else ()
+
+
+def _menu(kind: str, entries: Mapping[str, Any], placeholder: str) -> Block:
+    options = [{"text": plain(f"{entry.name}: {entry.description}"), "value": key} for key, entry in entries.items()]
+    return {"type": kind, "placeholder": plain(placeholder), "options": options[:MAX_CHOICES]}

@@ -1,0 +1,99 @@
+"""The private answers to `help`, `list`, `search:` and `usage`. None of them shows another channel's questions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bot.desk import Desk
+from roundtable.debate.state import Debate
+from roundtable.llm.prices import MILLION
+from roundtable.slack.blocks import Content, context, section
+from roundtable.slack.text import literal, one_line
+
+SHOWN = 10
+CAPS = {
+    "day_usd": "Today",
+    "month_usd": "This month",
+    "follow_ups_day_usd": "Follow-ups today",
+    "urgent_month_usd": "Urgent reserve this month",
+}
+
+
+def help_page(desk: Desk) -> Content:
+    catalog = desk.settings.catalog()
+
+    def names(entries: Mapping[str, Any]) -> str:
+        return ", ".join(f"`{literal(name)}`" for name in entries)
+
+    return Content(
+        "How to use Roundtable",
+        [
+            *section(
+                "*Start* with `/roundtable Should we offer unlimited PTO?`, or with `/roundtable` alone for a form.",
+                "To bring files or a thread, mention @Roundtable with your question there.",
+                "*Options* go before the question: `format:board panel:finance,legal rounds:2 budget:0.50 "
+                "company:startup decider:@someone`",
+                "*In the thread*, reply to steer, or say `pause`, `resume`, `wrap up`, `stop` or `why`. "
+                "After the brief: `reopen` and what changed, `export`, `forget`.",
+                "*Also* `/roundtable list`, `search:words`, `usage`; admins: `stop-all`, `resume-all`, `urgent:yes`.",
+            ),
+            *section(
+                "*Formats*", *(f"`{literal(key)}` {literal(f.description)}" for key, f in catalog.formats.items())
+            ),
+            *section(f"*Personas* {names(catalog.personas)}", f"*Companies* {names(catalog.companies)}"),
+        ],
+    )
+
+
+def channel_list(desk: Desk, channel: str) -> Content:
+    engine = desk.engine
+    undecided = list(engine.debates.readable(engine.debates.undecided(channel, 5 * SHOWN)))
+    groups = {
+        "Running": [debate for debate in undecided if debate.stage != "done" and debate.card_ts],
+        "Waiting for a decision": [debate for debate in undecided if debate.stage == "done"],
+        "Recently decided": list(engine.debates.readable(engine.decisions.recent(channel, SHOWN))),
+    }
+    blocks = [
+        block
+        for title, debates in groups.items()
+        if debates
+        for block in section(f"*{title}*", *(_line(desk, channel, debate) for debate in debates[:SHOWN]))
+    ]
+    return Content(
+        "Debates in this channel", blocks or section("This channel has no debates under way and no decisions.")
+    )
+
+
+def search(desk: Desk, channel: str, words: str) -> Content:
+    found = desk.engine.debates.readable(desk.engine.decisions.search(channel, words, SHOWN))
+    lines = [_line(desk, channel, debate) for debate in found]
+    nothing = "No decision in this channel has all those words." if words.strip() else "Add words: `search:vendor`."
+    return Content("Decisions in this channel", section(*lines or [nothing]))
+
+
+def usage(desk: Desk) -> Content:
+    ledger, budget = desk.engine.ledger, desk.settings.config.budget
+    running, waiting = ledger.slots()
+    return Content(
+        "Roundtable's usage",
+        [
+            *section(
+                ":octagonal_sign: *All debates are stopped* until `resume-all`." if ledger.halted() else "",
+                *(
+                    f"*{CAPS[name]}* ${ledger.settled_usd(cap):.2f} of ${cap.limit / MILLION:.2f}"
+                    for name, cap in ledger.shared_caps().items()
+                ),
+                f"*Running* {running} of {budget.concurrent_debates}, with {waiting} waiting",
+            ),
+            *context(
+                f"Each debate may spend ${budget.debate_usd:.2f}, and each person may start "
+                f"{budget.debates_per_person_per_day} a day. Days and months are in UTC."
+            ),
+        ],
+    )
+
+
+def _line(desk: Desk, channel: str, debate: Debate) -> str:
+    link = f"<{desk.slack.link(channel, debate.card_ts)}|{literal(one_line(debate.setup.question, 100))}>"
+    if debate.status == "approved" and debate.decision:
+        return f"• {link} → {literal(one_line(debate.decision.text, 120))}"
+    return f"• {link} ({debate.status})" if debate.status in ("waiting", "paused") else f"• {link}"

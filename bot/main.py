@@ -1,0 +1,84 @@
+"""`roundtable-bot`: listens to Slack over Socket Mode or, given only a signing secret, over HTTP."""
+
+import time
+from threading import Event
+from typing import Any
+
+import click
+import structlog
+from slack_bolt import App
+from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.adapter.wsgi import SlackRequestHandler
+
+from bot.app import build
+from bot.desk import Desk
+from roundtable import metrics
+from roundtable.config.errors import ConfigError
+from roundtable.config.settings import Settings
+from roundtable.debate.events import Reconnected
+from roundtable.errors import StepError
+from roundtable.process import serve
+from roundtable.slack.client import translated
+
+LISTENERS = 32
+CATCH_UP_DAYS, CATCH_UP_MOST = 14, 200
+
+log = structlog.get_logger()
+
+
+@click.command()
+def main() -> None:
+    """Listen to Slack for Roundtable. Run any number against one Redis."""
+    serve(lambda settings: settings.env.require_slack(), listen)
+
+
+def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
+    env, desk = settings.env, Desk(settings, redis_url)
+    try:
+        log.info("signed_in", team=desk.slack.identity["team_id"])
+    except StepError as error:
+        raise ConfigError(f"{error.reason} Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.") from None
+    if env.slack_app_token:
+        socket = _connect(desk, build(desk, None), env.slack_app_token)
+        metrics.serve(env.metrics, 9464, desk.engine, socket.client.is_connected)
+        log.info("ready", transport="socket")
+        stopping.wait()
+        socket.close()  # type: ignore[no-untyped-call]
+    else:
+        port = metrics.listen(
+            SlackRequestHandler(build(desk, env.slack_signing_secret)), env.http, "ROUNDTABLE_HTTP", LISTENERS
+        )
+        metrics.serve(env.metrics, 9464, desk.engine, lambda: True)
+        log.info("ready", transport="http", port=port)
+        catch_up(desk)
+        stopping.wait()
+    desk.background.shutdown()
+
+
+def catch_up(desk: Desk) -> None:
+    """Slack resends a missed event only for a few minutes, so after time away the threads are read again."""
+    debates = desk.engine.debates
+    recent = debates.last_active(since=time.time() - CATCH_UP_DAYS * 24 * 3600)[::-1][:CATCH_UP_MOST]
+    for debate in debates.readable(list(dict.fromkeys([*debates.unfinished(), *recent]))):
+        if debate.card_ts:
+            desk.engine.apply(debate.id, Reconnected())
+
+
+def _connect(desk: Desk, app: App, app_token: str) -> SocketModeHandler:
+    def on_hello(_client: object, message: dict[str, Any], _raw: str | None) -> None:
+        if message.get("type") == "hello":
+            catch_up(desk)
+
+    socket = SocketModeHandler(app, app_token, concurrency=LISTENERS)
+    # The SDK passes "hello" to these, and so every connection starts with a catch-up.
+    socket.client.message_listeners.append(on_hello)
+    try:
+        with translated():
+            socket.connect()  # type: ignore[no-untyped-call]
+    except StepError as error:
+        raise ConfigError(f"{error.reason} Check SLACK_APP_TOKEN, and that Socket Mode is on.") from None
+    return socket
+
+
+if __name__ == "__main__":
+    main()

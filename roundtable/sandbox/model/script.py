@@ -1,0 +1,117 @@
+"""The scripted model: stock lines in the right shape, for trying the product with no key. It reasons about nothing."""
+
+import json
+import re
+from typing import Any
+
+from roundtable.sandbox.model.exchange import Reply, Request
+from roundtable.slack.text import one_line
+
+LABEL = "(scripted)"
+OPTIONS = ["Go ahead in full", "Keep things as they are", "Run a small trial first"]
+# By seat: its vote, its opening and its later line.
+SEATS = [
+    (
+        "A",
+        "Go ahead. Waiting has a cost too, and nobody here will put it on a spreadsheet.",
+        "A trial is a polite way to decide nothing. I want a date on which it ends and a rule for what happens then.",
+    ),
+    (
+        "C",
+        "Try it with one team first. They will show us within a quarter what we got wrong.",
+        "Speed is no use if we have to take it back. People remember a withdrawal far longer than a delay.",
+    ),
+    (
+        "C",
+        "Nobody has priced the downside. Cap what we can lose, and agree now on the number that would stop it.",
+        "I can fund a trial from this year's budget. I cannot fund the whole thing on a hunch.",
+    ),
+    (
+        "B",
+        "Not yet. This is far easier to promise than to withdraw, and we have not checked what it commits us to.",
+        "A trial with an end date in writing answers my objection, so I can support that.",
+    ),
+]
+
+
+class Asked:
+    """What a request asks for, read from its closing <task>."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.text = request, request.text
+        tasks = re.findall(r"<task ([^>]*)>", self.text)
+        task = dict(re.findall(r'(\w+)="([^"]*)"', tasks[-1] if tasks else ""))
+        self.kind, self.speaker, self.round = task.get("kind", ""), task.get("as", ""), int(task.get("round", 0))
+        self.basis, self.option = task.get("basis", ""), task.get("option", "")
+        self.question = "".join(re.findall(r"<question>(.*?)</question>", self.text, re.DOTALL)[:1]).strip()
+        self.options = dict(re.findall(r"^Option ([A-E]): (.*)", self.text, re.MULTILINE))
+        self.members = re.findall(r'<member name="([^"]*)"', self.text)
+        self.points = re.findall(r'<person name="[^"]*" address="reply (\d+)">(.*?)</person>', self.text, re.DOTALL)
+        self.passages = re.findall(r"<source [^>]*>\n(?:[^\[\n].*\n)?\[([^\]]+)\] (.*)", self.text)  # each one's first
+
+
+def script(request: Request) -> Reply:
+    return Reply(json.dumps(fields(Asked(request)), ensure_ascii=False))
+
+
+def fields(asked: Asked) -> dict[str, Any]:
+    match asked.kind:
+        case "frame":
+            return {
+                "options": OPTIONS,
+                "safest_first": ["B", "C", "A"],
+                "language": "English",
+                "panel": [],
+                "opponent": "",
+            }
+        case "triage":
+            return {"intent": "steer"}
+        case "brief":
+            return _brief(asked)
+        case "follow_up":
+            return {"say": f"A real model would answer this from the debate's record. {LABEL}"}
+        case "fold":
+            return {
+                "say": f"The panel differs on how far to go. {LABEL}",
+                "vote": "",
+                "evidence": [],
+                "because": "",
+                "ask": "",
+            }
+    return _turn(asked)
+
+
+def _turn(asked: Asked) -> dict[str, Any]:
+    seat = asked.members.index(asked.speaker) if asked.speaker in asked.members else 0
+    vote, opening, later = SEATS[seat % len(SEATS)]
+    moves = vote == "B" and asked.kind != "opening"
+    say = opening if asked.kind == "opening" else later
+    if asked.points and asked.kind != "ballot" and "Take account of" in asked.request.blocks[-1]:
+        say = f"You said “{one_line(asked.points[-1][1], 80)}”. {say}"
+    cites = asked.passages[seat : seat + 1] if asked.kind == "opening" else []
+    return {
+        "say": f"{say} {LABEL}",
+        "vote": "C" if moves else vote,
+        "evidence": [{"claim": one_line(text, 120), "source": address} for address, text in cites],
+        "because": "a trial with an end date can be undone" if moves else "",
+        "ask": "",
+    }
+
+
+def _brief(asked: Asked) -> dict[str, Any]:
+    recommends = asked.basis in ("agreed", "majority", "cautious")
+    headline = asked.options[asked.option] if recommends else "It turns on how easily this can be undone"
+    return {
+        "headline": f"{headline}. {LABEL}",
+        "option": asked.option if recommends else "",
+        "reasons": [
+            "It is far easier to promise than to withdraw.",
+            "One team will show within a quarter what is wrong.",
+        ],
+        "missing_fact": "" if recommends else "What it would cost to take back.",
+        "otherwise": ["a rival moves first → go ahead in full"],
+        "assumptions": ["One team is typical of the rest."],
+        "answered": [int(number) for number, _ in asked.points],
+        "difference": "The new point was heard.",
+        "extra": "",
+    }

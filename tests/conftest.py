@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from roundtable.debate.events import Halted
+from tests.world import world_in
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """No test may pick up a credential or a proxy from the machine that runs it."""
+    for name in list(os.environ):
+        if name.startswith(("SLACK_", "ANTHROPIC_", "ROUNDTABLE_", "REDIS_")) or name.lower().endswith("_proxy"):
+            del os.environ[name]
+
+
+@pytest.fixture(scope="module")
+def running_world(request, tmp_path_factory):
+    """One set of processes for a module, configured by its CONFIG and FILES."""
+    config, files = getattr(request.module, "CONFIG", None), getattr(request.module, "FILES", None)
+    with world_in(tmp_path_factory.mktemp("world"), config, files=files) as world:
+        yield world
+
+
+@pytest.fixture
+def world(running_world):
+    """The running product. Whatever a test does, no process may crash and the model may refuse no request."""
+    world = running_world
+    world.reset()
+    seen = {side: len(world.logs(side)) for side in world.processes}
+    world.model.refused.clear()
+    yield world
+    for debate_id in world.engine.debates.unfinished():
+        world.engine.apply(debate_id, Halted("The test is over."))
+    assert [line for side, n in seen.items() for line in world.logs(side)[n:] if line["level"] == "error"] == []
+    assert world.model.refused == []

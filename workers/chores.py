@@ -1,0 +1,63 @@
+"""Housekeeping that belongs to no debate. Any number of workers may do it at once."""
+
+import time
+
+from roundtable.debate.events import Halted
+from roundtable.errors import StepError
+from roundtable.llm.prices import MILLION
+from roundtable.slack.client import translated
+from roundtable.store import keys
+from workers.job import Services
+
+WARN_AT = 0.8
+ABANDONED_SECONDS = 60
+DAY = 24 * 3600
+
+
+def settle_abandoned(services: Services) -> None:
+    services.engine.ledger.settle_abandoned()
+
+
+def close_abandoned(services: Services) -> None:
+    """A terminal debate whose program was killed would otherwise keep its slot and its money for good."""
+    engine = services.engine
+    for debate in engine.debates.readable(engine.debates.unfinished()):
+        if (
+            not debate.place
+            and debate.now < time.time() - ABANDONED_SECONDS
+            and not engine.agenda.has_workers(debate.id)
+        ):
+            engine.apply(debate.id, Halted("The program that ran it has ended."))
+            engine.agenda.close(debate.id)
+
+
+def warn_admins(services: Services) -> None:
+    """Tell each admin, once a month, that the money is running low."""
+    slack, ledger, redis = services.slack, services.engine.ledger, services.engine.redis
+    cap = ledger.shared_caps()["month_usd"]
+    warned, spent, limit = keys.warned(cap.key.rpartition(":")[2]), ledger.settled_usd(cap), cap.limit / MILLION
+    if not slack or not spent or spent < WARN_AT * limit or redis.sismember(warned, "all"):
+        return
+    text = f"Roundtable has spent ${spent:.2f} of this month's ${limit:.2f}. At the cap it refuses new debates."
+    for admin in slack.all_admins():
+        if redis.sadd(warned, admin):
+            try:
+                with translated():
+                    slack.web.chat_postMessage(channel=admin, text=text)
+            except StepError as error:
+                if error.cause == "busy":
+                    redis.srem(warned, admin)
+                    raise
+    redis.sadd(warned, "all")
+
+
+def apply_retention(services: Services) -> None:
+    """Erase old debates. One with an approved decision keeps its record, and loses only the text of its sources."""
+    engine, days = services.engine, services.settings.config.retention_days
+    for debate in engine.debates.readable(engine.debates.last_active(until=time.time() - days * DAY)):
+        if debate.live or debate.outbox or (not debate.place and engine.agenda.has_workers(debate.id)):
+            continue
+        if any(brief.decision and brief.decision.approved for brief in debate.briefs):
+            engine.redis.delete(keys.sources(debate.id))
+        else:
+            engine.erase(debate.id)

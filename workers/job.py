@@ -1,0 +1,41 @@
+"""What a job has to work with."""
+
+from dataclasses import dataclass
+
+from roundtable.config.settings import Settings
+from roundtable.debate.state import Debate
+from roundtable.engine import Engine
+from roundtable.llm.call import Caller
+from roundtable.slack.client import Slack
+from roundtable.store import connect, keys
+from roundtable.store.agenda import Lease
+from workers.dossier import Dossiers
+
+
+class Services:
+    """One worker process's connections. Only the Slack lane has Slack."""
+
+    def __init__(self, settings: Settings, redis_url: str, lane: str) -> None:
+        env, config = settings.env, settings.config
+        self.settings, self.lane = settings, lane
+        self.engine = Engine(connect(redis_url), config.budget)
+        self.caller = Caller(settings, self.engine.ledger)
+        self.dossiers = Dossiers(settings, self.engine.debates)
+        self.slack = Slack(env.slack_bot_token or "", env.slack_api_url, config.admins) if lane == keys.SLACK else None
+        self.leases: set[Lease] = set()
+
+
+@dataclass(frozen=True)
+class Job:
+    services: Services
+    debate: Debate
+    lease: Lease
+
+    @property
+    def engine(self) -> Engine:
+        return self.services.engine
+
+    @property
+    def slack(self) -> Slack:
+        assert self.services.slack, "only a debate in Slack has effects there"
+        return self.services.slack
