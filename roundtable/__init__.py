@@ -1,1 +1,17 @@
-"""What the bot and the workers share."""
+"""AI personas debate a question. The public API is `ask` and its `Record`; every other module is internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from roundtable.record import Record
+    from roundtable.terminal import ask
+
+__all__ = ["Record", "ask"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on demand, so that importing any one module of the package does not import them all.
+    if name not in __all__:
+        raise AttributeError(f"module 'roundtable' has no attribute {name!r}")
+    return getattr(import_module("roundtable.terminal"), name)

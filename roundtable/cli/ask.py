@@ -1,0 +1,126 @@
+"""`roundtable ask`."""
+
+import sys
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from roundtable import terminal
+from roundtable.children import caught_signals
+from roundtable.config.asking import BadRequest, Request
+from roundtable.debate.state import Debate
+from roundtable.madr import printable
+from roundtable.record import Record, record_of
+
+EXIT_CODES = {"recommended": 0, "needs_person": 3}
+
+
+@click.command()
+@click.argument("question")
+@click.option("--format", "format_", metavar="NAME", help="The format, such as board or advisory.")
+@click.option("--panel", metavar="A,B", default="", help="The personas, in place of the format's own.")
+@click.option("--rounds", type=int, help="The most rounds, the openings included.")
+@click.option("--budget", type=float, metavar="USD", help="A lower cap for this debate.")
+@click.option("--company", metavar="NAME", help="A company profile.")
+@click.option("--file", "files", multiple=True, type=Path, help="A file to read as evidence. Repeatable.")
+@click.option("--context", "contexts", multiple=True, metavar="NAME=PATH", help="A named input. Repeatable.")
+@click.option("--json", "as_json", is_flag=True, help="Print only the record to stdout.")
+def ask(
+    question: str,
+    format_: str | None,
+    panel: str,
+    rounds: int | None,
+    budget: float | None,
+    company: str | None,
+    files: tuple[Path, ...],
+    contexts: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Run a debate in the terminal.
+
+    Exits 0 with a recommendation, 1 if it failed or was stopped, 2 on bad usage, 3 if a person must decide.
+    """
+    names = tuple(panel.replace(",", " ").split())
+    request = Request(question=question, format=format_, panel=names, rounds=rounds, budget=budget, company=company)
+    console, progress = Console(stderr=as_json, soft_wrap=True), Console(stderr=True).status("Starting")
+    try:
+        attached, inputs = [terminal.attach(path) for path in files], {}
+        for name, _, path in (context.partition("=") for context in contexts):
+            if not (name and path) or name in inputs:
+                raise BadRequest("Give each --context once, as NAME=PATH, like --context ticket=ticket.txt.")
+            inputs[name] = terminal.attach(Path(path), name)
+        with caught_signals() as signals, Live(console, progress) as live:
+            debate = terminal.run(request, attached, inputs, signals, live.show)
+    except BadRequest as error:
+        raise click.UsageError(printable(str(error))) from None
+    _conclude(console, record_of(debate))
+    if as_json:
+        click.echo(record_of(debate, debate.setup.format.output_mode).model_dump_json(indent=2, ensure_ascii=True))
+    sys.exit(EXIT_CODES.get(debate.status, 1))
+
+
+class Live:
+    """Prints each turn once, as it comes, above a line with the stage and the spend."""
+
+    def __init__(self, console: Console, progress: Status) -> None:
+        self.console, self.progress, self.shown, self.framed = console, progress, 0, False
+
+    def __enter__(self) -> "Live":
+        self.progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.progress.stop()
+
+    def show(self, debate: Debate) -> None:
+        if debate.panel and not self.framed:
+            self.framed = True
+            for reading in debate.readings:
+                _line(
+                    self.console, "Read" if reading.source else "Not read", "; ".join([reading.name, *reading.problems])
+                )
+            for letter, label in debate.options.items():
+                _line(self.console, letter, label)
+        for turn in debate.spoken[self.shown :]:
+            self.shown += 1
+            _line(
+                self.console, f"\n{debate.persona(turn.persona).label}, round {turn.round}, ${debate.cost_usd:.2f}", ""
+            )
+            _line(self.console, "", turn.say)
+        stage = "waiting for a slot" if debate.queued else debate.stage.replace("_", " ")
+        self.progress.update(f"{stage.capitalize()}, ${debate.cost_usd:.2f} of ${debate.setup.budget_usd:.2f}")
+
+
+def _conclude(console: Console, record: Record) -> None:
+    console.print()
+    if brief := record.brief:
+        names = {persona.id: persona.name for persona in record.panel}
+        lines = [
+            *(("Warning", caveat) for caveat in brief.caveats),
+            *([(brief.headline, "")] if brief.headline else []),
+            *(("•", reason) for reason in brief.reasons),
+            *([("Recommended", record.options[brief.recommended])] if brief.recommended else []),
+            *([("What would settle it", brief.missing_fact)] if brief.missing_fact else []),
+            *(("Dissent", f"{names[one.persona]} (AI), for {one.vote}: {one.text}") for one in brief.dissent),
+            *(
+                ("Warning", f"{names[m.persona]} (AI) moved and gave no cause.")
+                for m in record.votes.moves
+                if not m.because
+            ),
+            *(("Choose otherwise if", condition) for condition in brief.choose_otherwise_if),
+            *(("Assumed, not checked", assumption) for assumption in brief.assumptions),
+            *([("", brief.extra)] if brief.extra else []),
+        ]
+        for label, text in lines:
+            _line(console, label, text)
+    if votes := ", ".join(f"{persona} {vote}" for persona, vote in record.votes.final.items()):
+        _line(console, "Votes", votes)
+    _line(console, f"{record.status.replace('_', ' ').capitalize()}, ${record.cost_usd:.2f}.", record.reason or "")
+
+
+def _line(console: Console, label: str, text: str) -> None:
+    """Text objects keep rich from reading markup in what people and models wrote."""
+    console.print(Text.assemble((printable(label), "bold"), " " if label and text else "", printable(text)))
