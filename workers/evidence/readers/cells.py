@@ -43,6 +43,7 @@ _PLAIN_DATES = [
 ]
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _PLACEHOLDER = re.compile(r"[-–—?]+|n/a|n\.a\.|null|nan|tb[cd]|#[A-Z/0]+[!?]?", re.IGNORECASE)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("￥"): ord("¥")}
 _EXACT_DIGITS = 15  # a longer whole number is an identifier, and a float would change it
 
 
@@ -55,7 +56,7 @@ def written(text: str) -> Cell:
 
 
 def is_figure(cell: Cell) -> bool:
-    return isinstance(cell.value, float) or _NUMBER.fullmatch(cell.text) is not None
+    return isinstance(cell.value, float) or _NUMBER.fullmatch(_narrow(cell.text)) is not None
 
 
 def interpret(lines: list[Line], *, european: bool) -> tuple[list[str], list[str]]:
@@ -94,9 +95,14 @@ def interpret(lines: list[Line], *, european: bool) -> tuple[list[str], list[str
     return list(doubts.values()), assumptions
 
 
+def _narrow(text: str) -> str:
+    """Full-width digits and signs, as East Asian keyboards type them, become the usual ones."""
+    return text.translate(_FULL_WIDTH)
+
+
 def _numbers(text: str) -> dict[str, Cell]:
     """The number under each decimal mark that fits. Decimal commas are respelt, so that no reader mistakes them."""
-    match = _NUMBER.fullmatch(text)
+    match = _NUMBER.fullmatch(_narrow(text))
     if not match or text.count("(") != text.count(")"):
         return {}
     before, digits, power, after = (part or "" for part in match.groups())

@@ -20,6 +20,8 @@ csv.field_size_limit(MAX_CHARS)
 
 def read_delimited(name: str, text: str) -> Source:
     """Rows are numbered as a spreadsheet would show them."""
+    if fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL):
+        text = fenced[1]
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = hint[1], text[hint.end() :]
     else:

@@ -16,7 +16,9 @@ _WESTERN = "cp1252"
 _LEGACY = [_WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman", "cp850"]
 _LEGACY += ["cp932", "gb18030", "cp949", "big5", "euc_jp", "koi8_r"]
 _SAMPLE = 64_000
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\U000e0000-\U000e007f]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 def clean(text: str) -> str:
@@ -28,7 +30,7 @@ def clean(text: str) -> str:
 def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     """The text, and any doubt about how it was decoded."""
     encoding = _unicode_encoding(data)
-    if encoding == "utf-8" and b"\0" in data[:_SAMPLE].rstrip(b"\0"):
+    if encoding == "utf-8" and _is_binary(data[:_SAMPLE].rstrip(b"\0")):
         raise Unreadable(UNKNOWN_KIND)
     check_chars(len(data) // 4)
     text = data.decode(encoding, "replace")
@@ -42,6 +44,11 @@ def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     encoding = _legacy_encoding(data)
     doubts = () if encoding == _WESTERN else (f"not UTF-8, so read as {encoding}; if that is wrong, save it as UTF-8",)
     return clean(data.decode(encoding, "replace")), doubts
+
+
+def _is_binary(sample: bytes) -> bool:
+    """A stray control character does not make a text binary."""
+    return len(re.findall(rb"[\x00-\x08\x0e-\x19]", sample)) > 1 + len(sample) // 100
 
 
 def _unicode_encoding(data: bytes) -> str:

@@ -117,7 +117,7 @@ def _block(lines: list[Line]) -> Block:
     for line in lines[first:last]:
         for start, cell in line.cells.items():
             for column in range(start, start + min(cell.span, 100)):
-                if cell.text != (known := headers.get(column, "")):
+                if cell.text != (known := headers.get(column, "")) and cell.value is not None:
                     bare_unit = known and cell.text[0] not in "([" and _COLUMN_UNIT.fullmatch(cell.text)
                     headers[column] = f"{known} ({cell.text})" if bare_unit else f"{known} {cell.text}".strip()
     names = [cell.text for cell in lines[last - 1].cells.values()] if headers else None
@@ -149,6 +149,7 @@ def _header_rows(lines: list[Line], index: int) -> tuple[int, int]:
         last += 1
     elif index and groups(index - 1):
         first -= 1
-    if last + 1 < len(lines) and all(_COLUMN_UNIT.fullmatch(cell.text) for cell in lines[last].cells.values()):
+    units = [cell.text for cell in lines[last].cells.values() if cell.value is not None] if lines[last + 1 :] else []
+    if units and all(map(_COLUMN_UNIT.fullmatch, units)):
         last += 1
     return first, last
