@@ -17,6 +17,7 @@ def build(desk: Desk, signing_secret: str | None) -> App:
         signing_secret=signing_secret or "",
         request_verification_enabled=bool(signing_secret),
         process_before_response=True,
+        ignoring_self_events_enabled=False,  # Bolt would count the deletion of a card as our own doing
     )
     app.command("/roundtable")(lambda ack, body: commands.command(desk, ack, body))
     app.event("message")(lambda event: messages.message(desk, event))

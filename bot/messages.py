@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from roundtable.slack.attachments import attachments_of
-
 from bot import commands, forms
 from bot.desk import Desk
 from roundtable.debate.events import Deleted, Reacted
 from roundtable.debate.intents import intent_of
 from roundtable.debate.setup import Place
+from roundtable.slack.attachments import attachments_of
 from roundtable.slack.blocks import Content
 from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reply_of, without_mention

@@ -11,8 +11,8 @@ from redis import RedisError
 from roundtable import logs
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
-from roundtable.errors import StepError
 from roundtable.engine import engine_for
+from roundtable.errors import StepError
 
 
 def serve(require: Callable[[Settings], None], run: Callable[[Settings, str, Event], None]) -> None:

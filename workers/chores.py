@@ -2,7 +2,7 @@
 
 import time
 
-from roundtable.debate.events import Halted
+from roundtable.debate.events import Halted, Nudged
 from roundtable.errors import StepError
 from roundtable.llm.prices import MILLION
 from roundtable.slack.client import translated
@@ -15,7 +15,8 @@ DAY = 24 * 3600
 
 
 def settle_abandoned(services: Services) -> None:
-    services.engine.ledger.settle_abandoned()
+    for debate_id in services.engine.ledger.settle_abandoned():
+        services.engine.apply(debate_id, Nudged())
 
 
 def close_abandoned(services: Services) -> None:

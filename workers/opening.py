@@ -94,7 +94,7 @@ def _cannot_do_without(job: Job) -> int:
     if not debate.panel:
         amount += caller.worst_case(build.frame(debate, dossier))
         debate = _with_dearest_panel(job)
-    elif debate.stage not in ("opening", "reopening"):
+    elif debate.spoken and debate.stage != "reopening":
         return amount
     tools = speaking.panel_tools(debate, dossier)
     for persona in debate.to_speak if debate.stage == "opening" else [persona.id for persona in debate.panel]:

@@ -15,7 +15,7 @@ def draft(debate: Debate, summary: Summary, heard: int) -> None:
         summary=summary.model_copy(update={"assumptions": (*silences, *summary.assumptions)}),
         tally=tally.count(debate),
         caveats=tuple(caveats(debate)),
-        rounds=max(turn.round for turn in debate.spoken) or 1,
+        rounds=debate.round or 1,
         heard=heard,
         cost_usd=debate.cost_usd,
     )

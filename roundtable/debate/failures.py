@@ -37,7 +37,7 @@ def _give_up(debate: Debate, effect: AnyEffect, failure: Failed) -> None:
         case Admit(), _ if debate.stage == "reopening":
             debate.stage, debate.queued, debate.controls = "done", False, []
             debate.send("notice", text=f"Not reopened. {failure.reason}")
-        case Step(), "halted":
+        case Step() | Admit(), "halted":
             controls.halt(debate, failure.reason)
         case WriteBrief(), "money":
             _brief_for_nothing(debate)

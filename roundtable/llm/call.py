@@ -80,7 +80,7 @@ class Caller:
         if prices.price_of(self.models, request.model) is None:
             raise StepError("fatal", f"The model {request.model} has no price under models.prices in the config.")
         blocks: list[Any] = [*request.system, *(block for message in request.messages for block in message["content"])]
-        texts = [block.get("text") or json.dumps(block, ensure_ascii=False) for block in blocks]
+        texts = [block.get("text") or json.dumps(block, ensure_ascii=False, default=str) for block in map(dict, blocks)]
         tokens = sum((self.tokens(request.model, text) if count else _bytes(text)) + 8 for text in texts)
         tokens += _bytes(json.dumps([request.schema, request.tools])) + HIDDEN_TOKENS + request.thought_tokens
         return prices.worst_case(self.models, request.model, tokens + more_tokens, request.max_tokens)

@@ -11,7 +11,7 @@ from roundtable.errors import StepError
 
 ANTHROPIC = "https://api.anthropic.com"
 NO_KEY = "none"  # given no key at all, the SDK would look for credentials elsewhere on the machine
-FIX = "An admin can run `roundtable doctor`."
+FIX = "An admin can run “roundtable doctor”."
 
 log = structlog.get_logger()
 

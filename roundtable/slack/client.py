@@ -108,7 +108,7 @@ def translated() -> Iterator[None]:
             raise StepError("gone", f"Roundtable cannot post there ({code}).") from error
         if code in MISCONFIGURED:
             raise StepError(
-                "fatal", f"Slack refused Roundtable ({code}). An admin can run `roundtable doctor`."
+                "fatal", f"Slack refused Roundtable ({code}). An admin can run “roundtable doctor”."
             ) from error
         raise StepError("error", f"Slack refused the request ({code}).") from error
     except (OSError, HTTPException, SlackRequestError) as error:

@@ -96,9 +96,8 @@ def _room_question(debate: Debate, index: int) -> Content:
 
 
 def _stopped(debate: Debate, _: int) -> Content:
-    return _so_far(
-        debate, "Stopped. Nothing more is being spent.", ":octagonal_sign: *Stopped.* Nothing more is being spent."
-    )
+    why = (debate.hold and debate.hold.reason) or "Nothing more is being spent."
+    return _so_far(debate, f"Stopped. {why}", f":octagonal_sign: *Stopped.* {literal(why)}")
 
 
 def _failed(debate: Debate, _: int) -> Content:

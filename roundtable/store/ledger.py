@@ -18,7 +18,7 @@ from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.debates import strings
 
-HALTED = "An admin has stopped all debates. `/roundtable resume-all` allows them again."
+HALTED = "An admin has stopped all debates. /roundtable resume-all allows them again."
 KEY_NAMES = json.dumps({"holds": keys.HOLDS, "waiting": keys.WAITING, "attempts": keys.ATTEMPTS, "halted": keys.HALTED})
 TITLES = {
     "debate_usd": "this debate's budget",
@@ -70,12 +70,14 @@ class Ledger:
             raise StepError("money", "No debates may run: budget.concurrent_debates is 0.")
         counts = debate.stage == "reading" and not debate.card_ts and setup.asker and not setup.urgent
         person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
+        # Once there are turns, a debate at its own cap is let in all the same: it ends in a brief that costs nothing.
+        caps = [cap for cap in self._caps(debate) if cap.shared or not debate.spoken or debate.stage == "reopening"]
         answer, detail = self._ask(
             "admit",
             debate,
             lease,
             amount,
-            self._caps(debate),
+            caps,
             slots=budget.concurrent_debates,
             **(person if counts else {}),
         )
@@ -104,12 +106,15 @@ class Ledger:
         request = {"attempt": attempt, "known": known, "now": round(time.time(), 3)}
         self._run("settle", request if cost is None else {**request, "cost": cost})
 
-    def settle_abandoned(self) -> None:
-        """A call whose worker died has unknown usage, so its reservation stands."""
+    def settle_abandoned(self) -> set[str]:
+        """A call whose worker died has unknown usage, so its reservation stands. Returns the debates charged."""
+        charged = set()
         for raw in strings(self.redis.hvals(keys.ATTEMPTS)):
             attempt = json.loads(raw)
             if self.redis.get(keys.lease(attempt["effect"])) != attempt["token"].encode():
                 self.settle(attempt["attempt"], None, known=False)
+                charged.add(attempt["debate"])
+        return charged
 
     def release(self, pipe: Pipeline, debate_id: str) -> None:
         """Give up the debate's slot, or its place in the queue, and the money held for it."""

@@ -1,0 +1,303 @@
+"""Debates under seeded faults, on real processes: python -m bench.chaos [--debates N] [--seed N].
+
+The seed fixes which faults are drawn and in what order. Where they land depends on timing.
+"""
+
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import cycle
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from threading import Event, Lock
+
+import click
+from redis import Redis, RedisError
+
+from roundtable.sandbox.model import Reply
+from roundtable.sandbox.model.script import Asked
+from roundtable.sandbox.slack import Fault
+from roundtable.store import keys
+from roundtable.store.embedded import server_binary
+from tests.world import Thread, reply, until, world_in
+
+AT_ONCE = 20
+DAY_USD, LAST_USD, LAST_DEBATES = 100, 0.70, 4  # the last debates compete for what is left of the day
+BLOWS = ["worker in a call", "worker before a post", "worker after a post", "bot", "redis", "rolling restart"]
+SLACK_FAULTS = {
+    "429": Fault.rate_limited(1),
+    "5xx": Fault.http(503),
+    "lost answer": Fault.lost(),
+    "dropped": Fault.dropped(),
+}
+MODEL_FAULTS = {
+    "429": Reply(status=429, retry_after=1),
+    "529": Reply(status=529),
+    "mid-stream error": Reply("{", breaks="error_event"),
+    "cut": Reply("{", breaks="cut"),
+    "early close": Reply("{", breaks="early_close"),
+}
+FAULT_RATE = 0.05
+
+
+class KillableRedis:
+    def __init__(self, folder):
+        self.folder, self.url = folder, f"unix://{folder}/r.sock"
+
+    def start(self):
+        command = [server_binary(), "--port", "0", "--unixsocket", f"{self.folder}/r.sock", "--appendonly", "yes"]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        until(self.answers)
+
+    def answers(self):
+        with suppress(RedisError), Redis.from_url(self.url) as redis:
+            return redis.ping()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Chaos:
+    def __init__(self, world, redis, seed):
+        self.world, self.redis, self.seed, self.random = world, redis, seed, Random(seed)
+        self.faults, self.recoveries, self.lock = Counter(), [], Lock()
+        self.aimed, self.struck = None, Event()
+        world.model.latency = 0.4
+        world.script(self.model)
+        world.slack.fault, world.slack.after, world.slack.delivery = self.before_slack, self.after_slack, self.delivery
+
+    def draw(self, side, faults):
+        if self.random.random() >= FAULT_RATE:
+            return None
+        name = self.random.choice(list(faults))
+        self.faults[f"{side} {name}"] += 1
+        return faults[name]
+
+    def model(self, asked):
+        self.strike("worker in a call")
+        padding = " " * 7_000 if "wordy" in asked.question and asked.kind != "triage" else ""
+        say = {"say": f"{asked.speaker} in {asked.kind} {asked.round}: {self.random.random()}"} if asked.speaker else {}
+        return self.draw("model", MODEL_FAULTS) or Reply(reply(asked, **say).text + padding)
+
+    def before_slack(self, method, args):
+        if method == "chat.postMessage" and self.strike("worker before a post"):
+            return Fault.http(503)
+        # A bot that cannot sign in exits, for its supervisor to start again.
+        return None if method in ("auth.test", "apps.connections.open") else self.draw("Slack", SLACK_FAULTS)
+
+    def after_slack(self, method, args):
+        if method == "chat.postMessage":
+            self.strike("worker after a post")
+
+    def delivery(self, payload):
+        return self.draw("event", {"duplicated": [0, 0.2, 1], "reordered": [1.5]}) or [0]
+
+    def strike(self, moment):
+        """Kill the worker, if this is the moment aimed at."""
+        with self.lock:
+            if self.aimed != moment:
+                return False
+            self.aimed = None
+        self.world.kill("workers")
+        self.struck.set()
+        return True
+
+    def deal(self, blow, over):
+        world = self.world
+        if blow.startswith("worker"):
+            self.struck.clear()
+            self.aimed = blow
+            until(lambda: self.struck.is_set() or over.is_set(), 300)
+            with self.lock:
+                missed, self.aimed = self.aimed, None
+            if missed:
+                return
+            self.struck.wait()
+            killed, leased = time.monotonic(), self.leased()
+            self.restart("workers")
+            until(lambda: not any(world.engine.redis.zmscore(keys.agenda(keys.SLACK), leased or ["none"])), 120)
+            self.recoveries.append(time.monotonic() - killed)
+        elif blow == "bot":
+            world.kill("bot")
+            over.wait(7)  # longer than the local Slack goes on resending, so that events are really lost
+            self.restart("bot")
+        elif blow == "redis":
+            self.redis.kill()
+            over.wait(2)
+            self.redis.start()
+        else:
+            for side, processes in world.processes.items():
+                old = processes[0]
+                self.restart(side)
+                old.send_signal(signal.SIGTERM)
+                assert old.wait(60) == 0
+                processes.remove(old)
+        self.faults[f"SIGKILL {blow}" if blow != "rolling restart" else blow] += 1
+
+    def leased(self):
+        return [
+            key.decode().removeprefix(keys.lease(""))
+            for key in self.world.engine.redis.scan_iter(keys.lease("*"), 10_000)
+        ]
+
+    def restart(self, side):
+        before = len(self.world.ready(side))
+        self.world.start(side)
+        until(lambda: len(self.world.ready(side)) > before)
+
+    def rain(self, over):
+        for blow in cycle(BLOWS):
+            if over.wait(self.random.uniform(0.5, 2)):
+                return
+            self.deal(blow, over)
+
+    def person(self, number):
+        """Ask, steer, sometimes stop and resume, and approve. Returns the channel and the steers."""
+        world, random = self.world, Random(f"{self.seed} {number}")
+        channel = world.slack.add_channel(f"chaos-{number}", bot_is_member=True)
+        text = f"budget:0.35 Question {number}, wordy?" if number % 5 == 0 else f"Question {number}?"
+
+        def answered():
+            return world.slack.messages(channel) or [
+                m for m in world.slack.ephemerals() if m.channel == channel and "No debate" in m.shown
+            ]
+
+        def accepted():
+            with suppress(TimeoutError):
+                return world.slack.connected and "Redis" not in str(world.slack.command(text, channel=channel))
+
+        until(lambda: answered() or accepted(), 120)
+        card = until(answered, 120)[0]
+        if card.kind != "card":
+            return channel, []
+        thread = Thread(world, card, 0)
+        steers = [thread.say(f"Point {n} about question {number}") for n in range(random.randint(1, 2))]
+        if random.random() < 0.2:
+            until(lambda: thread.turns or not thread.state.live, 180)
+            thread.say("stop")
+            thread.say("resume")
+        until(lambda: thread.posts("brief") or "Failed" in card.shown or "set aside" in card.shown, 300)
+        if briefs := thread.posts("brief"):
+            world.slack.react(briefs[0], "+1" if not until(lambda: thread.state.briefs)[0].tally.needs_person else "x")
+        return channel, steers
+
+
+def problems_in(world, channel, steers, bills):
+    """What went wrong in one channel, as its people and the model's own bill show it."""
+    cards = [message for message in world.slack.messages(channel) if message.kind == "card"]
+    if len({card.metadata["event_payload"]["debate_id"] for card in cards}) < len(cards):
+        yield "card repeated"
+    for card in cards[:1]:
+        thread = Thread(world, card, 0)
+        state = thread.state
+        spoken = [turn.say for turn in state.spoken]
+        posted = [turn.text for turn in thread.turns]
+        if posted != (spoken if state.briefs else spoken[: len(posted)]):
+            yield "turn lost, repeated or out of order"
+        if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
+            yield "turn taken twice"
+        if state.briefs and not state.cut_short and len(state.turns) < 4 * state.round:
+            yield "turn never taken"
+        if len(thread.posts("brief")) != len(state.briefs):
+            yield "brief repeated"
+        before_brief = [steer for steer in steers if not state.briefs or steer.ts < state.briefs[0].ts]
+        if sorted(point.ts for point in state.points) != [steer.ts for steer in before_brief]:
+            yield "reply lost or heard twice"
+        if state.briefs and not state.decision:
+            yield "reaction lost"
+        if state.live or (state.decision and " by <@" not in card.shown):
+            yield "left hanging"
+        if len(cards) == 1 and bills[state.setup.question] > min(state.setup.budget_usd, state.cost_usd + 1e-4):
+            yield "debate's cap passed, or a call uncounted"
+
+
+@contextmanager
+def chaos_in(folder, seed):
+    redis = KillableRedis(folder)
+    redis.start()
+    config = {"budget": {"day_usd": DAY_USD}, "workers": {"threads": 32, "post_seconds": 0.2}}
+    try:
+        with world_in(folder, config, env={"REDIS_URL": redis.url}) as world:
+            yield Chaos(world, redis, seed)
+    finally:
+        redis.kill()
+
+
+def run(debates, seed):
+    """The figures of one run. `problems` is empty if every promise held."""
+    started = time.monotonic()
+    with TemporaryDirectory(dir="/tmp") as folder, chaos_in(Path(folder), seed) as chaos:
+        world, over = chaos.world, Event()
+        with ThreadPoolExecutor(1) as sky, ThreadPoolExecutor(AT_ONCE) as people:
+            rain = sky.submit(chaos.rain, over)
+            try:
+                channels = list(people.map(chaos.person, range(debates)))
+                while not chaos.faults["rolling restart"] and not rain.done():  # every blow lands on live debates
+                    channels += people.map(chaos.person, range(len(channels), len(channels) + 4))
+                until(lambda: not world.engine.debates.unfinished(), 120)
+                cap, billed = world.engine.ledger.shared_caps()["day_usd"], world.model.bill_usd
+                counted = world.engine.ledger.settled_usd(cap)
+                world.engine.redis.set(cap.key, round((DAY_USD - LAST_USD) * 1e6))
+                last = range(len(channels) * 5, (len(channels) + LAST_DEBATES) * 5, 5)
+                channels += people.map(chaos.person, last)
+            finally:
+                over.set()
+            rain.result()
+        with suppress(TimeoutError):
+            until(
+                lambda: (
+                    not world.engine.redis.zcard(keys.agenda(keys.SLACK)) and not world.engine.redis.hlen(keys.ATTEMPTS)
+                )
+            )
+            until(
+                lambda: all(
+                    d.decision or not d.briefs
+                    for d in world.engine.debates.readable(world.engine.debates.last_active())
+                ),
+                20,
+            )
+            until(lambda: not world.engine.redis.zcard(keys.agenda(keys.SLACK)))
+
+        bills = Counter()
+        for request in world.model.requests:
+            bills[Asked(request).question] += request.cost_usd
+        problems = Counter(problem for found in channels for problem in problems_in(world, *found, bills))
+        problems["day's cap passed"] += world.model.bill_usd - billed > LAST_USD
+        problems["work, slot or money left behind"] += any(
+            map(world.engine.redis.exists, (keys.agenda(keys.SLACK), keys.HOLDS, keys.WAITING))
+        )
+        problems["crash logged"] += sum(line["event"] == "job_crashed" for line in world.logs("workers"))
+        states = list(world.engine.debates.readable(world.engine.debates.last_active()))
+        return {
+            "debates": len(states),
+            "endings": dict(Counter(state.status if state.card_ts else "refused" for state in states)),
+            "cut short": sum(bool(state.cut_short) for state in states),
+            "turns": sum(len(state.spoken) for state in states),
+            "replies": sum(len(steers) for _, steers in channels),
+            "faults": dict(sorted(chaos.faults.items())),
+            "slowest recovery from a worker's death, s": round(max(chaos.recoveries), 1),
+            "billed by the model, counted by the ledger, $": (round(billed, 2), round(counted, 2)),
+            f"billed of the day's last ${LAST_USD:.2f}": round(world.model.bill_usd - billed, 2),
+            "seconds": round(time.monotonic() - started),
+            "problems": dict(+problems),
+        }
+
+
+@click.command()
+@click.option("--debates", default=200)
+@click.option("--seed", default=1)
+def main(debates, seed):
+    figures = run(debates, seed)
+    for name, value in figures.items():
+        print(f"{name}: {value}")
+    sys.exit(bool(figures["problems"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""`roundtable up` with no settings, used through its page. Set SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.files import workbook
+from tests.terminal import up_in
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+SIZES = {"desktop": {"width": 1280, "height": 860}, "phone": {"width": 390, "height": 844}}
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium or google-chrome on PATH.")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(params=SIZES)
+def page(request, tmp_path):
+    with up_in(tmp_path, "--port", "0") as up, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page, errors = browser.new_page(viewport=SIZES[request.param]), []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(up.url)
+        yield page
+        browser.close()
+        assert errors == []
+
+
+def picture(page, name):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}-{page.viewport_size['width']}.png"))
+
+
+def send(page, box, text):
+    page.get_by_role("textbox", name=box).fill(text)
+    page.get_by_role("textbox", name=box).press("Enter")
+
+
+def open_thread(page, question):
+    card = page.get_by_role("region", name="Channel").locator("article[data-kind=card]", has_text=question)
+    expect(card).to_be_visible()
+    if page.viewport_size == SIZES["phone"]:
+        card.get_by_role("button", name="repl").first.click()
+    thread = page.get_by_role("region", name="Thread")
+    expect(thread).to_contain_text(question)
+    return thread
+
+
+def test_a_person_steers_and_approves_one_debate_and_stops_another_that_has_a_file(page):
+    expect(page.get_by_role("note")).to_contain_text("scripted")
+    send(page, "Message #general", "/roundtable rounds:2 Should we offer <b>unlimited</b> PTO?")
+    thread = open_thread(page, "Should we offer <b>unlimited</b> PTO?")
+    expect(thread.get_by_role("article", name="Finance (AI)")).to_be_visible()
+    send(page, "Reply", "Contractors must be covered too")
+    expect(thread.locator("[data-emoji=eyes]")).to_be_visible()
+    picture(page, "running")
+
+    brief = thread.locator("article[data-kind=brief]")
+    expect(brief).to_contain_text("✓ Contractors must be covered too")
+    picture(page, "brief")
+    brief.hover()
+    brief.get_by_role("button", name="Add reaction").click()
+    page.get_by_role("menuitem", name="✅").click()
+    expect(thread.locator("article[data-kind=card]")).to_contain_text("Approved by @You")
+    picture(page, "approved")
+
+    page.get_by_role("button", name="Close thread").click()
+    sheet = {
+        "name": "budget.xlsx",
+        "mimeType": "application/octet-stream",
+        "buffer": workbook({"Budget": [["Spare"], [80000]]}),
+    }
+    page.get_by_role("region", name="Channel").get_by_label("Attach files").set_input_files(sheet)
+    send(page, "Message #general", "@Roundtable Should we open in Berlin?")
+    thread = open_thread(page, "Should we open in Berlin?")
+    card = thread.locator("article[data-kind=card]")
+    expect(card).to_contain_text("Read: budget.xlsx")
+    expect(thread.locator("article[data-kind=turn]").first).to_be_visible()
+    card.get_by_role("button", name="Stop").click()
+    expect(card).to_contain_text("Stopped by @You")
+    expect(thread.locator("article[data-kind=notice]").get_by_role("button", name="Resume")).to_be_visible()
+    picture(page, "stopped")
