@@ -14,6 +14,7 @@ from statistics import median
 
 from roundtable.config.settings import load
 from roundtable.sandbox.model import LocalModel, Reply
+from roundtable.sandbox.model.billing import Cache
 from roundtable.sandbox.model.script import Asked
 from tests.files import pdf
 from tests.world import until
@@ -22,10 +23,11 @@ QUESTION = "Should we raise the home-office stipend?"
 PANEL = ["founder", "people", "finance", "legal"]
 PEER_PINS = ["autogen-agentchat==0.7.5", "autogen-ext==0.7.5", "anthropic==0.125.0", "tiktoken"]
 PEER_HOME = Path(__file__).parents[1] / ".tools/peer"
-INPUT_PRICE, OUTPUT_PRICE = 2e-6, 10e-6  # Sonnet 5.6, a token
+OUTPUT_PRICE = 10e-6  # Sonnet 5.6, a token
 WORDS = re.findall(
     r"\w+",
-    "the plan costs more than it saves because staff will leave unless we change our budget before next year and review every contract with legal",
+    "the plan costs more than it saves because staff will leave unless we change our budget before next year "
+    "and review every contract with legal",
 )
 FILES = {
     f"personas/formats/turns{turns}.yaml": json.dumps(
@@ -76,6 +78,7 @@ def ours(world, turns, latency, *, document=False):
     world.slack.channel_limit = world.slack.workspace_limits = True
     world.model.latency = latency
     world.script(script)
+    world.model.cache = Cache()  # no debate reads what an earlier one wrote
     text, files = f"format:turns{turns} {QUESTION}", {"terms.pdf": pdf(PAGES)} if document else None
     started = time.time()
     if files:
@@ -101,6 +104,12 @@ def critical_path(run):
         total += max(request.finished_at - max(request.received_at, end), 0)
         end = max(end, request.finished_at)
     return total
+
+
+def paid_in_full(run):
+    """How many calls were billed for at least half the document as fresh or newly cached input."""
+    half = sum(map(len, PAGES)) / 4 / 2
+    return sum(r.usage.input_tokens + r.usage.cache_creation_input_tokens > half for r in run.requests)
 
 
 def kinds(run):

@@ -62,7 +62,7 @@ class Table:
         return self.apply(ev.Pressed(action, user, self.stamp(), value, len(self.debate.briefs)))
 
     def due(self):
-        """The pending effects, soonest first, apart from the alarms that ring only when something is wrong or far off."""
+        """The pending effects, soonest first, apart from the watchdog and review dates."""
         pending = self.debate.pending.values()
         return sorted((e for e in pending if getattr(e, "purpose", "people") == "people"), key=lambda e: e.at)
 

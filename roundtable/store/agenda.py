@@ -100,7 +100,7 @@ class Agenda:
         """Remove what is left of a terminal's lane."""
         self.redis.delete(keys.agenda(lane), keys.alive(lane))
         for pool in POOLS:
-            self.queue(lane, pool).delete()  # type: ignore[no-untyped-call]
+            self.queue(lane, pool).delete()
 
     def queue(self, lane: str, pool: str) -> Queue:
         name = queue_name(lane, pool)

@@ -30,7 +30,7 @@ class LocalModel:
         self.models = set(PRICES)
         self.requests: list[Request] = []
         self.refused: list[str] = []  # why requests were turned down; errors that the script asks for are not here
-        self._cache = Cache()
+        self.cache = Cache()
         app = web.Application(
             middlewares=[self._guard], client_max_size=LARGEST_BODY, handler_args={"handler_cancellation": True}
         )
@@ -91,7 +91,7 @@ class LocalModel:
             reply = self.script(request)
             if reply.status != 200:
                 return _failure(reply)
-            lookup = self._cache.look_up(body, blocks, time.monotonic())
+            lookup = self.cache.look_up(body, blocks, time.monotonic())
             request.usage = lookup.usage
             whole = wire.message(request, reply, signature=blocks[-1].digest)
             request.usage.output_tokens = whole["usage"]["output_tokens"]
@@ -110,7 +110,7 @@ class LocalModel:
         """Wait for the first token, from which moment others can read the cache. Returns the seconds still to go."""
         latency, share = self.latency, self.first_token
         await asyncio.sleep(latency * share)
-        self._cache.keep(lookup, time.monotonic())
+        self.cache.keep(lookup, time.monotonic())
         return latency * (1 - share)
 
     async def _send(self, http: web.Request, reply: Reply, whole: Json, lookup: Lookup) -> web.StreamResponse:

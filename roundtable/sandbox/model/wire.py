@@ -60,7 +60,7 @@ def frame(event: Json) -> bytes:
 
 def opening(whole: Json) -> bytes:
     usage = whole["usage"] | {"output_tokens": min(1, whole["usage"]["output_tokens"])}
-    start = whole | {"content": [], "stop_reason": None, "stop_details": None, "usage": usage}
+    start: Json = whole | {"content": [], "stop_reason": None, "stop_details": None, "usage": usage}
     return frame({"type": "message_start", "message": start}) + frame({"type": "ping"})
 
 
