@@ -43,6 +43,7 @@ MODEL_FAULTS = {
     "early close": Reply("{", breaks="early_close"),
 }
 FAULT_RATE = 0.05
+RECOVERY, RECOVERY_SECONDS = "slowest recovery from a worker's death, s", 20
 
 
 class KillableRedis:
@@ -202,7 +203,7 @@ def problems_in(world, channel, steers, bills):
             yield "turn lost, repeated or out of order"
         if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
             yield "turn taken twice"
-        if state.briefs and not state.cut_short and len(state.turns) < 4 * state.round:
+        if state.briefs and not state.cut_short and sum(t.task != "ballot" for t in state.turns) < 4 * state.round:
             yield "turn never taken"
         if len(thread.posts("brief")) != len(state.briefs):
             yield "brief repeated"
@@ -211,10 +212,18 @@ def problems_in(world, channel, steers, bills):
             yield "reply lost or heard twice"
         if state.briefs and not state.decision:
             yield "reaction lost"
+        if not state.briefs and not _explained(thread):
+            yield "ended with no brief"
         if state.live or (state.decision and " by <@" not in card.shown):
             yield "left hanging"
         if len(cards) == 1 and bills[state.setup.question] > min(state.setup.budget_usd, state.cost_usd + 1e-4):
             yield "debate's cap passed, or a call uncounted"
+
+
+def _explained(thread):
+    """A debate may fail only for want of money, or because one step drew a broken answer three times."""
+    causes = [line.get("cause") for line in thread.audit("failure")]
+    return thread.state.status == "failed" and (causes[-1:] == ["money"] or causes[-3:] == ["error"] * 3)
 
 
 @contextmanager
@@ -272,7 +281,9 @@ def run(debates, seed):
         problems["work, slot or money left behind"] += any(
             map(world.engine.redis.exists, (keys.agenda(keys.SLACK), keys.HOLDS, keys.WAITING))
         )
-        problems["crash logged"] += sum(line["event"] == "job_crashed" for line in world.logs("workers"))
+        problems["crash logged"] += sum(
+            line["level"] == "error" and line.get("error") != "StepError" for line in world.logs("workers")
+        )
         states = list(world.engine.debates.readable(world.engine.debates.last_active()))
         return {
             "debates": len(states),
@@ -281,7 +292,7 @@ def run(debates, seed):
             "turns": sum(len(state.spoken) for state in states),
             "replies": sum(len(steers) for _, steers in channels),
             "faults": dict(sorted(chaos.faults.items())),
-            "slowest recovery from a worker's death, s": round(max(chaos.recoveries), 1),
+            RECOVERY: round(max(chaos.recoveries), 1),
             "billed by the model, counted by the ledger, $": (round(billed, 2), round(counted, 2)),
             f"billed of the day's last ${LAST_USD:.2f}": round(world.model.bill_usd - billed, 2),
             "seconds": round(time.monotonic() - started),
@@ -296,7 +307,7 @@ def main(debates, seed):
     figures = run(debates, seed)
     for name, value in figures.items():
         print(f"{name}: {value}")
-    sys.exit(bool(figures["problems"]))
+    sys.exit(bool(figures["problems"]) or figures[RECOVERY] > RECOVERY_SECONDS)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The docs' one chart: each input bill as a share of the selector's."""
 
 COLOURS = {"Roundtable": "#1264a3", "AutoGen round robin": "#9aa0a6", "AutoGen selector": "#5f6368"}
+FONT = 'font-family="sans-serif" font-size="13"'
 LEFT, WIDTH, ROW = 170, 400, 24
 
 
@@ -18,9 +19,9 @@ def svg(groups):
         y += ROW + 12
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{y - 20}" font-family="sans-serif" font-size="13">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{y - 20}" {FONT}>',
             '<rect width="100%" height="100%" fill="white"/>',
-            '<text x="16" y="24" font-size="15">Simulated input bill of one debate (each group on its own scale)</text>',
+            '<text x="16" y="24" font-size="15">Simulated input bill of one debate (a scale for each group)</text>',
             *parts,
             "</svg>\n",
         ]

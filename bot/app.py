@@ -3,10 +3,13 @@
 import re
 
 import structlog
+from redis import RedisError
 from slack_bolt import App, BoltResponse
 
 from bot import buttons, commands, forms, messages
 from bot.desk import Desk
+from roundtable.errors import StepError
+from roundtable.store.debates import NewerRecordError
 
 log = structlog.get_logger()
 
@@ -27,10 +30,13 @@ def build(desk: Desk, signing_secret: str | None) -> App:
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(desk, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(desk, ack, body))
     app.view("decide")(lambda ack, body: buttons.decision_written(desk, ack, body))
-    app.error(_failed)
+    app.error(lambda error: _failed(desk, error))
     return app
 
 
-def _failed(error: Exception) -> BoltResponse:
-    log.error("listener_failed", exc_info=(type(error), error, None))
+def _failed(desk: Desk, error: Exception) -> BoltResponse:
+    reason = {"reason": str(error)} if isinstance(error, NewerRecordError | StepError) else {}
+    log.error("listener_failed", exc_info=(type(error), error, None), **reason)
+    if isinstance(error, RedisError):  # the outage may outlast Slack's retries
+        desk.missed_events.set()
     return BoltResponse(status=500, body="")

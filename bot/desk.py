@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
+from threading import Event as Flag
 
 import structlog
 
@@ -15,9 +16,10 @@ from roundtable.debate.state import Debate
 from roundtable.engine import Engine
 from roundtable.errors import StepError
 from roundtable.slack import sender
+from roundtable.slack.attachments import attachments_of
 from roundtable.slack.client import Slack
 from roundtable.slack.text import readable
-from roundtable.store import connect
+from roundtable.store import connect, keys
 
 log = structlog.get_logger()
 
@@ -29,6 +31,7 @@ class Desk:
         self.slack = Slack(
             settings.env.slack_bot_token or "", settings.env.slack_api_url, settings.config.admins, timeout=2
         )
+        self.missed_events = Flag()  # the threads need rereading
         self.background = ThreadPoolExecutor(8)
 
     def request(self, text: str) -> Request:
@@ -40,6 +43,10 @@ class Desk:
         self, asked_in: str, request: Request, asker: str, place: Place, attachments: tuple[Attachment, ...] = ()
     ) -> None:
         """Start a debate. Its id comes from the payload that asked, so a second delivery starts no second one."""
+        origin = [Attachment(kind="thread", name="thread", ref=place.origin_ts)] if place.origin_ts else []
+        links = attachments_of({"text": request.question})
+        # A thread brings the files of all its messages, the one that asked among them.
+        attachments = tuple(dict.fromkeys([*(origin or attachments), *links]))
         setup = setup_for(self.settings, request, asker=asker, channel=place.channel, attachments=attachments)
         debate_id = sha256(f"{place.channel} {asked_in}".encode()).hexdigest()[:16]
         self.engine.open(Debate(id=debate_id, setup=setup, place=place, created_at=time.time()))
@@ -49,6 +56,9 @@ class Desk:
         debate = self.engine.apply(debate_id, event)
         log.info("event", debate=debate_id, kind=type(event).__name__)
         return debate
+
+    def first_delivery(self, channel: str, ts: str) -> bool:
+        return bool(self.engine.redis.set(keys.lease(f"mention:{channel}/{ts}"), 1, nx=True, ex=2 * 24 * 3600))
 
     def acknowledge_stop(self, debate: Debate | None, reply_ts: str = "") -> None:
         """Show a stop from here, since every worker may be dead. A live one will do the same, to no harm."""

@@ -9,7 +9,7 @@ from slack_bolt import Ack
 from bot.desk import Desk
 from roundtable.config.asking import BadRequest, Request
 from roundtable.config.errors import ConfigError
-from roundtable.debate.setup import Attachment, Place
+from roundtable.debate.setup import Place
 from roundtable.slack.blocks import Block, context, field, modal, plain
 from roundtable.slack.client import translated
 from roundtable.slack.text import clip
@@ -59,15 +59,11 @@ def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
         deciders=tuple(values["deciders"].get("selected_users") or ()),
     )
     try:
-        desk.open(view["id"], request, body["user"]["id"], place, origin_of(place))
+        desk.open(view["id"], request, body["user"]["id"], place)
         ack()
     except (BadRequest, ConfigError, RedisError) as error:
         why = "Roundtable cannot reach its Redis. Try again shortly." if isinstance(error, RedisError) else str(error)
         ack(response_action="errors", errors={"question": clip(why, 500)})
-
-
-def origin_of(place: Place) -> tuple[Attachment, ...]:
-    return (Attachment(kind="thread", name="thread", ref=place.origin_ts),) if place.origin_ts else ()
 
 
 def _menu(kind: str, entries: Mapping[str, Any], placeholder: str) -> Block:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 import structlog
+from redis import RedisError
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.adapter.wsgi import SlackRequestHandler
@@ -42,16 +43,22 @@ def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
         socket = _connect(desk, build(desk, None), env.slack_app_token)
         metrics.serve(env.metrics, 9464, desk.engine, socket.client.is_connected)
         log.info("ready", transport="socket")
-        stopping.wait()
-        socket.close()  # type: ignore[no-untyped-call]
     else:
         port = metrics.listen(
             SlackRequestHandler(build(desk, env.slack_signing_secret)), env.http, "ROUNDTABLE_HTTP", LISTENERS
         )
         metrics.serve(env.metrics, 9464, desk.engine, lambda: True)
         log.info("ready", transport="http", port=port)
-        catch_up(desk)
-        stopping.wait()
+        desk.missed_events.set()
+    while not stopping.wait(0.25):
+        if desk.missed_events.is_set():
+            desk.missed_events.clear()
+            try:
+                catch_up(desk)
+            except RedisError:
+                desk.missed_events.set()
+    if env.slack_app_token:
+        socket.close()  # type: ignore[no-untyped-call]
     desk.background.shutdown()
 
 
@@ -67,7 +74,7 @@ def catch_up(desk: Desk) -> None:
 def _connect(desk: Desk, app: App, app_token: str) -> SocketModeHandler:
     def on_hello(_client: object, message: dict[str, Any], _raw: str | None) -> None:
         if message.get("type") == "hello":
-            catch_up(desk)
+            desk.missed_events.set()
 
     socket = SocketModeHandler(app, app_token, concurrency=LISTENERS)
     # The SDK passes "hello" to these, and so every connection starts with a catch-up.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot import commands, forms
+from bot import commands
 from bot.desk import Desk
 from roundtable.debate.events import Deleted, Reacted
 from roundtable.debate.intents import intent_of
@@ -46,10 +46,12 @@ def mention(desk: Desk, event: dict[str, Any]) -> None:
             return commands.note(
                 "Add your question after the mention, as in `@Roundtable Which vendor should we pick?`"
             )
+        # Slack may resend an event hours later, when a resume-all would undo a later stop-all.
+        if text.casefold() in ("stop-all", "resume-all") and not desk.first_delivery(channel, event["ts"]):
+            return None
         if answer := commands.subcommand(desk, text, user, channel):
             return answer
-        # A thread brings the files of all its messages, this one's among them.
-        desk.open(event["ts"], desk.request(text), user, place, forms.origin_of(place) or attachments_of(event))
+        desk.open(event["ts"], desk.request(text), user, place, attachments_of(event))
         return None
 
     if answer := commands.answered(act, text):

@@ -42,10 +42,10 @@ class Engine:
         """Refuse every call from now on, and stop the debates that are under way."""
         self.redis.set(keys.HALTED, user or "the command line")
         stopped = []
-        for debate_id in self.debates.unfinished():
+        for debate_id in {*self.debates.unfinished(), *self.ledger.debates_in_a_call()}:
             with suppress(NewerRecordError):  # the flag alone stops its spending
                 stopped.append(self.apply(debate_id, Halted(HALTED, user)))
-        return [debate for debate in stopped if debate]
+        return [debate for debate in stopped if debate and debate.status == "stopped"]
 
     def resume_all(self) -> bool:
         """Allow debates again. Those that were stopped stay so until someone resumes them."""
@@ -72,10 +72,13 @@ class Engine:
                 return None
             debate = parse(record)
             status, pending, names, words = debate.status, set(debate.pending), message_names(debate), words_of(debate)
+            sources = {reading.source for reading in debate.readings}
             decide(debate, event, time.time(), int(billed or 0) / MILLION)
 
             pipe.multi()
             self.debates.save(pipe, debate, names)
+            for source in sources - {reading.source for reading in debate.readings}:
+                pipe.hdel(keys.sources(debate_id), source)
             self.decisions.index(pipe, debate, words, words_of(debate))
             if debate.status != status or not raw:
                 self.debates.file(pipe, debate)

@@ -3,13 +3,14 @@
 import asyncio
 import atexit
 import json
-import sys
+import os
 import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -195,7 +196,8 @@ async def _open(server: McpServer, secret: Secret, stack: AsyncExitStack) -> "Cl
     else:
         env = {name: value for name in server.env if (value := secret(name)) is not None}
         parameters = StdioServerParameters(command=server.command[0], args=list(server.command[1:]), env=env)
-        transport = stdio_client(parameters, errlog=sys.__stderr__ or sys.stderr)
+        # What a server prints may quote its arguments, and so must stay out of our log.
+        transport = stdio_client(parameters, errlog=stack.enter_context(Path(os.devnull).open("w")))  # noqa: SIM115
     return await stack.enter_async_context(Client(transport))
 
 

@@ -2,11 +2,12 @@
 
 import time
 
-from roundtable.debate.events import Halted, Nudged
+from roundtable.debate.events import Expired, Halted, Nudged
 from roundtable.errors import StepError
 from roundtable.llm.prices import MILLION
 from roundtable.slack.client import translated
 from roundtable.store import keys
+from roundtable.store.debates import strings
 from workers.job import Services
 
 WARN_AT = 0.8
@@ -40,15 +41,16 @@ def warn_admins(services: Services) -> None:
     if not slack or not spent or spent < WARN_AT * limit or redis.sismember(warned, "all"):
         return
     text = f"Roundtable has spent ${spent:.2f} of this month's ${limit:.2f}. At the cap it refuses new debates."
-    for admin in slack.all_admins():
-        if redis.sadd(warned, admin):
-            try:
-                with translated():
-                    slack.web.chat_postMessage(channel=admin, text=text)
-            except StepError as error:
-                if error.cause == "busy":
-                    redis.srem(warned, admin)
-                    raise
+    if not redis.set(keys.lease("warning"), 1, nx=True, ex=30):
+        return
+    for admin in slack.all_admins() - set(strings(redis.smembers(warned))):
+        try:
+            with translated():
+                slack.web.chat_postMessage(channel=admin, text=text)
+        except StepError as error:
+            if error.cause == "busy":
+                raise
+        redis.sadd(warned, admin)
     redis.sadd(warned, "all")
 
 
@@ -58,7 +60,9 @@ def apply_retention(services: Services) -> None:
     for debate in engine.debates.readable(engine.debates.last_active(until=time.time() - days * DAY)):
         if debate.live or debate.outbox or (not debate.place and engine.agenda.has_workers(debate.id)):
             continue
-        if any(brief.decision and brief.decision.approved for brief in debate.briefs):
-            engine.redis.delete(keys.sources(debate.id))
-        else:
+        if debate.place and services.lane != keys.SLACK:  # a terminal's config does not speak for the team's
+            continue
+        if not any(brief.decision and brief.decision.approved for brief in debate.briefs):
             engine.erase(debate.id)
+        elif any(reading.source for reading in debate.readings):
+            engine.apply(debate.id, Expired())

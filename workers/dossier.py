@@ -12,6 +12,7 @@ from roundtable.debate.transcript import Passage, Recollection
 from roundtable.slack.text import clip
 from roundtable.store.debates import Debates
 from workers.evidence.documents import documents
+from workers.evidence.figures import as_evidence
 from workers.evidence.library import Library
 from workers.evidence.source import Source
 from workers.evidence.tools import Toolbox
@@ -40,7 +41,8 @@ class Dossiers:
         found = (self._source(debate.id, reading.source) for reading in debate.readings if reading.source)
         sources = [source for source in found if source]
         recalled = [passage for earlier in debate.recalled if (passage := self._recall(earlier))]
-        replies = [Passage(address=point.address, text=point.text) for point in debate.points]
+        said = [turn.say for turn in debate.spoken]
+        replies = [Passage(address=p.address, text=as_evidence(p.text, said)) for p in debate.points]
         findings = [passage for turn in debate.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
         library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents))

@@ -8,7 +8,7 @@ from roundtable.debate.brief import Summary
 from roundtable.debate.effects import Answer, Frame, Triage, WriteBrief
 from roundtable.debate.events import Framed, Intent, Result, Spoke, Summarised, Triaged
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import LETTERS, Framing, Option, Speech
+from roundtable.debate.transcript import LETTERS, Framing, Option, Passage, Speech
 from roundtable.errors import StepError
 from roundtable.slack.text import clip, one_line
 from workers.dossier import Dossier
@@ -18,7 +18,7 @@ from workers.prompts import build
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
 
 GROWTH_TOKENS = 2_500  # per seat: what the turns now in flight may add to the brief's prompt
-LETTERED = re.compile(r"^(?:option\s+)?\(?([A-E])(?:\s*$|[).:]\s*)", re.IGNORECASE)
+LETTERED = re.compile(r"^(?:option\s+)?\(?([A-E])(?:\s*$|[).:]\s*|\s+[-–—]\s+|\s+(?=\())", re.IGNORECASE)
 
 
 def frame(job: Job, call: Frame) -> Result:
@@ -27,7 +27,7 @@ def frame(job: Job, call: Frame) -> Result:
     fields = read(reply, FrameShape)
     if isinstance(fields, str):
         return Framed(call.id, Framing())
-    labels = [figures.mark(one_line(LETTERED.sub("", label), 120), dossier.library) for label in fields.options]
+    labels = [one_line(LETTERED.sub("", label), 120) for label in fields.options]
     if debate.setup.format.outcome == "ranking":
         labels = []
     elif len(labels) < 2 or not all(labels) or len(set(labels)) < len(labels):
@@ -35,7 +35,7 @@ def frame(job: Job, call: Frame) -> Result:
     framing = Framing(
         options=tuple(Option(letter=letter, label=label) for letter, label in zip(LETTERS, labels, strict=False)),
         safest_first=tuple(dict.fromkeys(letter.strip().upper() for letter in fields.safest_first[: len(LETTERS)])),
-        language=one_line(fields.language, 40),
+        language=one_line(fields.language, 40) or build.UNNAMED_LANGUAGE,
         picked=tuple(name.strip().casefold() for name in fields.panel),
         opponent=fields.opponent.strip().casefold(),
     )
@@ -100,6 +100,9 @@ def answer(job: Job, call: Answer) -> Result:
     fields = read(
         job.services.caller.call(debate, job.lease, build.follow_up(debate, dossier, call), keep=0), FollowUpShape
     )
+    dossier.library.add(
+        [Passage(address="their question", text=figures.as_evidence(call.text, [t.say for t in debate.spoken]))]
+    )
     everyone = [*debate.panel, debate.setup.format.moderator]
     words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
     return Spoke(call.id, Speech(say=figures.mark(clip(words, 2_500), dossier.library)))
@@ -114,5 +117,5 @@ def brief_share(job: Job, dossier: Dossier) -> int:
 
 def letter(debate: Debate, vote: str) -> str:
     """The option that a field names ("B", "option b", "B: Wait"), or nothing. It is never guessed."""
-    match = LETTERED.match(vote.strip())
+    match = LETTERED.match(vote.strip("*_` \n"))
     return match[1].upper() if match and match[1].upper() in debate.options else ""

@@ -2,6 +2,8 @@
 
 from uuid import uuid4
 
+from slack_sdk.errors import SlackApiError
+
 from roundtable.debate.effects import Admit, Enter, Read, Speak
 from roundtable.debate.events import Done, Queued, Result, WasRead
 from roundtable.debate.state import Debate
@@ -30,14 +32,14 @@ DIRECT_MESSAGE = "Roundtable cannot run in direct messages, because it cannot he
 
 def enter(job: Job, effect: Enter) -> Result:
     setup, channel = job.debate.setup, place_of(job.debate).channel
-    try:
-        with translated():
+    with translated():
+        try:
             info = job.slack.web.conversations_info(channel=channel)["channel"]
-    except StepError as error:
-        # Without the scopes for them, Slack will not describe direct messages at all.
-        if error.cause == "gone" or "missing_scope" in error.reason:
+        except SlackApiError as error:
+            # Without the scopes for them, Slack will not describe direct messages at all.
+            if error.response.get("error") not in ("channel_not_found", "missing_scope"):
+                raise
             raise StepError("fatal", DIRECT_MESSAGE if channel.startswith("D") else NOT_A_CHANNEL) from error
-        raise
     if info.get("is_im") or info.get("is_mpim"):
         raise StepError("fatal", DIRECT_MESSAGE)
     shared = info.get("is_ext_shared") or info.get("is_pending_ext_shared")

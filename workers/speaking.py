@@ -1,5 +1,6 @@
 """A persona's turn: its calls, its tools, and the checks on what it said."""
 
+import re
 from collections.abc import Callable
 
 from anthropic.types import Message, ToolParam, ToolResultBlockParam
@@ -14,6 +15,7 @@ from roundtable.slack.text import clip, one_line
 from workers import moderating
 from workers.dossier import Dossier
 from workers.evidence import figures
+from workers.evidence.library import Library
 from workers.job import Job
 from workers.prompts import build
 from workers.prompts.shapes import TurnShape, own_words, read, unusable
@@ -38,6 +40,8 @@ def speak(job: Job, call: Speak) -> Result:
     speech = _checked(debate, dossier, persona, TurnShape(say=fields) if isinstance(fields, str) else fields, found)
     if not speech.say and call.task not in ("round", "ballot"):
         raise unusable("was blank")
+    if call.task == "ballot" and not speech.vote and not isinstance(fields, str):
+        raise unusable("named no option")
     return Spoke(call.id, speech)
 
 
@@ -93,31 +97,34 @@ def _converse(
 
 def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnShape, found: list[Passage]) -> Speech:
     """Only the speaker's own words go on, with their figures marked and their citations verified."""
-    library, everyone = dossier.library, [*debate.panel, debate.setup.format.moderator]
-
-    def line(text: str) -> str:
-        return one_line(own_words(text, persona, everyone), 300)
-
-    words = own_words(fields.say, persona, everyone)
+    library = dossier.library
+    words = own_words(fields.say, persona, [*debate.panel, debate.setup.format.moderator])
     say = figures.mark(clip(words, debate.setup.turn_words * CHARS_PER_WORD), library)
-    offered = [(line(item.claim), item.source) for item in fields.evidence[:MAX_CLAIMS]]
+    offered = [(one_line(item.claim, 300), item.source) for item in fields.evidence[:MAX_CLAIMS]]
     claims = [figures.check(text, source, library) for text, source in offered if text]
     claims += [
-        Claim(text=one_line(passage.text, 200), source=passage.address, grade=passage.grade, link=passage.link)
+        Claim(text=_sentence_citing(passage, say), source=passage.address, grade=passage.grade, link=passage.link)
         for passage in figures.cited(say, library)
         if passage.address not in {claim.source for claim in claims}
     ][:MAX_CLAIMS]
-    # What a tool computed or fetched exists nowhere else, so it is kept ahead of what a search merely turned up.
-    stored = {passage.address for source in dossier.sources for passage in source.passages} if found else set()
-    cited = {claim.source for claim in claims}
-    findings = sorted(
-        dict.fromkeys(found), key=lambda passage: (passage.address not in cited, passage.address in stored)
-    )
     return Speech(
         say=say,
         vote=moderating.letter(debate, fields.vote),
-        because=figures.mark(line(fields.because), library),
-        ask=figures.mark(line(fields.ask), library),
+        because=figures.mark(one_line(fields.because, 300), library),
+        ask=figures.mark(one_line(fields.ask, 300), library),
         claims=tuple(claims),
-        findings=tuple(findings[:MAX_FINDINGS]),
+        findings=_worth_sharing(library, found, {claim.source for claim in claims}),
     )
+
+
+def _sentence_citing(passage: Passage, say: str) -> str:
+    before = say.partition(f"[{passage.address}]")[0].rstrip()
+    return one_line(re.split(r"(?<!est\.)(?<=[.!?])\s+(?=[A-Z@])|\n", before)[-1], 300)
+
+
+def _worth_sharing(library: Library, found: list[Passage], cited: set[str]) -> tuple[Passage, ...]:
+    """What a tool computed or fetched exists nowhere else, so it is kept ahead of what a search merely turned up."""
+    origins = {passage.address: source.name for source in library.shelf if found for passage in source.passages}
+    findings = [passage.model_copy(update={"origin": origins.get(passage.address, "")}) for passage in found]
+    kept = sorted(dict.fromkeys(findings), key=lambda passage: (bool(passage.origin), passage.address not in cited))
+    return tuple(kept[:MAX_FINDINGS])

@@ -37,6 +37,8 @@ def pressed(debate: Debate, press: Pressed) -> None:
         _refuse(debate, press.user, press.action)
     elif press.action == "own_decision" and press.value.strip():
         _mark(debate, brief, mark.model_copy(update={"words": press.value.strip()}), press.member)
+    elif press.action == "agree" and (own := [m for m in brief.marks if m.user == press.value and m.words]):
+        _mark(debate, brief, mark.model_copy(update={"words": own[0].words}), press.member)
     elif press.action == "withdraw":
         _mark(debate, brief, mark.model_copy(update={"standing": False}), press.member)
     elif press.action == "review" and brief is debate.briefs[-1] and brief.decision and brief.decision.approved:
@@ -50,13 +52,14 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
     earlier = next((old for old in brief.marks if (old.user, old.key) == (mark.user, mark.key)), None)
     if earlier and earlier.at >= mark.at:
         return
-    decides = _may_decide(debate, mark.user, member)
+    current = brief is debate.briefs[-1] and (debate.stage == "done" or not mark.standing)
+    decides = current and _may_decide(debate, mark.user, member)
     brief.marks = [*(old for old in brief.marks if old is not earlier), mark.model_copy(update={"decides": decides})]
     if mark.key != BUTTON and mark.standing == bool(earlier and earlier.standing):
         return
-    if brief is not debate.briefs[-1]:
+    if not current:
         if mark.standing:
-            debate.refuse(mark.user, "approve", f"That brief is superseded. Use version {len(debate.briefs)}.")
+            debate.refuse(mark.user, "approve", "That brief is superseded, or about to be. Decide on the next version.")
         return
     if decides:
         action = "withdraw" if not mark.standing else "reject" if mark.choice == "reject" else "approve"
@@ -74,19 +77,19 @@ def _settle(debate: Debate, brief: Brief) -> None:
         brief.review_at, brief.turned_out = None, ""
         debate.cancel(Timer, purpose="review")
     brief.decision = decision
-    if decision and decision.approved and not brief.announced:
-        brief.announced = True
+    if decision and decision.approved and decision.text != brief.announced:
+        brief.announced = decision.text
         debate.send("announcement", index=brief.version)
 
 
 def _decision(debate: Debate, brief: Brief) -> Decision | None:
-    """Each decider's latest mark counts, and the first choice to reach the quorum stands."""
+    """Each decider's latest choice counts from when they made it, and the first choice to reach the quorum stands."""
     setup = debate.setup
-    latest = {
-        mark.user: (mark, meaning)
-        for mark in sorted(brief.marks, key=lambda mark: mark.at)
-        if mark.decides and mark.standing and (meaning := _meaning(debate, brief, mark))
-    }
+    latest: dict[str, tuple[Mark, tuple[str, str]]] = {}
+    for mark in sorted(brief.marks, key=lambda mark: mark.at):
+        meaning = _meaning(debate, brief, mark) if mark.decides and mark.standing else None
+        if meaning and (mark.user not in latest or latest[mark.user][1] != meaning):
+            latest[mark.user] = mark, meaning
     backers: dict[tuple[str, str], list[str]] = {}
     for mark, meaning in sorted(latest.values(), key=lambda pair: pair[0].at):
         by = backers.setdefault(meaning, [])

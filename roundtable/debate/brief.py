@@ -87,6 +87,6 @@ class Brief(BaseModel):
     cost_usd: float = 0
     marks: list[Mark] = []
     decision: Decision | None = None
-    announced: bool = False
+    announced: str = ""  # the decision that the channel was last told of
     review_at: float | None = None
     turned_out: str = ""

@@ -15,7 +15,8 @@ def tick(debate: Debate, now: float) -> None:
 
 def wind(debate: Debate) -> None:
     """Keep a watchdog set for as long as the debate should be making progress, and only then."""
-    if not debate.live or debate.queued or debate.effects(Timer, purpose="people"):
+    waiting = debate.stage == "entering" or debate.queued or debate.effects(Timer, purpose="people")
+    if waiting or not debate.live:
         debate.cancel(Timer, purpose="watchdog")
         debate.progress_at = debate.now
     elif not debate.effects(Timer, purpose="watchdog"):

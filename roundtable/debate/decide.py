@@ -5,6 +5,7 @@ from roundtable.debate.events import (
     Began,
     Deleted,
     Event,
+    Expired,
     Failed,
     Halted,
     Pressed,
@@ -21,7 +22,9 @@ def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> None:
     before = outbox.faces(debate)
     clock.tick(debate, now)
     debate.cost_usd = cost_usd
-    debate.progress_at = debate.progress_at or now
+    if not debate.progress_at:
+        debate.progress_at = now
+        debate.log("start", user=debate.setup.asker, format=debate.setup.format.name, urgent=debate.setup.urgent)
     if debate.live or isinstance(event, Replied | Reacted | Pressed):
         debate.active_at = now
     if isinstance(event, Result) or not debate.forgotten:
@@ -46,6 +49,8 @@ def _dispatch(debate: Debate, event: Event) -> None:
             _pressed(debate, event)
         case Halted():
             controls.halt(debate, event.reason, event.user)
+        case Expired():
+            requests.expire_sources(debate)
         case Reconnected():
             outbox.reread(debate)
         case Began() if event.effect in debate.pending:

@@ -45,15 +45,18 @@ def caveats(debate: Debate) -> list[str]:
         found.append(f"Cut short: the {'budget' if debate.cut_short == 'money' else 'time limit'} ran out.")
     elif debate.wrapped_by is not None and debate.setup.format.outcome != "ranking":
         found.append("Wrapped up early: the votes are the last ones stated.")
+    votes = tally.latest_votes(debate)
     for persona in debate.panel:
         turns = [turn for turn in debate.turns if turn.persona == persona.id]
         if not any(turn.spoken for turn in turns):
             found.append(f"{persona.label} is missing: it never gave an answer.")
+        elif votes and persona.id not in votes:
+            found.append(f"{persona.label} cast no vote, and is not in the count.")
         elif failed := sum(bool(turn.failure) for turn in turns):
             found.append(f"{persona.label} failed to answer {failed} of {len(turns)} times.")
     if tally.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.spoken):
         found.append("The agreement is untested: nobody argued against it.")
-    if debate.setup.format.outcome == "decision" and not tally.latest_votes(debate):
+    if debate.setup.format.outcome == "decision" and not votes:
         found.append("No counted vote: this is a summary, not a recommendation.")
     if unread := [reading.name for reading in debate.readings if not reading.source]:
         found.append(f"Not read: {', '.join(unread)}.")

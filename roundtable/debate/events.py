@@ -72,6 +72,11 @@ class Reconnected:
 
 
 @dataclass(frozen=True)
+class Expired:
+    """The debate's sources are past their retention."""
+
+
+@dataclass(frozen=True)
 class Result:
     """The end of an effect. It is dropped unless that effect is still pending."""
 
@@ -136,4 +141,4 @@ class Posted(Result):
     ts: str
 
 
-Event = Nudged | Replied | Deleted | Pressed | Reacted | Halted | Reconnected | Began | Result
+Event = Nudged | Replied | Deleted | Pressed | Reacted | Halted | Reconnected | Expired | Began | Result

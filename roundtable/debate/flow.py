@@ -41,7 +41,8 @@ def _step(debate: Debate) -> Stage | None:
         return None
     if debate.place and not debate.card_ts:
         return None
-    hurried = (debate.cut_short or debate.wrapped_by is not None) and bool(debate.spoken)
+    wrapping = debate.wrapped_by is not None and debate.stage != "opening"  # one opening is no basis for a brief
+    hurried = (debate.cut_short or wrapping) and bool(debate.spoken)
     if hurried and debate.stage != "brief":
         debate.cancel(Step)
         return "brief"
@@ -139,8 +140,8 @@ def _next_round(debate: Debate) -> Stage:
 def _vote(debate: Debate) -> Stage | None:
     if not _all_at_once(debate, "ballot"):
         return None
-    if debate.ballot_heard != debate.revision and debate.rewrites < drafting.MAX_REWRITES:
-        debate.rewrites += 1
+    if debate.ballot_heard != debate.revision and debate.reballots < drafting.MAX_REWRITES:
+        debate.reballots += 1
         return "ballot"
     return "brief"
 

@@ -30,7 +30,9 @@ def replied(debate: Debate, reply: Replied) -> None:
     intent = intents.intent_of(reply.text)
     if intent and intent != "aside":
         _act(debate, reply.ts, reply.user, intent)
-    elif _too_long(debate, reply) or requests.asked(debate, reply):
+    elif _too_long(debate, reply):
+        _act(debate, reply.ts, reply.user, "aside")
+    elif requests.asked(debate, reply):
         debate.replies[reply.ts] = Seen(edited=reply.edited, intent="request")
     elif _after_the_brief(debate, reply) or (intent == "aside" and not reply.attachments):
         _act(debate, reply.ts, reply.user, "aside")
@@ -52,8 +54,7 @@ def triaged(debate: Debate, triage: Triage, intent: Intent, name: str) -> None:
         Point(number=number, ts=triage.ts, user=triage.user, name=name, text=triage.text, round=debate.round)
     )
     debate.revision += 1
-    if debate.stage == "asking":
-        debate.room_questions[-1] = debate.room_questions[-1].model_copy(update={"answered": True})
+    debate.room_questions = [asked.model_copy(update={"answered": True}) for asked in debate.room_questions]
     if debate.stage != "done":
         called = intents.addressed(triage.text, debate.panel or debate.setup.format.panel)
         debate.addressed += [persona for persona in called if persona not in debate.addressed]
@@ -66,7 +67,12 @@ def deleted(debate: Debate, ts: str) -> None:
     debate.replies[ts] = Seen(intent="deleted")
     debate.cancel(Triage, ts=ts)
     debate.cancel(Read, reply_ts=ts)
+    files = {reading.name for reading in debate.readings if reading.reply_ts == ts}
     debate.readings = [reading for reading in debate.readings if reading.reply_ts != ts]
+    for index, entry in enumerate(debate.transcript):
+        if files and entry.type == "turn":
+            findings = tuple(passage for passage in entry.findings if passage.origin not in files)
+            debate.transcript[index] = entry.model_copy(update={"findings": findings})
     _reword(debate, ts, "")
 
 

@@ -16,7 +16,7 @@ COMMANDS: dict[str, Intent] = {
 }
 
 EMOJI = re.compile(r"(?<![^\W_]):[a-z0-9_+'-]+:|:[a-z0-9_+'-]+:(?![^\W_])")
-REOPEN = re.compile(r"[\W_]*(?:please[\W_]+)?reopen(?![^\W_])[\s*_`:,.!–—-]*(.*)", re.IGNORECASE | re.DOTALL)
+REOPEN = re.compile(r"[\W_]*(?:please[\W_]+)?reopen(?![^\W_]|[*_`\s]*\?)[\s*_`:,.!–—-]*(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def bare(text: str) -> str:

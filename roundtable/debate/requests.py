@@ -34,13 +34,24 @@ def forget(debate: Debate, press: Pressed) -> None:
     debate.send("forgotten", text=press.user)
 
 
+def expire_sources(debate: Debate) -> None:
+    """Retention has run out for a debate that is kept for its decision."""
+    expired = {"source": "", "problems": ("its text was erased after retention_days",)}
+    debate.readings = [reading.model_copy(update=expired) if reading.source else reading for reading in debate.readings]
+    debate.setup = debate.setup.model_copy(update={"attachments": ()})
+
+
 def _reopen(debate: Debate, reply: Replied, change: str) -> None:
+    if debate.thread_gone:
+        debate.refuse(reply.user, "reopen", "This debate's card was deleted. Ask again with /roundtable.")
+        return
     if not change and not reply.attachments:
         debate.refuse(reply.user, "reopen", "Say what changed, as in `reopen Vendor B halved its price`.")
         return
     debate.log("reopen", user=reply.user)
     debate.stage, debate.extended_to = "reopening", debate.round + 1
-    debate.rewrites, debate.seconds_run, debate.cut_short, debate.progress_at = 0, 0, "", debate.now
+    debate.reballots, debate.rewrites, debate.seconds_run, debate.cut_short = 0, 0, 0, ""
+    debate.progress_at = debate.now
     if reply.attachments:
         debate.start(Read(attachments=reply.attachments, reply_ts=reply.ts))
     debate.start(Triage(ts=reply.ts, user=reply.user, text=change or "See the new files.", steers=True))
@@ -49,7 +60,7 @@ def _reopen(debate: Debate, reply: Replied, change: str) -> None:
 def _follow_up(debate: Debate, reply: Replied) -> bool:
     moderator = debate.setup.format.moderator
     called = intents.addressed(reply.text, [*debate.panel, moderator])
-    if not (called or reply.to_bot) or not intents.bare(reply.text):
+    if debate.thread_gone or not (called or reply.to_bot) or not intents.bare(reply.text):
         return False
     debate.log("follow_up", user=reply.user)
     debate.start(Answer(user=reply.user, text=reply.text, persona=called[0] if called else moderator.id))

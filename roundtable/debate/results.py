@@ -31,7 +31,6 @@ def succeeded(debate: Debate, effect: AnyEffect, result: Result) -> None:
         debate.progress_at = debate.now
     match effect, result:
         case Enter(), Done():
-            debate.log("start", user=debate.setup.asker, format=debate.setup.format.name, urgent=debate.setup.urgent)
             flow.enter(debate, "reading")
             if debate.place and debate.place.mention_ts:
                 debate.start(React(ts=debate.place.mention_ts, emoji=hearing.RECEIPTS["steer"]))
@@ -81,6 +80,7 @@ def record_turn(debate: Debate, call: Speak, speech: Speech, failure: str = "") 
         failure=failure,
     )
     debate.transcript.append(turn)
+    debate.progress_at = debate.now
     scores = {score.persona: round(score.total, 3) for score in call.scores}
     debate.log("floor", persona=turn.persona, round=turn.round, task=turn.task, scores=scores, failure=failure)
     if turn.spoken:

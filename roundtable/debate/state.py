@@ -78,6 +78,7 @@ class Debate(BaseModel):
 
     # How it ends
     ballot_heard: int = 0
+    reballots: int = 0
     rewrites: int = 0
     draft: Brief | None = None
     spare_draft: Brief | None = None
@@ -167,8 +168,8 @@ class Debate(BaseModel):
             del self.pending[effect.id]
 
     def send(self, kind: MessageKind, *, index: int = 0, text: str = "", user: str = "") -> None:
-        """Queue a post, if there is a thread to post in."""
-        if self.place and not self.thread_gone:
+        """Queue a post, if there is somewhere to post it."""
+        if self.place and (user or not self.thread_gone):
             self.outbox.append(Message(id=self._next_id(), kind=kind, index=index, text=text, user=user))
 
     def refuse(self, user: str, action: str, why: str) -> None:

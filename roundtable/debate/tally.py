@@ -13,9 +13,8 @@ def blind_votes(debate: Debate) -> dict[str, str]:
 
 
 def latest_votes(debate: Debate) -> dict[str, str]:
-    """Each persona's last vote. A ballot replaces it even when blank or failed, and then is not counted."""
-    votes = {turn.persona: turn.vote for turn in debate.turns if turn.vote or turn.task == "ballot"}
-    return {persona: vote for persona, vote in votes.items() if vote}
+    """Each persona's last stated vote, which stands if its ballot fails: an outage must not erase a minority."""
+    return {turn.persona: turn.vote for turn in debate.turns if turn.vote}
 
 
 def unanimous(votes: dict[str, str]) -> bool:

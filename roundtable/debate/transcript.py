@@ -32,6 +32,7 @@ class Passage(Frozen):
     text: str
     grade: Grade = "sourced"
     link: str = ""  # set for a Slack message
+    origin: str = ""  # for a finding, the name of the source or document that it is from
 
 
 class Reading(Frozen):
@@ -120,7 +121,7 @@ class Point(Frozen):
 class RoomQuestion(Frozen):
     text: str
     round: int
-    answered: bool = False
+    answered: bool = False  # someone has replied since; the moderator judges whether that settled it
 
 
 class FollowUp(Frozen):

@@ -11,6 +11,7 @@ from roundtable.errors import StepError
 
 ANTHROPIC = "https://api.anthropic.com"
 NO_KEY = "none"  # given no key at all, the SDK would look for credentials elsewhere on the machine
+RETRY_SECONDS = 2  # before the second attempt, and twice that before the third
 FIX = "An admin can run “roundtable doctor”."
 
 log = structlog.get_logger()
@@ -35,9 +36,9 @@ def locate(settings: Settings, model: str) -> tuple[Server, str]:
 
 
 def unbilled(error: BaseException) -> bool:
-    """Whether the server certainly did no work. A gateway's timeout says nothing about that."""
+    """Whether the server certainly did no work. A timeout or a crash says nothing about that."""
     if isinstance(error, anthropic.APIStatusError):
-        return error.status_code not in (200, 408, 502, 504)
+        return error.status_code in (503, 529) or (400 <= error.status_code < 499 and error.status_code != 408)
     return isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
 
 
@@ -46,8 +47,8 @@ def explain(error: Exception, model: str) -> StepError:
     if not isinstance(error, anthropic.APIStatusError):
         log.warning("model_failed", model=model, error=type(error).__name__)
         if unbilled(error):
-            return StepError("error", "The model's server cannot be reached.")
-        return StepError("error", "The model's answer broke off or took too long.")
+            return StepError("error", "The model's server cannot be reached.", RETRY_SECONDS)
+        return StepError("error", "The model's answer broke off or took too long.", RETRY_SECONDS)
     status = error.status_code
     log.warning(
         "model_failed", model=model, status=status, type=error.type, code=error.error_code, request=error.request_id
@@ -64,4 +65,4 @@ def explain(error: Exception, model: str) -> StepError:
     if status in (429, 503, 529):
         wait = error.response.headers.get("retry-after", "")
         return StepError("busy", "The model is overloaded.", min(float(wait), 120) if wait.isdecimal() else 0)
-    return StepError("error", f"The model's server reported an error ({error.type or status}).")
+    return StepError("error", f"The model's server reported an error ({error.type or status}).", RETRY_SECONDS)

@@ -125,7 +125,8 @@ def _verdict(debate: Debate, tally: Tally) -> list[str]:
         case "agreed":
             return [f"*Recommended* {option(debate, tally.option)}"]
         case "majority":
-            return [f"*Recommended by majority* {option(debate, tally.option)}"]
+            most = Counter(tally.final.values())[tally.option] * 2 > len(tally.final)
+            return [f"*Recommended {'by majority' if most else 'on the most votes'}* {option(debate, tally.option)}"]
         case "cautious":
             return [f"*Recommended as the safer side of a split* {option(debate, tally.option)}"]
         case "split" if tally.option:
@@ -187,7 +188,8 @@ def _onlookers(version: Brief) -> list[str]:
     groups: dict[str, list[str]] = {}
     for user, mark in stances.items():
         if not (version.decision and user in version.decision.by):
-            label = {"approve": "Support", "reject": "Objection", "own": "Another decision"}.get(mark.choice)
+            own = f"For “{literal(one_line(mark.words, 1_000))}”"
+            label = {"approve": "Support", "reject": "Objection", "own": own}.get(mark.choice)
             groups.setdefault(label or f"Support for {mark.choice}", []).append(user)
     return [f"{label}: {mentions(users)}" for label, users in groups.items()]
 
@@ -210,6 +212,8 @@ def _controls(debate: Debate, version: Brief, superseded: bool) -> list[Block]:
     if not version.decision:
         choices = debate.options if version.tally.needs_person else {}
         picks = [button(f"{letter}: {label}", "choose", letter) for letter, label in choices.items()]
+        proposed = {mark.words: mark.user for mark in version.marks if mark.words and mark.standing and mark.decides}
+        picks += [button(f"Agree: {one_line(words, 60)}", "agree", user) for words, user in list(proposed.items())[:10]]
         return [*picks, button("Decide otherwise…", "write_decision"), *controls]
     if not version.decision.approved:
         return controls

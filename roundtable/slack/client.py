@@ -14,10 +14,8 @@ from slack_sdk.errors import SlackApiError, SlackRequestError
 
 from roundtable.errors import StepError
 
-GONE = (
-    "not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action",
-    "thread_not_found", "message_not_found",
-)  # fmt: skip
+GONE = ("thread_not_found", "message_not_found")
+BARRED = ("not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action")
 OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
 PEOPLE_CACHE_SECONDS = 120
@@ -104,8 +102,8 @@ def translated() -> Iterator[None]:
             raise StepError("busy", "Slack is not answering.") from error
         code = code if code.isidentifier() else "an unreadable answer"
         log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code)
-        if code.startswith(GONE):
-            raise StepError("gone", f"Roundtable cannot post there ({code}).") from error
+        if code in GONE or code.startswith(BARRED):
+            raise StepError("gone" if code in GONE else "fatal", f"Roundtable cannot post there ({code}).") from error
         if code in MISCONFIGURED:
             raise StepError(
                 "fatal", f"Slack refused Roundtable ({code}). An admin can run “roundtable doctor”."

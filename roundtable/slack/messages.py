@@ -68,7 +68,7 @@ def _turn(debate: Debate, index: int) -> Content:
     )
     notes = [
         "The case against, by assignment" if turn.task == "challenge" else "",
-        f"Moves from {move.before} to {move.after}" if move else "",
+        f"Moves from {move.before} to {move.after}" if move and not debate.persona(turn.persona).position else "",
         *(prose(debate, f"[{source}]") for source in sources),
     ]
     blocks = section(prose(debate, turn.say) or literal(turn.say)) + context(" · ".join(filter(None, notes)))
@@ -110,9 +110,11 @@ def _so_far(debate: Debate, gist: str, opening: str) -> Content:
     said = {
         e.persona: e.say for i, e in enumerate(debate.transcript) if e.type == "turn" and e.spoken and i not in unposted
     }
-    votes = tally.latest_votes(debate)
+    secret = debate.stage == "ballot"  # until it is complete
+    votes = {turn.persona: turn.vote for turn in debate.turns if turn.vote and not (secret and turn.task == "ballot")}
     positions = [
-        f"• {name(debate, persona)}, for {votes.get(persona, 'no option')}: {prose(debate, one_line(say, 140))}"
+        f"• {name(debate, persona)}{f', for {votes[persona]}' if persona in votes else ''}: "
+        + prose(debate, one_line(say, 140))
         for persona, say in said.items()
     ]
     count = f"Votes so far: {brief.votes(votes)}" if votes else ""

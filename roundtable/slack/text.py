@@ -15,11 +15,14 @@ MARKERS = {"strong": "*", "em": "_", "s": "~"}
 FORMATTING = re.compile(r"https?://[^\s*`]+|[*~`]|(?<!\w)_")
 LOOK_ALIKES = {"*": "∗", "~": "∼", "`": "ˋ", "_": "ˍ"}
 
+LAST_FIGURE = re.compile(r"[$€£¥]?(?<![\d.,])\d[\d.,]{0,20}(?: ?[^\s\d(]{1,10}){0,2} ?(?:\(e?s?t?\.?)?\Z")
+TIMES = re.compile(r"(?<=\d)\*(?=[$€£]?\d)")
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 
 
 def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+    """Shorten a text. A figure at the cut goes too, since it may be losing its last digits or its mark."""
+    return text if len(text) <= most else (LAST_FIGURE.sub("", text[: most - 1]) or text[: most - 1]).rstrip() + "…"
 
 
 def one_line(text: str, most: int) -> str:
@@ -41,7 +44,9 @@ def literal(text: str) -> str:
 
 def mrkdwn(markdown: str) -> str:
     """A model's Markdown in Slack's own format. A link shows where it really goes."""
-    return "\n\n".join(map(_render, SyntaxTreeNode(MARKDOWN.parse(markdown)).children))
+    # On its own line, "- 5%" and "> 50%" are figures, and not a list or a quotation.
+    parse = MARKDOWN.parse if "\n" in markdown else MARKDOWN.parseInline
+    return "\n\n".join(map(_render, SyntaxTreeNode(parse(TIMES.sub(LOOK_ALIKES["*"], markdown))).children))
 
 
 def readable(text: str, names: Callable[[str], str] | None = None) -> str:

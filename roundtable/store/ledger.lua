@@ -86,9 +86,10 @@ local function reserve()
   local own = own_hold()
   ask.drawn = 0
   if own then
-    hold(math.max(ask.keep, own.amount - ask.amount), own.urgent)
-    -- The brief keeps nothing back. What it does not use is held again, in case it must be rewritten.
-    if ask.keep == 0 then ask.drawn = math.min(own.amount, ask.amount) end
+    -- A call draws on the money held for its debate, and what it does not use is held again.
+    local left = math.max(ask.keep, own.amount - ask.amount)
+    hold(left, own.urgent)
+    ask.drawn = math.max(0, own.amount - left)
   end
   redis.call('HSET', key.attempts, ask.attempt, cjson.encode(ask))
   return { 'ok' }
@@ -104,7 +105,7 @@ local function settle()
   for _, cap in ipairs(attempt.caps) do redis.call('INCRBY', cap.key, cost - attempt.amount) end
   if redis.call('EXISTS', attempt.record) == 1 then redis.call('INCRBY', attempt.billed, cost) end
   local own = own_hold()
-  if own then hold(own.amount + math.max(0, math.min(attempt.drawn, attempt.amount - cost)), own.urgent) end
+  if own then hold(own.amount + math.max(0, attempt.drawn - cost), own.urgent) end
   redis.call('RPUSH', attempt.audit, cjson.encode({
     at = ask.now, action = 'charge', purpose = attempt.purpose, model = attempt.model,
     reserved_usd = attempt.amount / 1e6, usd = cost / 1e6, usage_known = ask.known,

@@ -116,6 +116,9 @@ class Ledger:
                 charged.add(attempt["debate"])
         return charged
 
+    def debates_in_a_call(self) -> set[str]:
+        return {json.loads(attempt)["debate"] for attempt in strings(self.redis.hvals(keys.ATTEMPTS))}
+
     def release(self, pipe: Pipeline, debate_id: str) -> None:
         """Give up the debate's slot, or its place in the queue, and the money held for it."""
         pipe.hdel(keys.HOLDS, debate_id)

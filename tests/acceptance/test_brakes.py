@@ -197,3 +197,19 @@ def test_a_debate_whose_aborted_briefs_used_up_its_budget_still_ends_with_the_co
         thread.settled()
         thread.say("resume")
     assert thread.brief().shown.startswith(":warning: Cut short: the budget ran out.\n*Recommended* C")
+
+
+def test_stop_all_aborts_a_follow_up_and_a_resent_mention_cannot_lift_it(world):
+    thread, sent = world.ask(), []
+    thread.brief()
+    world.slack.delivery = lambda payload: sent.append(payload) or [0]
+    resume = world.slack.say(f"<@{world.slack.bot_user}> resume-all", user=ADMIN, channel=world.channel)
+    world.script(lambda asked: reply(asked, hold=Event()))
+    thread.say("Finance, why?")
+    (call,) = until(lambda: thread.asked("follow_up"))
+
+    world.slack.command("stop-all", user=ADMIN)
+    until(lambda: call.request.aborted)
+    (mention,) = [p for p in sent if p.get("event", {}).get("type") == "app_mention" and p["event"]["ts"] == resume.ts]
+    world.slack.resend(mention)
+    assert world.engine.resume_all()

@@ -188,14 +188,24 @@ def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the
 
 def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls_nothing(tmp_path):
     with world_in(tmp_path, {"memory": "off"}) as world:
-        kept, erased = approved(world), world.ask(RELATED)
+        mention = f"<@{world.slack.bot_user}> {VENDOR}"
+        kept = world.opened_by(
+            lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"x " * 99 + b"Timbuktu"})
+        )
+        world.slack.react(kept.brief(), "+1")
+        erased = world.ask(RELATED)
         erased.brief()
         assert erased.settled().recalled == []
 
         config = json.loads((tmp_path / "config.yaml").read_text())
         (tmp_path / "config.yaml").write_text(json.dumps(config | {"retention_days": 0}))
+        assert world.cli("ask", "In a terminal?", "--rounds", "1").returncode == 0
+        assert erased.state
+        assert "Timbuktu" in everything_in(world.engine.redis)
+
         world.start("workers")
-        until(lambda: erased.state is None)
+        until(lambda: erased.state is None and not kept.state.readings[0].source)
+        assert "Timbuktu" not in everything_in(world.engine.redis)
         assert kept.state.status == "approved"
 
 

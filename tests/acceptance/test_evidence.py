@@ -202,3 +202,15 @@ def test_silence_or_carrying_on_makes_the_question_a_stated_assumption(world):
     world.slack.press(question, "Carry on without")
     assert hurried.state.stage != "asking"
     assert "Nobody answered" in hurried.brief().shown
+
+
+def test_a_link_in_a_commands_question_is_read_only_from_the_same_channel(world):
+    def link(message):
+        return f"<{world.slack.url}/archives/{message.channel}/p{message.ts.replace('.', '')}>"
+
+    here = world.slack.say("The quote is firm", channel=world.channel)
+    elsewhere = world.slack.say("A secret", channel=world.slack.add_channel("other", bot_is_member=True))
+    thread = world.ask(f"Accept {link(here)} or {link(elsewhere)} ?")
+    assert "Not read" in thread.brief().shown
+    assert "The quote is firm" in thread.asked("opening")[0].text
+    assert "A secret" not in thread.asked("opening")[0].text

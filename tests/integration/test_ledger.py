@@ -112,3 +112,13 @@ def test_many_workers_at_once_never_pass_the_cap(books):
 def test_prices_follow_the_cache_and_the_long_prompt_rate():
     assert prices.cost(Models(), "claude-sonnet-5-6", fresh=1000, written=1000, read=1000, output=1000) == 14_600
     assert [prices.worst_case(Models(), "claude-haiku-5-5", n, 0) for n in (100_000, 100_008)] == [12_500, 62_505]
+
+
+def test_calls_that_cost_nothing_do_not_drain_what_is_held_for_their_debate(books):
+    one, two = books.debate("one"), books.debate("two")
+    books.admit(one, 80)
+    for attempt in "abc":
+        books.reserve(one, attempt, 20, keep=10)
+        books.settle(attempt, 0)
+    with pytest.raises(StepError):
+        books.admit(two, 21)

@@ -1,4 +1,5 @@
 from roundtable.debate.events import Reacted
+from roundtable.slack.brief import brief
 from tests.table import ASKER, Table
 
 
@@ -77,3 +78,24 @@ def test_a_superseded_brief_can_no_longer_be_approved():
     table = Table("AAAB").run().say("reopen B is free now").run().react("+1", version=0).run()
     assert (table.debate.status, table.debate.briefs[0].decision) == ("recommended", None)
     assert "superseded" in table.posted("whisper")[0].text
+
+
+def test_saying_the_same_again_does_not_lose_ones_place():
+    table = three_deciders(1).react("white_check_mark", "U1").react("x", "U2").react("+1", "U1")
+    assert table.debate.status == "approved"
+
+
+def test_a_changed_decision_is_announced_again():
+    table = Table("AABB").run().press("choose", "A").run().press("withdraw").press("choose", "B").run()
+    assert len(table.posted("announcement")) == 2
+
+
+def test_a_second_decider_can_agree_to_the_first_ones_own_words():
+    table = three_deciders(2).press("own_decision", "Wait a year.", "U1")
+    assert "Agree: Wait a year." in str(brief(table.debate, table.brief).blocks)
+    assert table.press("agree", "U1", "U2").debate.decision.text == "Wait a year."
+
+
+def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
+    table = Table("AAAB").run().say("reopen B is free now").react("+1").run()
+    assert ([version.decision for version in table.debate.briefs], table.posted("announcement")) == ([None, None], [])

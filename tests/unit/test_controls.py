@@ -2,10 +2,10 @@ from itertools import permutations
 
 import pytest
 
-from roundtable.debate.effects import Post, Speak, Step, Triage
-from roundtable.debate.events import Deleted, Halted, Replied, Spoke
+from roundtable.debate.effects import Erase, Post, Refresh, Speak, Step, Triage, WriteBrief
+from roundtable.debate.events import Deleted, Failed, Halted, Replied, Spoke
 from roundtable.debate.setup import MAX_REPLIES
-from roundtable.debate.transcript import Speech
+from roundtable.debate.transcript import Passage, Reading, Speech
 from tests.table import ASKER, Table
 
 
@@ -71,3 +71,57 @@ def test_past_the_limit_on_replies_a_person_is_told_and_can_still_stop():
         table.say(f"point {n}")
     table.say("stop").run()
     assert (len(table.debate.points), len(table.posted("whisper")), table.debate.status) == (MAX_REPLIES, 1, "stopped")
+
+
+def test_wrapping_up_early_lets_the_openings_finish():
+    table = Table("ABBB").run(lambda debate: debate.spoken).say("wrap up").run()
+    assert (len(table.debate.spoken), table.brief.tally.option) == (4, "B")
+
+
+def test_a_reply_refused_as_too_long_is_heard_once_it_is_edited_shorter():
+    table = under_way().say("x" * 5000, ts="2000.1").apply(Replied("2000.1", ASKER, "Short", edited="2001.0"))
+    assert [point.text for point in table.run().debate.points] == ["Short"]
+
+
+def test_a_debate_whose_card_was_deleted_cannot_be_reopened_but_can_be_forgotten():
+    table = Table().run()
+    table.apply(Deleted(table.debate.card_ts)).say("reopen it is cheaper").say("forget").run()
+    assert table.debate.stage == "done"
+    assert [message.kind for message in table.posts[-2:]] == ["whisper", "confirm_forget"]
+    assert table.press("forget").debate.effects(Erase)
+
+
+def test_losing_some_other_message_does_not_lose_the_thread():
+    table = Table().run().react("x")
+    (edit,) = table.debate.effects(Refresh, version=1)
+    assert not table.apply(Failed(edit.id, "gone", "Deleted.")).debate.thread_gone
+
+
+def test_a_turn_that_slack_refuses_fails_the_debate_and_is_posted_on_retrying():
+    table = Table().run(lambda debate: debate.spoken)
+    table.apply(Failed(table.debate.effects(Post)[0].id, "fatal", "Not in the channel.")).run()
+    assert table.debate.status == "failed"
+    assert len(table.say("resume").run().posted("turn")) == 8
+
+
+def test_points_made_during_the_ballot_do_not_use_up_the_briefs_rewrites():
+    table = Table()
+    for n in range(2):
+        table.run(lambda debate, n=n: debate.stage == "ballot" and debate.reballots == n).say(f"Point {n}")
+    table.run(lambda debate: debate.effects(WriteBrief)).say("Vendor B withdrew").run()
+    assert table.brief.heard == table.debate.revision == 3
+
+
+def test_deleting_a_reply_takes_its_file_out_of_what_personas_found():
+    found = (Passage(address="pay.txt L1", text="Salaries", origin="pay.txt"), Passage(address="calc", text="2"))
+    table = Table(speech=lambda *_: Speech(say="Seen.", findings=found)).run(lambda debate: debate.spoken)
+    table.debate.readings = [Reading(name="pay.txt", source="key", reply_ts="2000.1")]
+    assert table.apply(Deleted("2000.1")).debate.turns[0].findings == found[1:]
+
+
+def test_a_late_answer_to_the_rooms_question_is_not_reported_as_silence():
+    table = Table(
+        speech=lambda *_: Speech(say="Hm.", ask="How many?"), setup={"room_questions": 1, "room_wait_minutes": 3}
+    )
+    table.run(lambda debate: debate.round == 2).say("We have 140").run()
+    assert (len(table.posted("room_question")), table.brief.summary.assumptions) == (1, ())

@@ -4,7 +4,7 @@ from roundtable.debate.effects import Timer
 from roundtable.debate.events import Done
 from roundtable.debate.transcript import Claim, Speech
 from roundtable.slack.brief import brief
-from tests.table import Table, cites
+from tests.table import Table, cites, persona
 
 
 @pytest.mark.parametrize(
@@ -126,3 +126,23 @@ def test_when_nobody_can_open_the_debate_fails_and_a_retry_starts_afresh():
     assert table.debate.status == "failed"
     table.speech = lambda *_: None
     assert table.press("resume").run().brief.caveats == ()
+
+
+def test_a_failed_ballot_leaves_the_last_stated_vote_in_the_count():
+    table = Table("AAAB", lambda call, _: "error" if call.task == "ballot" else None, on_split="cautious").run()
+    assert (table.brief.tally.option, len(table.brief.tally.final)) == ("B", 4)
+
+
+def test_a_seat_with_no_counted_vote_is_named():
+    assert Table("AAB ").run().brief.caveats == ("Founder (AI) cast no vote, and is not in the count.",)
+
+
+@pytest.mark.parametrize("cause", ["fatal", "busy"])
+def test_the_debate_goes_on_without_a_persona_whose_own_model_is_out(cause):
+    panel = (persona("finance").model_copy(update={"model": "other"}), persona("legal"), persona("people"))
+    table = Table("AAB", lambda call, _: cause if call.persona == "finance" else None, panel=panel).run()
+    assert table.brief.caveats[0].startswith("Finance (AI) is missing")
+
+
+def test_an_overload_that_does_not_end_fails_with_its_own_reason():
+    assert Table(speech=lambda *_: "busy").run().debate.hold.reason == "No."

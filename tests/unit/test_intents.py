@@ -66,6 +66,7 @@ def test_who_is_addressed(text, called):
         ("Please *reopen*: B left", "B left"),
         ("Reopen", ""),
         ("reopening soon", None),
+        ("Reopen? No need", None),
     ],
 )
 def test_reopen_takes_what_changed(text, change):

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Claim, Grade, Passage
-from workers.evidence import citations, index
+from workers.evidence import citations, index, numbers
 from workers.evidence.library import Library
 from workers.evidence.notation import ESTIMATE
 from workers.evidence.numbers import Figure
 from workers.evidence.quotes import UNVERIFIED, Quote
 
+DOUBT = re.compile(
+    r"^>.*|(?:^|(?<=[.!?] )|(?<=。))(?:(?![.!?] |。).)*[?？]", re.MULTILINE
+)  # a quoted line, or a question
 LATIN = re.compile("[A-Za-zÀ-ɏ]")
 
 
@@ -44,6 +47,14 @@ def check(text: str, source: str, library: Library) -> Claim:
         link=passage.link if passage else "",
         grade=next((grade for grade in weakest_first if grade in found), "opinion"),
     )
+
+
+def as_evidence(reply: str, turns: Iterable[str]) -> str:
+    """A person's reply, in which asking about or quoting a persona's estimate does not vouch for it."""
+    doubts = [match.span() for match in DOUBT.finditer(reply)]
+    doubted = [figure for figure in numbers.scan(reply) if any(start <= figure.start < end for start, end in doubts)]
+    said = [index.of_text(turn) for turn in turns if doubted and ESTIMATE in turn]
+    return with_marks(reply, (one for one in doubted if any(each.hedged for s in said for each in s.matches(one))))
 
 
 def with_marks(text: str, items: Iterable[Figure | Quote]) -> str:

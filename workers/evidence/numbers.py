@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workers.evidence import notation
+from workers.evidence import notation, spelled
 
 MAX_DIGITS = 30
 MAX_ROUNDING = 0.05
@@ -63,7 +63,7 @@ def scan(text: str) -> list[Figure]:
     """The quantities in a text, in order: not its years, dates, times, versions, labels or names."""
     text = blank(notation.LIST_NUMBER, blank(notation.LINK, text.translate(notation.PLAIN)))
     found: list[Figure] = []
-    for figure in _figures(text):
+    for figure in sorted([*_figures(text), *_in_words(text)], key=lambda figure: figure.start):
         if found and (ends := _as_range(text, found[-1], figure)):
             found[-1:] = ends
         else:
@@ -106,6 +106,16 @@ def _figures(text: str) -> Iterator[Figure]:
             yield figure
 
 
+def _in_words(text: str) -> Iterator[Figure]:
+    for match, number in spelled.amounts(text):
+        currency, hedged = notation.CURRENCIES.get(match[2].lower(), ""), _is_hedged(text, *match.span())
+        yield Figure(*match.span(), (Value(number, 1),), match[2].lower().startswith("per"), currency, 1, hedged)
+
+
+def _is_hedged(text: str, start: int, end: int) -> bool:
+    return bool(notation.HEDGE_AFTER.match(text, end) or notation.HEDGE_BEFORE.search(text, max(start - 15, 0), start))
+
+
 def _figure(text: str, match: re.Match[str], reached: int) -> Figure | None:
     start, digits = match.start(), match["digits"]
     before = notation.BEFORE.search(text, max(start - 11, reached), start)
@@ -125,10 +135,8 @@ def _figure(text: str, match: re.Match[str], reached: int) -> Figure | None:
         start = before.start()
         digits = f"0.{digits}" if before["point"] and digits and digits.isdigit() else digits
     values = _values(digits, short=percent or bool(word)) if digits else (_myriads(match["myriads"]),)
-    hedged = notation.HEDGE_AFTER.match(text, after.end()) or notation.HEDGE_BEFORE.search(
-        text, max(start - 15, 0), start
-    )
-    figure = Figure(start, after.end(), values, percent, notation.CURRENCIES.get(sign.lower(), ""), 1, bool(hedged))
+    hedged = _is_hedged(text, start, after.end())
+    figure = Figure(start, after.end(), values, percent, notation.CURRENCIES.get(sign.lower(), ""), 1, hedged)
     if not digits:
         return replace(figure, scale=notation.MYRIADS.get(match[0][-1], values[0].step))
     if word or after[0].endswith("割"):

@@ -18,11 +18,12 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
 from roundtable.llm.call import Request
 from roundtable.slack.text import clip
-from workers.dossier import Dossier
+from workers.dossier import Dossier, date_of
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape, schema_of
 
 TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 4_000, 1_000
 TRIAGE_SECONDS = 8
+UNNAMED_LANGUAGE = "the language of the question"
 EXCERPT_CHARS = 1_500
 OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:turn|task|person|member|question|source|earlier)\b)", re.IGNORECASE)
 
@@ -40,6 +41,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.filters["date"] = date_of
 BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 
 
@@ -99,11 +101,9 @@ def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> Request:
 
 
 def triage(debate: Debate, text: str) -> Request:
-    question = clip(debate.setup.question, 300)
-    asked = f'<question>{_inert(question)}</question>\n<person>{_inert(text)}</person>\n<task kind="triage">'
-    blocks = _blocks([f"{asked}The debate is {debate.status}.</task>"])
+    system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, text=text)])
     return Request(
-        "triage", debate.setup.triage_model, _blocks([_text("triage")]), [{"role": "user", "content": blocks}],
+        "triage", debate.setup.triage_model, system, [{"role": "user", "content": content}],
         schema_of(TriageShape), TRIAGE_TOKENS, seconds=TRIAGE_SECONDS,
     )  # fmt: skip
 
@@ -185,7 +185,7 @@ def _excerpt(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def _language(debate: Debate) -> str:
-    return debate.framing.language or "the language of the question"
+    return debate.framing.language or UNNAMED_LANGUAGE
 
 
 def _text(template: str, **values: object) -> str:

@@ -10,6 +10,7 @@ from roundtable.sandbox.slack.delivery import Delivery
 from roundtable.sandbox.slack.model import BOT_USER, GENERAL, YOU, Message, View
 from roundtable.sandbox.slack.people import People
 from roundtable.sandbox.slack.settings import Call, Settings
+from roundtable.sandbox.slack.text import Json
 from roundtable.sandbox.slack.workspace import Workspace
 
 MAX_REQUEST_BYTES = 100 * 2**20
@@ -84,6 +85,10 @@ class LocalSlack(Settings, People):
     def ephemerals(self, user: str = YOU) -> list[Message]:
         """The messages that only this person can see, oldest first."""
         return list(self._space.ephemerals.get(user, []))
+
+    def resend(self, payload: Json) -> None:
+        """Deliver an event again, as a retry."""
+        self._server.run(self._delivery.publish_and_wait([payload], 1, only_as_retry=True))
 
     def disconnect(self) -> None:
         """Refresh every socket, as Slack does every few hours."""

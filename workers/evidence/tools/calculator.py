@@ -41,8 +41,10 @@ def calculate(library: Library, expression: str) -> ToolResult:
     sum_ = NUMBER.sub(lambda match: show(float(match[0])), written).replace("**", "^").replace("*", "×")
     text = sum_ + EQUALS + show(result) + _as_percentage(written, inputs, result)
 
-    known = {number: _known(library, number) for number in inputs}
-    unknown = [show(number) for number, figures in known.items() if not figures and number not in CONSTANTS]
+    # Over 100, a small number is a rate, and needs a source like any other.
+    constants = {1, 100} if re.search(r"/ 100(?![\d.])", written) else CONSTANTS
+    known = {number: _known(library, number, rate=number not in constants) for number in inputs}
+    unknown = [show(number) for number, figures in known.items() if not figures and number not in constants]
     if unknown:
         return present([finding("calc", text, "estimate")], f"An estimate: no source has {', '.join(unknown)}.")
     # Constants alone can be multiplied up to any figure.
@@ -75,11 +77,11 @@ def _as_percentage(written: str, inputs: list[float], result: float) -> str:
     return f" ({show(result * 100)}%)" if is_ratio and abs(result) < 10 else ""
 
 
-def _known(library: Library, number: float) -> list[Figure]:
+def _known(library: Library, number: float, *, rate: bool) -> list[Figure]:
     """The known figures behind an input. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 0.965."""
     step = 10.0 ** -len(show(number).partition(".")[2])
     readings = [Figure(0, 0, (Value(number, step),))]
-    if number not in CONSTANTS:
+    if rate:
         rates = [Value(number, step), Value(number * 100, min(step * 100, 1))]
         rates += [Value(abs(number - 1) * 100, min(step * 100, 1))] if number < 2 else []
         readings.append(Figure(0, 0, tuple(rates), percent=True))

@@ -84,14 +84,15 @@ class Toolbox:
         if not self._permits(name, allowed):
             yours = [each for each in BUILT_IN if each in allowed and BUILT_IN[each].offered(self._library)]
             yours += [remote.wire_name(each) for each in self._remote if self._permits(each, allowed)]
+            known = name if name in BUILT_IN or name in self._remote else "unknown"  # a made-up name is model text
             advice = f"Yours: {', '.join(yours)}." if yours else "Answer without tools."
-            return ToolResult(f"You may not use that tool. {advice}", is_error=True, refused=True, tool=name)
+            return ToolResult(f"You may not use that tool. {advice}", is_error=True, refused=True, tool=known)
         try:
             result = self._call(name, arguments)
         except (ToolError, mcp.McpError) as error:
             return ToolResult(str(error)[:MAX_ERROR], is_error=True, tool=name)
         except Exception:
-            log.exception("tool failed", tool=name)
+            log.exception("tool_failed", tool=name)
             return ToolResult("The tool failed. Answer without it.", is_error=True, tool=name)
         self._library.add(result.passages)
         return replace(result, tool=name)

@@ -1,0 +1,81 @@
+"""What stands between a model's words and the thread."""
+
+import pytest
+
+from roundtable.debate.transcript import Passage
+from roundtable.slack.text import clip, mrkdwn
+from tests.table import Table
+from workers.evidence import figures
+from workers.evidence.library import Library
+from workers.evidence.tools.calculator import calculate
+from workers.moderating import letter
+
+
+@pytest.mark.parametrize(
+    ("reply", "vouches"),
+    [
+        ("Where does the $48,000 come from? I doubt it.", False),
+        ("> It saves $48,000\nNonsense.", False),
+        ("I checked, and it is $48,000. Is that enough?", True),
+    ],
+)
+def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches):
+    evidence = Passage(address="reply 1", text=figures.as_evidence(reply, ["It saves $48,000 (est.) a year."]))
+    assert ("(est.)" not in figures.mark("It saves $48,000.", Library([], [evidence]))) == vouches
+
+
+def test_a_persons_own_figure_counts_even_in_a_question():
+    assert figures.as_evidence("Is €95,000 enough?", ["It saves $48,000 (est.)."]) == "Is €95,000 enough?"
+
+
+@pytest.mark.parametrize(
+    ("words", "digits"),
+    [
+        ("two million dollars", "$2m"),
+        ("forty-five percent", "45%"),
+        ("half a million euros", "€500,000"),
+        ("three hundred and ten thousand pounds", "£310k"),
+    ],
+)
+def test_an_amount_in_words_is_checked_like_any_other(words, digits):
+    assert figures.mark(f"It is {words}.", Library([])) == f"It is {words} (est.)."
+    assert figures.mark(f"It is {words}.", Library([], question=f"Is it {digits}?")) == f"It is {words}."
+
+
+@pytest.mark.parametrize(
+    ("question", "grade"), [("Spend €80,000?", "estimate"), ("Spend 12% of €80,000?", "calculated")]
+)
+def test_a_rate_needs_a_source_however_it_is_written(question, grade):
+    assert calculate(Library([], question=question), "80000 * 12 / 100").passages[0].grade == grade
+
+
+def test_shortening_never_parts_a_figure_from_its_digits_or_its_mark():
+    text = "It loses $48,000 (est.) a year, or 2 million euros (est.) in all."
+    for most in range(10, len(text)):
+        short = clip(text, most)
+        assert "$4" not in short or "$48,000 (est.)" in short
+        assert "2" not in short or "2 million euros (est.)" in short
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"), [("140*40*12", "140∗40∗12"), ("- 5% margin", "- 5% margin"), ("> 50%", "&gt; 50%")]
+)
+def test_markdown_does_not_eat_arithmetic(text, shown):
+    assert mrkdwn(text) == shown
+
+
+@pytest.mark.parametrize(
+    ("vote", "read"),
+    [
+        ("b", "B"),
+        ("**B**", "B"),
+        ("Option B: wait", "B"),
+        ("B - wait", "B"),
+        ("B (pilot)", "B"),
+        ("A or B", ""),
+        ("A trial", ""),
+        ("E", ""),
+    ],
+)
+def test_a_vote_is_read_but_never_guessed(vote, read):
+    assert letter(Table().run().debate, vote) == read
