@@ -1,5 +1,6 @@
 """`roundtable-worker`: the two pools, the sweeper and the chores, in one process."""
 
+import gc
 import os
 import time
 from collections.abc import Callable
@@ -53,6 +54,7 @@ def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None
         Thread(target=_repeat, args=(routine, services, seconds, done), daemon=True).start()
     if lane == keys.SLACK:
         metrics.serve(settings.env.metrics, 9465, services.engine, lambda: not stopping.is_set())
+    gc.freeze()  # otherwise each full collection walks every imported object, in the middle of a hand-off
     log.info("ready", threads=sizes)
     stopping.wait()
 

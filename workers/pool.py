@@ -1,10 +1,12 @@
 """RQ workers as threads. A call mostly waits, and a process for each would take ten times the memory."""
 
+import time
 from threading import Event, Thread
 from typing import Any
 
 import structlog
 from redis import Redis, RedisError
+from redis.client import Pipeline
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
@@ -12,6 +14,8 @@ from rq.timeouts import BaseDeathPenalty
 
 from workers.job import Services
 from workers.jobs import SERVICES
+
+WORKER_TTL = 60
 
 log = structlog.get_logger()
 
@@ -29,12 +33,23 @@ class NoTimeLimit(BaseDeathPenalty):
 class ThreadWorker(SimpleWorker):
     death_penalty_class = NoTimeLimit
     stopping: Event
+    _next_beat = 0.0
 
     def _install_signal_handlers(self) -> None:
         """Signals belong to the main thread."""
 
     def subscribe(self) -> None:
         """RQ's command listener can hang a shutdown for a minute."""
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """RQ beats around every poll, and a hundred idle threads doing so slow the busy ones."""
+        if timeout or time.monotonic() > self._next_beat:
+            self._next_beat = time.monotonic() + WORKER_TTL / 3
+            super().heartbeat(timeout, pipeline)
+
+    def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
+        if state != self.get_state():
+            super().set_state(state, pipeline)
 
     def dequeue_job_and_maintain_ttl(self, timeout: int | None, max_idle_time: int | None = None) -> tuple[Job, Queue]:
         while not self.stopping.is_set():
@@ -56,7 +71,7 @@ def _serve(services: Services, redis: Redis, queue: str, stopping: Event) -> Non
     while not stopping.is_set():
         try:
             worker = ThreadWorker(
-                queue, connection=redis, serializer="json", worker_ttl=60, exception_handlers=_log_failure,
+                queue, connection=redis, serializer="json", worker_ttl=WORKER_TTL, exception_handlers=_log_failure,
             )  # fmt: skip
             worker.stopping = stopping
             worker.work(logging_level="CRITICAL")

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import cast
 
 from pydantic import ValidationError
@@ -33,6 +34,7 @@ def parse(raw: bytes) -> Debate:
         raise
     if debate.version > FORMAT_VERSION:
         raise NewerRecordError(debate.id, debate.version)
+    debate.version = FORMAT_VERSION  # as it will be saved
     return debate
 
 
@@ -49,10 +51,12 @@ def message_names(debate: Debate) -> set[str]:
 class Debates:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
+        self._parse = lru_cache(maxsize=16)(parse)
 
     def get(self, debate_id: str) -> Debate | None:
+        """The debate, to read and not to change: jobs that load the same record share one copy."""
         raw = cast(bytes | None, self.redis.get(keys.debate(debate_id)))
-        return parse(raw) if raw else None
+        return self._parse(raw) if raw else None
 
     def readable(self, debate_ids: list[str]) -> Iterator[Debate]:
         """Those of the debates that still exist and that this version can open."""

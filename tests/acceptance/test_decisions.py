@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from roundtable.debate.effects import Timer
 from roundtable.debate.events import Pressed
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, OTHER_BOT, YOU
+from tests.dump import contents
 from tests.world import until, world_in
 
 VENDOR = "Which payroll vendor should we sign with?"
@@ -19,12 +20,6 @@ def approved(world, question=VENDOR, **how):
     thread.shows("Approved by")
     thread.settled()
     return thread
-
-
-def everything_in(redis):
-    readers = {b"string": redis.get, b"hash": redis.hgetall, b"set": redis.smembers}
-    readers |= {b"list": lambda key: redis.lrange(key, 0, -1), b"zset": lambda key: redis.zrange(key, 0, -1)}
-    return str({key: readers.get(redis.type(key), str)(key) for key in redis.scan_iter("roundtable:*")})
 
 
 def test_approve_reopen_approve_version_two_review_and_recall(world):
@@ -176,12 +171,12 @@ def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the
         in world.whisper_after(lambda: world.slack.press(confirm, "Erase it", user=COLLEAGUE), COLLEAGUE).shown
     )
     confirm = world.whisper_after(lambda: thread.say("forget", user=ADMIN), ADMIN)
-    assert "timbuktu" in everything_in(world.engine.redis).lower()
+    assert "timbuktu" in str(contents(world.engine.redis)).lower()
 
     world.slack.press(confirm, "Erase it", user=ADMIN)
     until(lambda: thread.state is None)
     assert "messages here in Slack remain" in thread.posts("notice")[-1].shown
-    assert "timbuktu" not in everything_in(world.engine.redis).lower()
+    assert "timbuktu" not in str(contents(world.engine.redis)).lower()
     assert world.slack.command("usage") == usage
     assert "erased" in world.whisper_after(lambda: world.slack.press(thread.posts("brief")[0], "Details")).shown
 
@@ -201,11 +196,11 @@ def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls
         (tmp_path / "config.yaml").write_text(json.dumps(config | {"retention_days": 0}))
         assert world.cli("ask", "In a terminal?", "--rounds", "1").returncode == 0
         assert erased.state
-        assert "Timbuktu" in everything_in(world.engine.redis)
+        assert "Timbuktu" in str(contents(world.engine.redis))
 
         world.start("workers")
         until(lambda: erased.state is None and not kept.state.readings[0].source)
-        assert "Timbuktu" not in everything_in(world.engine.redis)
+        assert "Timbuktu" not in str(contents(world.engine.redis))
         assert kept.state.status == "approved"
 
 
