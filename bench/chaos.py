@@ -282,7 +282,7 @@ def run(debates, seed):
             map(world.engine.redis.exists, (keys.agenda(keys.SLACK), keys.HOLDS, keys.WAITING))
         )
         problems["crash logged"] += sum(
-            line["level"] == "error" and line.get("error") != "StepError" for line in world.logs("workers")
+            line["level"] == "error" and line.get("error") != "EffectError" for line in world.logs("workers")
         )
         states = list(world.engine.debates.readable(world.engine.debates.last_active()))
         return {

@@ -8,7 +8,7 @@ from slack_bolt import App, BoltResponse
 
 from bot import buttons, commands, forms, messages
 from bot.desk import Desk
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.store.debates import NewerRecordError
 
 log = structlog.get_logger()
@@ -35,7 +35,7 @@ def build(desk: Desk, signing_secret: str | None) -> App:
 
 
 def _failed(desk: Desk, error: Exception) -> BoltResponse:
-    reason = {"reason": str(error)} if isinstance(error, NewerRecordError | StepError) else {}
+    reason = {"reason": str(error)} if isinstance(error, NewerRecordError | EffectError) else {}
     log.error("listener_failed", exc_info=(type(error), error, None), **reason)
     if isinstance(error, RedisError):  # the outage may outlast Slack's retries
         desk.missed_events.set()

@@ -1,6 +1,7 @@
 """Buttons and date pickers, and the form in which a decider writes a decision of their own."""
 
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -31,9 +32,11 @@ def pressed(desk: Desk, ack: Ack, respond: Respond, body: dict[str, Any]) -> Non
     elif action == "write_decision" and user in debate.setup.deciders:
         _open(desk, body, _decision_form(element["block_id"]))
     else:
-        person = None if action in CONTROLS else desk.slack.person(user)
-        rights = (person.member, person.admin) if person else ()
-        debate = desk.apply(debate_id, Pressed(action, user, element["action_ts"], value, version, *rights))
+        press = Pressed(action, user, element["action_ts"], value, version)
+        if action not in CONTROLS:
+            person = desk.slack.person(user)
+            press = replace(press, member=person.member, admin=person.admin)
+        debate = desk.apply(debate_id, press)
         if action == "stop":
             desk.acknowledge_stop(debate)
         elif action == "forget":

@@ -1,5 +1,6 @@
 """`/roundtable`."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,16 +9,18 @@ from redis import RedisError
 from slack_bolt import Ack
 
 from bot import forms, lists
-from bot.desk import Desk
-from roundtable.config.asking import BadRequest
+from bot.desk import NO_REDIS, Desk
+from roundtable.config.asking import OPTIONS, BadRequest
 from roundtable.config.errors import ConfigError
 from roundtable.debate.setup import Place
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.slack.blocks import Content, context, section
-from roundtable.slack.text import clip, escape, literal, readable
+from roundtable.slack.text import escape, literal, readable
 from roundtable.store import keys
+from roundtable.text import clip
 
-NO_REDIS = "Roundtable cannot reach its Redis, so it cannot count spend and will start nothing. Try again shortly."
+SLIP = re.compile(r"[a-z-]+|search( [\w-]+){1,3}|(stop|resume) all")  # likelier a mistyped subcommand than a question
+LATE_OPTION = re.compile(rf"\s((?:{'|'.join(OPTIONS)}):[^\s/]\S*)$")
 NO_WORKERS = "No worker is running, so your debate will open once one is. An admin can run `roundtable doctor`."
 
 log = structlog.get_logger()
@@ -41,7 +44,7 @@ def answered(act: Callable[[], Content | None], text: str) -> Content | None:
     """What to tell the person privately. If their request failed, they get it back to copy."""
     try:
         return act()
-    except (BadRequest, ConfigError, StepError, RedisError) as error:
+    except (BadRequest, ConfigError, EffectError, RedisError) as error:
         why = NO_REDIS if isinstance(error, RedisError) else str(error)
         log.info("refused", error=type(error).__name__)
         wrote = f"You wrote: {literal(clip(readable(text), 20_000))}" if text else ""
@@ -62,11 +65,18 @@ def subcommand(desk: Desk, text: str, user: str, channel: str) -> Content | None
             return note(_switch(desk, word, user))
         case "stop" | "pause" | "resume" | "wrap up":
             return note(f"Reply `{word}` in the debate's thread, or use the buttons on its card.")
-    return lists.search(desk, channel, word.removeprefix("search:")) if word.startswith("search:") else None
+    if word.startswith("search:"):
+        return lists.search(desk, channel, word.removeprefix("search:"))
+    if SLIP.fullmatch(word):
+        return note("That is not a subcommand; see `/roundtable help`. To debate it, end it with a question mark.")
+    return None
 
 
 def start(desk: Desk, asked_in: str, text: str, user: str, place: Place) -> Content | None:
-    desk.open(asked_in, desk.request(text), user, place)
+    request = desk.request(text)
+    desk.open(asked_in, request, user, place)
+    if late := LATE_OPTION.search(request.question):
+        return note(f"Started, but `{literal(late[1])}` was read as part of the question. Options go before it.")
     return None if desk.engine.agenda.has_workers(keys.SLACK) else note(NO_WORKERS)
 
 
@@ -76,11 +86,10 @@ def note(mrkdwn: str) -> Content:
 
 def _switch(desk: Desk, word: str, user: str) -> str:
     if user not in desk.slack.admins and not desk.slack.person(user).admin:
-        log.warning("refused", action=word, user=user)
+        desk.engine.debates.log(keys.SWITCH, {"action": "refused", "refused": word, "user": user})
         return f"Only an admin can use `{word}`. Anyone can stop one debate by replying `stop` in its thread."
-    log.warning(word, user=user)
     if word == "resume-all":
-        was_halted = desk.engine.resume_all()
+        was_halted = desk.engine.resume_all(user)
         return (
             "Debates are allowed again. Stopped ones wait for their Resume button."
             if was_halted

@@ -14,12 +14,14 @@ from roundtable.debate.hearing import RECEIPTS
 from roundtable.debate.setup import Attachment, Place
 from roundtable.debate.state import Debate
 from roundtable.engine import Engine
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.slack import sender
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.client import Slack
 from roundtable.slack.text import readable
 from roundtable.store import connect, keys
+
+NO_REDIS = "Roundtable cannot reach its Redis, so it cannot count spend and will start nothing. Try again shortly."
 
 log = structlog.get_logger()
 
@@ -70,5 +72,5 @@ class Desk:
             if reply_ts:
                 sender.react(self.slack, debate, reply_ts, RECEIPTS["stop"])
             sender.refresh(self.slack, self.engine.debates.get(debate.id) or debate, version=0)
-        except StepError as error:
+        except EffectError as error:
             log.warning("stop_not_shown", debate=debate.id, reason=error.reason)

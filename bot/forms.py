@@ -6,13 +6,13 @@ from typing import Any
 from redis import RedisError
 from slack_bolt import Ack
 
-from bot.desk import Desk
+from bot.desk import NO_REDIS, Desk
 from roundtable.config.asking import BadRequest, Request
 from roundtable.config.errors import ConfigError
 from roundtable.debate.setup import Place
 from roundtable.slack.blocks import Block, context, field, modal, plain
 from roundtable.slack.client import translated
-from roundtable.slack.text import clip
+from roundtable.text import clip
 
 MAX_CHOICES = 100  # in one of Slack's menus
 
@@ -62,7 +62,7 @@ def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
         desk.open(view["id"], request, body["user"]["id"], place)
         ack()
     except (BadRequest, ConfigError, RedisError) as error:
-        why = "Roundtable cannot reach its Redis. Try again shortly." if isinstance(error, RedisError) else str(error)
+        why = NO_REDIS if isinstance(error, RedisError) else str(error)
         ack(response_action="errors", errors={"question": clip(why, 500)})
 
 

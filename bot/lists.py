@@ -7,7 +7,8 @@ from bot.desk import Desk
 from roundtable.debate.state import Debate
 from roundtable.llm.prices import MILLION
 from roundtable.slack.blocks import Content, context, section
-from roundtable.slack.text import literal, one_line
+from roundtable.slack.text import literal
+from roundtable.text import one_line
 
 SHOWN = 10
 CAPS = {
@@ -94,6 +95,7 @@ def usage(desk: Desk) -> Content:
 
 def _line(desk: Desk, channel: str, debate: Debate) -> str:
     link = f"<{desk.slack.link(channel, debate.card_ts)}|{literal(one_line(debate.setup.question, 100))}>"
-    if debate.status == "approved" and debate.decision:
-        return f"• {link} → {literal(one_line(debate.decision.text, 120))}"
+    if decision := debate.standing_decision:
+        reopened = "" if debate.status == "approved" else " (since reopened)"
+        return f"• {link} → {literal(one_line(decision.text, 120))}{reopened}"
     return f"• {link} ({debate.status})" if debate.status in ("waiting", "paused") else f"• {link}"

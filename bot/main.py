@@ -17,7 +17,7 @@ from roundtable import metrics
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
 from roundtable.debate.events import Reconnected
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.process import serve
 from roundtable.slack.client import translated
 
@@ -37,7 +37,7 @@ def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
     env, desk = settings.env, Desk(settings, redis_url)
     try:
         log.info("signed_in", team=desk.slack.identity["team_id"])
-    except StepError as error:
+    except EffectError as error:
         raise ConfigError(f"{error.reason} Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.") from None
     if env.slack_app_token:
         socket = _connect(desk, build(desk, None), env.slack_app_token)
@@ -82,7 +82,7 @@ def _connect(desk: Desk, app: App, app_token: str) -> SocketModeHandler:
     try:
         with translated():
             socket.connect()  # type: ignore[no-untyped-call]
-    except StepError as error:
+    except EffectError as error:
         raise ConfigError(f"{error.reason} Check SLACK_APP_TOKEN, and that Socket Mode is on.") from None
     return socket
 

@@ -40,15 +40,17 @@ class Engine:
 
     def stop_all(self, user: str = "") -> list[Debate]:
         """Refuse every call from now on, and stop the debates that are under way."""
-        self.redis.set(keys.HALTED, user or "the command line")
+        self.redis.set(keys.HALTED, 1)
+        self.debates.log(keys.SWITCH, {"action": "stop-all", "user": user or "the command line"})
         stopped = []
         for debate_id in {*self.debates.unfinished(), *self.ledger.debates_in_a_call()}:
             with suppress(NewerRecordError):  # the flag alone stops its spending
                 stopped.append(self.apply(debate_id, Halted(HALTED, user)))
         return [debate for debate in stopped if debate and debate.status == "stopped"]
 
-    def resume_all(self) -> bool:
+    def resume_all(self, user: str = "") -> bool:
         """Allow debates again. Those that were stopped stay so until someone resumes them."""
+        self.debates.log(keys.SWITCH, {"action": "resume-all", "user": user or "the command line"})
         return bool(self.redis.delete(keys.HALTED))
 
     def erase(self, debate_id: str) -> None:

@@ -2,8 +2,10 @@
 
 from roundtable.debate.events import Cause
 
+SEE_DOCTOR = "An admin can run “roundtable doctor”."
 
-class StepError(Exception):
+
+class EffectError(Exception):
     """An effect cannot go ahead. The reason is shown to people, so it is plain and holds no message text."""
 
     def __init__(self, cause: Cause, reason: str, wait: float = 0) -> None:

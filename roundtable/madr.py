@@ -1,22 +1,21 @@
 """A record as a Markdown decision record, under the headings of MADR."""
 
 import re
+from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from roundtable.record import Record
+from roundtable.text import printable
 
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 MARKUP = re.compile(r"[\\`*_\[\]<>|~#$&]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?=\s)")
 
 
-def printable(text: str) -> str:
-    """Text without the characters that would drive a terminal."""
-    return CONTROL.sub("", text)
-
-
-def madr(record: Record) -> str:
-    return TEMPLATE.render(record=record, names={persona.id: f"{persona.name} (AI)" for persona in record.panel})
+def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
+    deciders = [name_of(user) or user for user in record.decision.by] if record.decision else []
+    return TEMPLATE.render(
+        record=record, deciders=deciders, names={persona.id: f"{persona.name} (AI)" for persona in record.panel}
+    )
 
 
 def _inert(value: object) -> str:

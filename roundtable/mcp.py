@@ -75,7 +75,7 @@ class _Session:
                 runner.run(self._hold(server, secret))
         except (Exception, asyncio.CancelledError) as error:
             if not self.opened.done():
-                log.warning("MCP server is unavailable", server=name, reason=_reason(error))
+                log.warning("mcp_unavailable", server=name, exc_info=True)
                 self.failed_at = time.monotonic()
                 self.opened.set_exception(McpError(_reason(error)))
         finally:
@@ -124,9 +124,13 @@ class Connection:
         except TimeoutError:
             raise McpError(f"{self._name} gave no answer in {seconds:g} s. Answer without it.") from None
         except Exception as error:
-            if isinstance(error, MCPError) and error.code != CONNECTION_CLOSED and "ession" not in error.message:
+            if (
+                isinstance(error, MCPError)
+                and error.code != CONNECTION_CLOSED
+                and "session" not in error.message.lower()
+            ):
                 raise McpError(f"{self._name} refused the call: {error.message}") from None
-            log.warning("MCP call failed", server=self._name, tool=tool, reason=_reason(error))
+            log.warning("mcp_call_failed", server=self._name, tool=tool, exc_info=True)
             session.close()
             raise McpError(f"{self._name} is unavailable. Answer without it.") from None
         text = _text(result)
@@ -184,8 +188,6 @@ async def _open(server: McpServer, secret: Secret, stack: AsyncExitStack) -> "Cl
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
 
-    if bool(server.command) == bool(server.url):
-        raise McpError("give either command or url")
     if server.url:
         token = secret(server.token_env) if server.token_env else None
         if server.token_env and not token:

@@ -12,7 +12,7 @@ from roundtable import logs
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
 from roundtable.engine import engine_for
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 
 
 def serve(require: Callable[[Settings], None], run: Callable[[Settings, str, Event], None]) -> None:
@@ -28,7 +28,7 @@ def serve(require: Callable[[Settings], None], run: Callable[[Settings, str, Eve
         logs.configure(settings.env.log_level)
         with engine_for(settings) as (_, url):
             run(settings, url, stopping)
-    except (ConfigError, StepError, RedisError) as error:
+    except (ConfigError, EffectError, RedisError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 1)
 

@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from uuid import uuid4
+
+from pydantic import validate_call
 
 from roundtable.children import Children, Signals
 from roundtable.config.asking import BadRequest, Request, setup_for
@@ -17,6 +19,7 @@ from roundtable.engine import Engine, engine_for
 from roundtable.record import Record, record_of
 
 
+@validate_call
 def ask(
     question: str,
     *,
@@ -25,7 +28,7 @@ def ask(
     rounds: int | None = None,
     budget: float | None = None,
     company: str | None = None,
-    files: Iterable[str | os.PathLike[str]] = (),
+    files: Sequence[str | Path] = (),
     context: Mapping[str, str] | None = None,
 ) -> Record:
     """Run a debate to its end, under the same settings and caps as in Slack.
@@ -33,8 +36,6 @@ def ask(
     `context` maps names to text, and the format's `context_fields` choose which of them the panel sees. Bad
     arguments or settings raise ValueError. A debate that fails or is refused is returned, with `status` and `reason`.
     """
-    if isinstance(panel, str) or isinstance(files, str | os.PathLike):
-        raise ValueError('panel and files are lists, as in panel=["finance", "legal"].')
     request = Request(
         question=question, format=format, panel=tuple(panel), rounds=rounds, budget=budget, company=company
     )

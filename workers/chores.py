@@ -3,12 +3,12 @@
 import time
 
 from roundtable.debate.events import Expired, Halted, Nudged
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.llm.prices import MILLION
 from roundtable.slack.client import translated
 from roundtable.store import keys
 from roundtable.store.debates import strings
-from workers.job import Services
+from workers.services import Services
 
 WARN_AT = 0.8
 ABANDONED_SECONDS = 60
@@ -47,7 +47,7 @@ def warn_admins(services: Services) -> None:
         try:
             with translated():
                 slack.web.chat_postMessage(channel=admin, text=text)
-        except StepError as error:
+        except EffectError as error:
             if error.cause == "busy":
                 raise
         redis.sadd(warned, admin)
@@ -62,7 +62,7 @@ def apply_retention(services: Services) -> None:
             continue
         if debate.place and services.lane != keys.SLACK:  # a terminal's config does not speak for the team's
             continue
-        if not any(brief.decision and brief.decision.approved for brief in debate.briefs):
+        if not debate.standing:
             engine.erase(debate.id)
         elif any(reading.source for reading in debate.readings):
             engine.apply(debate.id, Expired())

@@ -2,15 +2,14 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from threading import Lock
 
 from roundtable.config.settings import Settings
 from roundtable.debate.approval import TURNED_OUT
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage, Recollection
-from roundtable.slack.text import clip
 from roundtable.store.debates import Debates
+from roundtable.text import clip
 from workers.evidence.documents import documents
 from workers.evidence.figures import as_evidence
 from workers.evidence.library import Library
@@ -63,13 +62,10 @@ class Dossiers:
     def _recall(self, earlier: Recollection) -> Passage | None:
         """Only what people decided is recalled, and only while that decision stands."""
         debate = next(self.debates.readable([earlier.debate]), None)
-        if not (debate and debate.decision and debate.decision.approved):
+        if not (debate and debate.standing and (decision := debate.standing.decision)):
             return None
-        outcome = TURNED_OUT.get(debate.briefs[-1].turned_out, "Not yet reviewed")
-        question, decided = clip(debate.setup.question, 400), clip(debate.decision.text, 600)
+        outcome = TURNED_OUT.get(debate.standing.turned_out, "Not yet reviewed")
+        question, decided = clip(debate.setup.question, 400), clip(decision.text, 600)
         text = f"Asked: {question}\nPeople decided: {decided}\nOutcome: {outcome}"
+        text += "" if debate.status == "approved" else "\nIt has since been reopened, with no new decision."
         return Passage(address=f"decision {earlier.date} {earlier.debate[:4]}", text=text, link=earlier.link)
-
-
-def date_of(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).date().isoformat()

@@ -11,10 +11,10 @@ from redis import RedisError
 from roundtable import metrics
 from roundtable.debate.effects import AnyEffect
 from roundtable.debate.events import Done, Event, Failed, Nudged
-from roundtable.errors import CancelledError, StepError
+from roundtable.errors import CancelledError, EffectError
 from roundtable.store.agenda import Lease
-from workers import moderating, opening, posting, speaking
-from workers.job import Job, Services
+from workers import admission, moderating, posting, reading, speaking
+from workers.services import Job, Services
 
 SERVICES = ContextVar[Services]("services")
 
@@ -41,7 +41,7 @@ def _carry_out(job: Job, effect: AnyEffect) -> Event:
     started = time.monotonic()
     try:
         event = HANDLERS[effect.type](job, effect)
-    except StepError as error:
+    except EffectError as error:
         event = Failed(effect.id, error.cause, error.reason, error.wait)
     except CancelledError:
         event = Nudged()  # so that the card shows what the aborted call cost
@@ -63,9 +63,9 @@ def _erase(job: Job, effect: AnyEffect) -> Event:
 
 
 HANDLERS: dict[str, Callable[[Job, Any], Event]] = {
-    "enter": opening.enter,
-    "read": opening.read,
-    "admit": opening.admit,
+    "enter": admission.enter,
+    "read": reading.read,
+    "admit": admission.admit,
     "frame": moderating.frame,
     "speak": speaking.speak,
     "fold": speaking.fold,

@@ -15,7 +15,7 @@ from roundtable.process import serve
 from roundtable.store import connect, keys
 from roundtable.store.agenda import queue_name
 from workers import chores, pool, sweeper
-from workers.job import Services
+from workers.services import Services
 
 DRAIN_SECONDS = 25
 # Each has a thread of its own, so that a slow chore cannot let a lease lapse.

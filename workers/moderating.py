@@ -9,13 +9,13 @@ from roundtable.debate.effects import Answer, Frame, Triage, WriteBrief
 from roundtable.debate.events import Framed, Intent, Result, Spoke, Summarised, Triaged
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, Framing, Option, Passage, Speech
-from roundtable.errors import StepError
-from roundtable.slack.text import clip, one_line
+from roundtable.errors import EffectError
+from roundtable.text import clip, one_line
 from workers.dossier import Dossier
 from workers.evidence import figures
-from workers.job import Job
 from workers.prompts import build
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
+from workers.services import Job
 
 GROWTH_TOKENS = 2_500  # per seat: what the turns now in flight may add to the brief's prompt
 LETTERED = re.compile(r"^(?:option\s+)?\(?([A-E])(?:\s*$|[).:]\s*|\s+[-–—]\s+|\s+(?=\())", re.IGNORECASE)
@@ -52,7 +52,7 @@ def triage(job: Job, call: Triage) -> Result:
                 job.services.caller.call(debate, job.lease, build.triage(debate, call.text), keep=keep), TriageShape
             )
             intent = fields.strip("\"'*`. \n").casefold() if isinstance(fields, str) else fields.intent
-        except StepError as error:
+        except EffectError as error:
             job.engine.debates.log(debate.id, {"action": "failure", "effect": "triage", "reason": error.reason})
     return Triaged(call.id, cast(Intent, intent if intent in get_args(Intent) else "steer"), one_line(name, 80))
 

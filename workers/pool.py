@@ -12,8 +12,8 @@ from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.timeouts import BaseDeathPenalty
 
-from workers.job import Services
 from workers.jobs import SERVICES
+from workers.services import Services
 
 WORKER_TTL = 60
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from roundtable.debate import outbox
+from roundtable.debate.approval import BUTTON
 from roundtable.debate.brief import Brief
 from roundtable.debate.effects import Post, React, Refresh, Reread
 from roundtable.debate.events import Deleted, Done, Event, Posted, Reacted, Result
-from roundtable.errors import CancelledError, StepError
+from roundtable.errors import CancelledError, EffectError
 from roundtable.slack import sender
 from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reply_of
 from roundtable.store import keys
-from workers.job import Job
+from workers.services import Job
 
 POSTS_PER_EDIT = 2  # a message is edited at most this much less often than a channel is posted to
 
@@ -35,7 +36,7 @@ def post(job: Job, effect: Post) -> Result:
         return Done(effect.id)
     try:
         return Posted(effect.id, sender.post(job.slack, latest, message))
-    except StepError as error:
+    except EffectError as error:
         if error.wait:  # a 429, which is certain not to have posted
             debates.not_sent(debate.id, message.id)
         raise
@@ -76,7 +77,7 @@ def _missed(job: Job) -> Iterator[Event]:
 
 
 def _missed_reactions(job: Job, brief: Brief, message: dict[str, Any]) -> Iterator[Reacted]:
-    known = {(mark.user, mark.key) for mark in brief.marks if mark.standing and mark.key != "button"}
+    known = {(mark.user, mark.key) for mark in brief.marks if mark.standing and mark.key != BUTTON}
     if not (known or message.get("reactions")):
         return
     now, channel = time.time(), sender.place_of(job.debate).channel
@@ -92,4 +93,4 @@ def _pace(job: Job, name: str, posts: int) -> None:
     """Take a turn that all workers share, or come back when it is free."""
     redis, milliseconds = job.engine.redis, round(job.services.settings.config.workers.post_seconds * posts * 1000)
     if milliseconds and not redis.set(keys.pace(name), 1, nx=True, px=milliseconds):
-        raise StepError("busy", "Slack is being paced.", wait=max(redis.pttl(keys.pace(name)), 1) / 1000)
+        raise EffectError("busy", "Slack is being paced.", wait=max(redis.pttl(keys.pace(name)), 1) / 1000)

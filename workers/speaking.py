@@ -10,15 +10,15 @@ from roundtable.debate.events import Began, Result, Spoke
 from roundtable.debate.setup import Persona
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Passage, Speech
-from roundtable.llm.call import Request
-from roundtable.slack.text import clip, one_line
+from roundtable.llm.call import ModelRequest
+from roundtable.text import clip, one_line
 from workers import moderating
 from workers.dossier import Dossier
 from workers.evidence import figures
 from workers.evidence.library import Library
-from workers.job import Job
 from workers.prompts import build
 from workers.prompts.shapes import TurnShape, own_words, read, unusable
+from workers.services import Job
 
 CHARS_PER_WORD = 12  # a turn is cut at about twice the length that it was asked for
 MAX_CLAIMS, MAX_FINDINGS = 3, 6
@@ -63,7 +63,7 @@ def panel_tools(debate: Debate, dossier: Dossier) -> list[ToolParam]:
 
 
 def _converse(
-    job: Job, dossier: Dossier, request: Request, persona: Persona, calls_left: int, began: Callable[[], None]
+    job: Job, dossier: Dossier, request: ModelRequest, persona: Persona, calls_left: int, began: Callable[[], None]
 ) -> tuple[Message, list[Passage]]:
     """Call the model until it answers, running its tools. Past the cap it is refused once, and then it has failed."""
     found: list[Passage] = []

@@ -4,7 +4,7 @@ import time
 
 from roundtable.store import keys
 from roundtable.store.agenda import LEASE_SECONDS
-from workers.job import Services
+from workers.services import Services
 
 ALIVE_SECONDS = 15
 

@@ -1,20 +1,37 @@
 """The commands that act on what is stored: `stop-all`, `resume-all`, `export` and `audit`."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from roundtable.config.settings import load
-from roundtable.engine import engine_for
+from roundtable.engine import Engine, engine_for
 from roundtable.madr import madr
 from roundtable.record import record_of
+from roundtable.store import keys
 from roundtable.store.debates import NewerRecordError
+
+
+@contextmanager
+def _store() -> Iterator[Engine]:
+    """Run from the wrong folder, a command would act on another Redis and seem to have worked. So it says which."""
+    settings = load()
+    with engine_for(settings) as (engine, _):
+        if not settings.env.redis_url and not engine.agenda.has_workers(keys.SLACK):
+            click.echo(
+                f"Warning: no Slack worker uses this Redis, the embedded one in {settings.env.data}. If Roundtable is "
+                "running, run this again in its folder, or with its REDIS_URL.",
+                err=True,
+            )
+        yield engine
 
 
 @click.command("stop-all")
 def stop_all() -> None:
     """Stop every debate and refuse new ones, until resume-all."""
-    with engine_for(load()) as (engine, _):
+    with _store() as engine:
         stopped = engine.stop_all()
     click.echo(f"Debates stopped: {len(stopped)}. No call is made until `roundtable resume-all`.")
 
@@ -22,7 +39,7 @@ def stop_all() -> None:
 @click.command("resume-all")
 def resume_all() -> None:
     """Allow debates again after stop-all."""
-    with engine_for(load()) as (engine, _):
+    with _store() as engine:
         was_halted = engine.resume_all()
     click.echo(
         "Debates are allowed again. Stopped ones wait for their Resume button."
@@ -36,7 +53,7 @@ def resume_all() -> None:
 def export(markdown: bool) -> None:
     """Write out every debate that reached a brief, with what people decided."""
     unreadable = []
-    with engine_for(load()) as (engine, _):
+    with _store() as engine:
         for debate_id in engine.debates.last_active():
             try:
                 debate = engine.debates.get(debate_id)
@@ -54,9 +71,9 @@ def export(markdown: bool) -> None:
 @click.argument("debate", required=False)
 def audit(debate: str | None) -> None:
     """Write the audit trail of one debate, or of all that are stored, as JSON Lines."""
-    with engine_for(load()) as (engine, _):
+    with _store() as engine:
         if debate and not engine.debates.audit(debate):
             raise click.UsageError("No debate has that id. Run `roundtable audit` alone to see them all.")
-        for debate_id in [debate] if debate else engine.debates.last_active():
+        for debate_id in [debate] if debate else [*engine.debates.last_active(), keys.SWITCH]:
             for line in engine.debates.audit(debate_id):
                 click.echo(json.dumps({"debate": debate_id, **line}))

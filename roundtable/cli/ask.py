@@ -5,15 +5,14 @@ from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.status import Status
 from rich.text import Text
 
 from roundtable import terminal
 from roundtable.children import caught_signals
 from roundtable.config.asking import BadRequest, Request
 from roundtable.debate.state import Debate
-from roundtable.madr import printable
 from roundtable.record import Record, record_of
+from roundtable.text import printable
 
 EXIT_CODES = {"recommended": 0, "needs_person": 3}
 
@@ -45,14 +44,15 @@ def ask(
     """
     names = tuple(panel.replace(",", " ").split())
     request = Request(question=question, format=format_, panel=names, rounds=rounds, budget=budget, company=company)
-    console, progress = Console(stderr=as_json, soft_wrap=True), Console(stderr=True).status("Starting")
+    console = Console(stderr=as_json)
+    console.soft_wrap = not console.is_terminal
     try:
         attached, inputs = [terminal.attach(path) for path in files], {}
         for name, _, path in (context.partition("=") for context in contexts):
             if not (name and path) or name in inputs:
                 raise BadRequest("Give each --context once, as NAME=PATH, like --context ticket=ticket.txt.")
             inputs[name] = terminal.attach(Path(path), name)
-        with caught_signals() as signals, Live(console, progress) as live:
+        with caught_signals() as signals, Live(console) as live:
             debate = terminal.run(request, attached, inputs, signals, live.show)
     except BadRequest as error:
         raise click.UsageError(printable(str(error))) from None
@@ -65,8 +65,8 @@ def ask(
 class Live:
     """Prints each turn once, as it comes, above a line with the stage and the spend."""
 
-    def __init__(self, console: Console, progress: Status) -> None:
-        self.console, self.progress, self.shown, self.framed = console, progress, 0, False
+    def __init__(self, console: Console) -> None:
+        self.console, self.progress, self.shown, self.framed = console, console.status("Starting"), 0, False
 
     def __enter__(self) -> "Live":
         self.progress.start()

@@ -12,13 +12,13 @@ from roundtable import mcp
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
 from roundtable.engine import engine_for
-from roundtable.errors import StepError
+from roundtable.errors import SEE_DOCTOR, EffectError
 from roundtable.llm.endpoints import ANTHROPIC, locate
 from roundtable.logs import configure
-from roundtable.madr import printable
 from roundtable.slack.client import Slack, translated
 from roundtable.slack.manifest import SCOPES
 from roundtable.store import keys
+from roundtable.text import printable
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str]
 
@@ -52,7 +52,7 @@ def _slack(settings: Settings) -> Iterator[Finding]:
     try:
         with translated():
             signed_in = web.auth_test()
-    except StepError as error:
+    except EffectError as error:
         yield "FAIL", f"SLACK_BOT_TOKEN: {_plain(error)} Copy the Bot User OAuth Token from the app's Install App page."
     else:
         yield "ok", f"Slack accepts the bot token, in {signed_in.get('team')}."
@@ -68,12 +68,12 @@ def _slack(settings: Settings) -> Iterator[Finding]:
             with translated():
                 web.apps_connections_open(app_token=env.slack_app_token)
             yield "ok", "Slack accepts the app token."
-        except StepError as error:
+        except EffectError as error:
             yield "FAIL", f"SLACK_APP_TOKEN: {_plain(error)} Make one with connections:write under Basic Information."
 
 
-def _plain(error: StepError) -> str:
-    return error.reason.partition(" An admin")[0]
+def _plain(error: EffectError) -> str:
+    return error.reason.removesuffix(SEE_DOCTOR).rstrip()
 
 
 def _models(settings: Settings) -> Iterator[Finding]:
@@ -87,7 +87,11 @@ def _models(settings: Settings) -> Iterator[Finding]:
                 client.messages.count_tokens(model=name, messages=[{"role": "user", "content": "Hello"}])
             yield "ok", f"The model {model} answers."
         except anthropic.NotFoundError:
-            unsure = "" if server.base_url == ANTHROPIC else " (Or this server cannot count tokens, which is harmless.)"
+            unsure = (
+                ""
+                if server.base_url == ANTHROPIC
+                else " Or its base URL is wrong (leave off /v1), or it cannot count tokens, which is harmless."
+            )
             yield (
                 "FAIL",
                 f"The model {model} is unknown to its server: misspelt or retired. Change it in the config.{unsure}",

@@ -7,7 +7,7 @@ from pathlib import Path
 from roundtable.config.errors import ConfigError
 from roundtable.config.files import error_at, shown
 from roundtable.config.formats import FormatReader, Preset
-from roundtable.config.personas import MODERATOR, Card, Company, id_of, read_card, read_company
+from roundtable.config.personas import MODERATOR, Company, PersonaFile, id_of, read_company, read_persona
 from roundtable.config.schema import Config
 from roundtable.config.shelf import Item, Shelf
 from roundtable.debate.setup import Persona
@@ -27,12 +27,12 @@ class Catalog:
         self._stamps: dict[Path, object] = {}
         own = [] if (folder / "personas").resolve() == BUILT_IN else [folder / "personas"]
 
-        self.personas: Shelf[Card] = Shelf("persona")
-        self._moderators: Shelf[Card] = Shelf("moderator")
+        self.personas: Shelf[PersonaFile] = Shelf("persona")
+        self._moderators: Shelf[PersonaFile] = Shelf("moderator")
         people = self._files(BUILT_IN, own, MARKDOWN)
         chair = {MODERATOR: people.pop(MODERATOR)}
-        _fill(self.personas, people, partial(read_card, config=config, model=config.models.default))
-        _fill(self._moderators, chair, partial(read_card, config=config, model=config.models.moderator))
+        _fill(self.personas, people, partial(read_persona, config=config, model=config.models.default))
+        _fill(self._moderators, chair, partial(read_persona, config=config, model=config.models.moderator))
 
         self.companies: Shelf[Company] = Shelf("company")
         profiles = self._files(BUILT_IN / "companies", [path / "companies" for path in own], MARKDOWN)

@@ -12,10 +12,10 @@ from roundtable.config.models import priced
 from roundtable.config.personas import (
     MODERATOR,
     TOOLS,
-    Card,
+    PersonaFile,
+    first_line,
     id_of,
-    one_line,
-    read_card,
+    read_persona,
     squashed,
     titled,
     with_traits,
@@ -41,8 +41,8 @@ class Preset:
 class FormatReader:
     config: Config
     folder: Path  # the config's
-    personas: Shelf[Card]
-    moderators: Shelf[Card]
+    personas: Shelf[PersonaFile]
+    moderators: Shelf[PersonaFile]
     watch: Callable[[Path], None]  # told of each file that a format depends on, before it is read
 
     def read(self, path: Path) -> Preset:
@@ -68,7 +68,7 @@ class FormatReader:
         except ConfigError as error:
             unseated = str(error)
         cast = ", ".join(persona.name for persona in (*rules.panel, *rules.pool))
-        description = one_line(file.description or file.topic or cast)
+        description = first_line(file.description or file.topic or cast)
         positions = tuple(seat.position for seat in file.participants)
         return Preset(file.name or rules.name, description, rules, positions, unseated)
 
@@ -126,7 +126,7 @@ class FormatReader:
             for path in (folder / seat.persona_file.replace("\\", "/") for folder in folders):
                 self.watch(path)
                 if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a folder that is closed to us)
-                    return read_card(path, self.config, model).persona
+                    return read_persona(path, self.config, model).persona
             places = " or ".join(f"{shown(folder)}/" for folder in folders)
             message = f"There is no {seat.persona_file} in {places}. Add the file or correct the path."
             raise document.error((*keys, "persona_file"), message)

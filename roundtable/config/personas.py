@@ -41,7 +41,7 @@ class Traits(Heading):
 
 
 @dataclass(frozen=True)
-class Card:
+class PersonaFile:
     name: str
     description: str
     persona: Persona
@@ -68,7 +68,7 @@ def titled(name: str) -> str:
     return (words[:1].upper() + words[1:])[:60]
 
 
-def one_line(text: str) -> str:
+def first_line(text: str) -> str:
     """The first line of prose, cut to fit a menu."""
     line = next((line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
     return line if len(line) <= 120 else line[:119].rstrip() + "…"
@@ -76,16 +76,16 @@ def one_line(text: str) -> str:
 
 def read_company(path: Path) -> Company:
     heading, body = Document(path).markdown(Heading)
-    return Company(heading.name or titled(path.stem), one_line(heading.description or body), body)
+    return Company(heading.name or titled(path.stem), first_line(heading.description or body), body)
 
 
-def read_card(path: Path, config: Config, model: str) -> Card:
+def read_persona(path: Path, config: Config, model: str) -> PersonaFile:
     """A persona's file. It runs on `model` unless it names its own."""
     document = Document(path)
     traits, body = document.markdown(Traits)
     bare = Persona(id=id_of(path.stem), name=titled(path.stem), prompt=body, model=model, tools=TOOLS)
     persona = with_traits(bare, traits, config, document, ())
-    return Card(persona.name, one_line(traits.description or traits.role or body), persona)
+    return PersonaFile(persona.name, first_line(traits.description or traits.role or body), persona)
 
 
 def with_traits(persona: Persona, traits: Traits, config: Config, document: Document, keys: Keys) -> Persona:

@@ -3,7 +3,7 @@
 from typing import Protocol, TypeVar
 
 from roundtable.config.errors import ConfigError, suggest
-from roundtable.config.personas import Card, squashed
+from roundtable.config.personas import PersonaFile, squashed
 
 
 class Named(Protocol):
@@ -33,7 +33,7 @@ class Shelf(dict[str, Item]):
         spellings = [
             *((item_id, item_id) for item_id in (*self, *self.broken)),
             *((item.name, item_id) for item_id, item in self.items()),
-            *((item.persona.role, item_id) for item_id, item in self.items() if isinstance(item, Card)),
+            *((item.persona.role, item_id) for item_id, item in self.items() if isinstance(item, PersonaFile)),
         ]
         wanted = squashed(name)
         return next((item_id for spelling, item_id in spellings if wanted and squashed(spelling) == wanted), None)

@@ -19,11 +19,7 @@ BUTTON = "button"
 def reacted(debate: Debate, reaction: Reacted) -> None:
     brief = next((brief for brief in debate.briefs if brief.ts == reaction.ts), None)
     choice = CHOICES.get(reaction.emoji.partition("::")[0])
-    if (
-        brief
-        and choice
-        and (choice in ("approve", "reject") or (choice in debate.options and brief.tally.needs_person))
-    ):
+    if brief and choice and choice in ("approve", "reject", *debate.options):
         mark = Mark(user=reaction.user, key=reaction.emoji, choice=choice, at=reaction.at, standing=reaction.added)
         _mark(debate, brief, mark, reaction.member)
 
@@ -41,7 +37,7 @@ def pressed(debate: Debate, press: Pressed) -> None:
         _mark(debate, brief, mark.model_copy(update={"words": own[0].words}), press.member)
     elif press.action == "withdraw":
         _mark(debate, brief, mark.model_copy(update={"standing": False}), press.member)
-    elif press.action == "review" and brief is debate.briefs[-1] and brief.decision and brief.decision.approved:
+    elif press.action == "review" and brief is debate.standing:
         _set_review(debate, brief, press)
     elif press.action == "turned_out" and press.value in TURNED_OUT:
         brief.turned_out = press.value
@@ -52,7 +48,7 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
     earlier = next((old for old in brief.marks if (old.user, old.key) == (mark.user, mark.key)), None)
     if earlier and earlier.at >= mark.at:
         return
-    current = brief is debate.briefs[-1] and (debate.stage == "done" or not mark.standing)
+    current = not mark.standing or (brief is debate.briefs[-1] and debate.stage == "done")  # withdrawing always works
     decides = current and _may_decide(debate, mark.user, member)
     brief.marks = [*(old for old in brief.marks if old is not earlier), mark.model_copy(update={"decides": decides})]
     if mark.key != BUTTON and mark.standing == bool(earlier and earlier.standing):
@@ -72,11 +68,13 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
 
 
 def _settle(debate: Debate, brief: Brief) -> None:
-    decision = _decision(debate, brief)
-    if (decision and decision.text) != (brief.decision and brief.decision.text):
+    before, standing = brief.decision, debate.standing
+    decision = brief.decision = _decision(debate, brief)
+    changed = (decision and decision.text) != (before and before.text)
+    if changed:
         brief.review_at, brief.turned_out = None, ""
+    if debate.standing is not standing or (changed and standing is brief):
         debate.cancel(Timer, purpose="review")
-    brief.decision = decision
     if decision and decision.approved and decision.text != brief.announced:
         brief.announced = decision.text
         debate.send("announcement", index=brief.version)

@@ -2,7 +2,6 @@
 
 from roundtable.debate import tally
 from roundtable.debate.brief import Brief, Summary
-from roundtable.debate.effects import Timer
 from roundtable.debate.state import Debate
 
 MAX_REWRITES = 2
@@ -26,14 +25,13 @@ def needs_rewrite(debate: Debate) -> bool:
 
 
 def publish(debate: Debate, ts: str) -> None:
-    """The draft becomes the latest brief. Approvals and review dates stay with the version they were given to."""
+    """The draft becomes the latest brief. Approvals stay with the version that they were given to."""
     assert debate.draft
     debate.draft.ts = ts
     debate.briefs.append(debate.draft)
     debate.log("brief", version=debate.draft.version, basis=debate.draft.tally.basis)
     debate.stage, debate.draft, debate.spare_draft = "done", None, None
     debate.controls, debate.addressed = [], []
-    debate.cancel(Timer, purpose="review")
     if debate.place and debate.place.origin_ts and len(debate.briefs) == 1:
         debate.send("origin_outcome")
 

@@ -106,7 +106,7 @@ def _ask_the_room(debate: Debate) -> bool:
     asks = [turn.ask for turn in debate.turns if turn.ask and turn.round == debate.round]
     if not asks or len(debate.room_questions) >= debate.setup.room_questions or stopping.agreed(debate):
         return False
-    debate.room_questions.append(RoomQuestion(text=asks[0], round=debate.round))
+    debate.room_questions.append(RoomQuestion(text=asks[0]))
     debate.send("room_question", index=len(debate.room_questions) - 1)
     return True
 

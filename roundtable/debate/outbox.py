@@ -54,15 +54,22 @@ def reread(debate: Debate) -> None:
 
 def faces(debate: Debate) -> list[object]:
     """What the card and each brief show that is worth an edit. Spend alone is not, while the debate runs."""
-    stage = {"reading": "framing", "ballot": "brief"}.get(debate.stage, debate.stage)
     cost = None if debate.live else debate.cost_usd
-    card = (debate.status, debate.queued, stage, debate.round, debate.hold, debate.wrapped_by, len(debate.readings))
+    card = (
+        debate.status,
+        debate.queued,
+        debate.shown_stage,
+        debate.round,
+        debate.brake,
+        debate.wrapped_by,
+        len(debate.readings),
+    )
     return [
-        (*card, cost, debate.decision),
+        (*card, cost, debate.decision, debate.standing_decision, [(b.review_at, b.turned_out) for b in debate.briefs]),
         *(
             (tuple(brief.marks), brief.review_at, brief.turned_out, debate.stage == "done" and debate.revision)
             if brief is debate.briefs[-1]
-            else "superseded"
+            else ("superseded", brief.decision, brief.turned_out)
             for brief in debate.briefs
         ),
     ]
@@ -86,5 +93,5 @@ def _outdated(debate: Debate, message: Message) -> bool:
         case "brief":
             return drafting.needs_rewrite(debate)
         case "announcement" | "reminder":
-            return not (debate.decision and debate.decision.approved and message.index == len(debate.briefs))
+            return not (debate.standing and debate.standing.version == message.index)
     return False

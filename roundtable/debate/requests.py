@@ -17,6 +17,8 @@ def asked(debate: Debate, reply: Replied) -> bool:
         debate.send("confirm_forget", user=reply.user)
     elif debate.stage != "done":
         return False
+    elif word in ("approve", "approved", "reject", "rejected", "lgtm"):
+        debate.send("whisper", user=reply.user, text="A reply decides nothing. React on the brief with ✅ or ❌.")
     elif (change := intents.reopening(reply.text)) is not None:
         _reopen(debate, reply, change)
     else:
@@ -31,7 +33,7 @@ def forget(debate: Debate, press: Pressed) -> None:
     controls.halt(debate, "It was erased.", press.user)
     debate.log("forget", user=press.user)
     debate.forgotten, debate.outbox = True, []
-    debate.send("forgotten", text=press.user)
+    debate.send("forgotten")
 
 
 def expire_sources(debate: Debate) -> None:

@@ -64,8 +64,8 @@ def succeeded(debate: Debate, effect: AnyEffect, result: Result) -> None:
             debate.people_had_time = True
         case Timer(purpose="watchdog"), _:
             clock.check(debate)
-        case Timer(purpose="review"), _:
-            debate.send("reminder", index=len(debate.briefs))
+        case Timer(purpose="review"), _ if debate.standing:
+            debate.send("reminder", index=debate.standing.version)
 
 
 def record_turn(debate: Debate, call: Speak, speech: Speech, failure: str = "") -> None:
@@ -103,8 +103,9 @@ def _seat(debate: Debate, framing: Framing) -> None:
     """Seat the panel. Picks that the moderator got wrong are made up from the pool, and one of them opposes."""
     rules = debate.setup.format
     pool = {persona.id: persona for persona in rules.pool}
-    wanted = dict.fromkeys(name for name in (framing.opponent, *framing.picked, *pool) if name in pool)
-    picked = [name for name in dict.fromkeys((*framing.picked, *wanted)) if name in list(wanted)[: rules.picks]]
+    preferred = dict.fromkeys(name for name in (framing.opponent, *framing.picked, *pool) if name in pool)
+    seated = list(preferred)[: rules.picks]
+    picked = [name for name in dict.fromkeys((*framing.picked, *seated)) if name in seated]  # in the moderator's order
     opponent = framing.opponent if framing.opponent in picked else picked[-1] if picked else ""
     debate.framing = framing.model_copy(update={"picked": tuple(picked), "opponent": opponent})
     debate.panel = [*rules.panel, *(pool[name] for name in picked)]

@@ -96,15 +96,15 @@ class Debate(BaseModel):
     audit: list[dict[str, object]] = Field(default=[], exclude=True)  # this event's lines for the audit trail
 
     @property
-    def hold(self) -> Control | None:
+    def brake(self) -> Control | None:
         """The stop, pause or failure in force, with the controls taken in Slack's order and not that of arrival."""
-        hold = None
+        brake = None
         for control in sorted(self.controls, key=lambda control: float(control.ts)):
             if control.intent in ("resume", "wrap_up"):
-                hold = None
-            elif hold is None or (hold.intent == "pause" and control.intent != "pause"):
-                hold = control
-        return hold
+                brake = None
+            elif brake is None or (brake.intent == "pause" and control.intent != "pause"):
+                brake = control
+        return brake
 
     @property
     def wrapped_by(self) -> str | None:
@@ -116,9 +116,16 @@ class Debate(BaseModel):
             if self.decision:
                 return "approved" if self.decision.approved else "rejected"
             return "needs_person" if self.briefs[-1].tally.needs_person else "recommended"
-        if hold := self.hold:
-            return "paused" if hold.intent == "pause" else "failed" if hold.intent == "fail" else "stopped"
+        if brake := self.brake:
+            return "paused" if brake.intent == "pause" else "failed" if brake.intent == "fail" else "stopped"
         return "running" if self.admitted else "waiting"
+
+    @property
+    def shown_stage(self) -> Stage:
+        """The stage as people see it: a round lasts until its turns are posted, and the ballot is part of the brief."""
+        if self.stage in ("gap", "last_call") and any(message.kind == "turn" for message in self.outbox):
+            return "opening" if self.round == self.setup.format.opening_round else "round"
+        return "framing" if self.stage == "reading" else "brief" if self.stage == "ballot" else self.stage
 
     @property
     def live(self) -> bool:
@@ -127,6 +134,15 @@ class Debate(BaseModel):
     @property
     def decision(self) -> Decision | None:
         return self.briefs[-1].decision if self.briefs else None
+
+    @property
+    def standing(self) -> Brief | None:
+        """The latest approved brief. Anyone can reopen a debate, so its decision stands until another is approved."""
+        return next((brief for brief in reversed(self.briefs) if brief.decision and brief.decision.approved), None)
+
+    @property
+    def standing_decision(self) -> Decision | None:
+        return self.standing.decision if self.standing else None
 
     @property
     def last_round(self) -> int:
@@ -178,7 +194,7 @@ class Debate(BaseModel):
         self.send("whisper", user=user, text=why)
 
     def log(self, action: str, **facts: object) -> None:
-        """Add a line to the audit trail. It must hold no message text."""
+        """Add a line to the audit trail. It must brake no message text."""
         self.audit.append({"action": action, **facts})
 
     def _next_id(self) -> str:

@@ -120,7 +120,6 @@ class Point(Frozen):
 
 class RoomQuestion(Frozen):
     text: str
-    round: int
     answered: bool = False  # someone has replied since; the moderator judges whether that settled it
 
 

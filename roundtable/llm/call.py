@@ -15,7 +15,7 @@ from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockP
 
 from roundtable.config.settings import Settings
 from roundtable.debate.state import Debate
-from roundtable.errors import CancelledError, StepError
+from roundtable.errors import CancelledError, EffectError
 from roundtable.llm import prices
 from roundtable.llm.endpoints import Server, explain, locate, unbilled
 from roundtable.store.agenda import Lease
@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Request:
+class ModelRequest:
     purpose: str
     model: str
     system: list[TextBlockParam]
@@ -54,31 +54,37 @@ class Caller:
         Thread(target=self._loop.run_forever, name="model-streams", daemon=True).start()
 
     def call(
-        self, debate: Debate, lease: Lease, request: Request, *, keep: int, began: Callable[[], object] = lambda: None
+        self,
+        debate: Debate,
+        lease: Lease,
+        request: ModelRequest,
+        *,
+        keep: int,
+        began: Callable[[], object] = lambda: None,
     ) -> Message:
         """Make a call that leaves `keep` for the brief. It is aborted as soon as the lease is lost."""
         attempt, amount = uuid4().hex, self.worst_case(request)
         if not self.ledger.reserve(
             debate, lease, attempt, amount=amount, keep=keep, purpose=request.purpose, model=request.model
         ):
-            raise StepError("busy", "Other calls have the money reserved.", wait=1)
+            raise EffectError("busy", "Other calls have the money reserved.", wait=1)
         cost = None
         try:
             reply = self._await(request, lease, began)
             if reply.stop_reason is None:
-                raise StepError("error", "The model's answer broke off.")
+                raise EffectError("error", "The model's answer broke off.")
             cost = self._cost(request.model, reply)
             return reply
         except (anthropic.APIError, TimeoutError) as error:
             cost = 0 if unbilled(error) else None
             raise explain(error, request.model) from error
         finally:
-            self.ledger.settle(attempt, cost, known=cost is not None)
+            self.ledger.settle(attempt, cost)
 
-    def worst_case(self, request: Request, *, count: bool = True, more_tokens: int = 0) -> int:
+    def worst_case(self, request: ModelRequest, *, count: bool = True, more_tokens: int = 0) -> int:
         """The most that a request can cost. Without `count`, the server is not asked and the bound is looser."""
         if prices.price_of(self.models, request.model) is None:
-            raise StepError("fatal", f"The model {request.model} has no price under models.prices in the config.")
+            raise EffectError("fatal", f"The model {request.model} has no price under models.prices in the config.")
         blocks: list[Any] = [*request.system, *(block for message in request.messages for block in message["content"])]
         texts = [block.get("text") or json.dumps(block, ensure_ascii=False, default=str) for block in map(dict, blocks)]
         tokens = sum((self.tokens(request.model, text) if count else _bytes(text)) + 8 for text in texts)
@@ -104,7 +110,7 @@ class Caller:
     def _run(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    def _await(self, request: Request, lease: Lease, began: Callable[[], object]) -> Message:
+    def _await(self, request: ModelRequest, lease: Lease, began: Callable[[], object]) -> Message:
         news = SimpleQueue[str]()
         future = asyncio.run_coroutine_threadsafe(self._stream(request, lambda: news.put("began")), self._loop)
         future.add_done_callback(lambda _: news.put("ended"))
@@ -120,7 +126,7 @@ class Caller:
         finally:
             future.cancel()
 
-    async def _stream(self, request: Request, began: Callable[[], None]) -> Message:
+    async def _stream(self, request: ModelRequest, began: Callable[[], None]) -> Message:
         server, name = locate(self.settings, request.model)
         output: OutputConfigParam = {"format": {"type": "json_schema", "schema": request.schema}}
         if "haiku-4-5" not in name:  # it has no effort setting
@@ -142,7 +148,7 @@ class Caller:
                     started = True
                     began()
             if not started:
-                raise StepError("error", "The model's server sent no answer.")
+                raise EffectError("error", "The model's server sent no answer.")
             return stream.current_message_snapshot
 
     def _cost(self, model: str, reply: Message) -> int | None:

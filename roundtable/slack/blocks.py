@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from roundtable.debate.setup import Persona
-from roundtable.slack.text import clip, escape, one_line
+from roundtable.slack.text import escape
+from roundtable.text import clip, one_line
 
 Block = dict[str, Any]
 

@@ -1,13 +1,13 @@
 """The brief, on one phone screen. The count, the dissent and the cost come from code, never from the moderator."""
 
 from collections import Counter
-from datetime import UTC, datetime
 
 from roundtable.debate.approval import BUTTON, NUMBERS, TURNED_OUT
 from roundtable.debate.brief import Brief, Tally
 from roundtable.debate.state import Debate
 from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, modal, plain, section
-from roundtable.slack.text import escape, literal, mrkdwn, one_line
+from roundtable.slack.text import escape, literal, mrkdwn
+from roundtable.text import date_of, one_line
 
 ASSUMPTIONS_SHOWN = 2
 
@@ -73,6 +73,7 @@ def details(debate: Debate, version: Brief) -> Block:
                 "The transcript is the thread itself. Reply `export` there for a copy, or `why` for who spoke when."
             ),
         ],
+        close=plain("Close"),
     )
 
 
@@ -87,16 +88,17 @@ def decided(version: Brief) -> str:
     if not decision.approved:
         return f":x: *Rejected by {mentions(decision.by)}*"
     what = literal(one_line(decision.text, 500))
-    turned_out = f"\nReviewed: {TURNED_OUT[version.turned_out].lower()}." if version.turned_out else ""
-    return f":white_check_mark: *Approved by {mentions(decision.by)}:* {what}{turned_out}"
+    word = "Decided" if any(mark.words == decision.text for mark in version.marks) else "Approved"
+    review = f"\nReview on {date_of(version.review_at)}." if version.review_at else ""
+    review = f"\nReviewed: {TURNED_OUT[version.turned_out].lower()}." if version.turned_out else review
+    return f":white_check_mark: *{word} by {mentions(decision.by)}:* {what}{review}"
 
 
 def prose(debate: Debate, markdown: str) -> str:
     """A model's text, with its citations of Slack messages made into links."""
     text = mrkdwn(markdown)
-    for address, link in {
-        claim.source: claim.link for turn in debate.turns for claim in turn.claims if claim.link
-    }.items():
+    links = {claim.source: claim.link for turn in debate.turns for claim in turn.claims if claim.link}
+    for address, link in links.items():
         text = text.replace(f"[{literal(address)}]", f"[<{escape(link)}|{literal(address)}>]")
     return text
 
@@ -205,10 +207,10 @@ def _prompt(debate: Debate, version: Brief) -> str:
 
 def _controls(debate: Debate, version: Brief, superseded: bool) -> list[Block]:
     controls = [button("Details", "details")]
-    if superseded:
-        return controls
     if any(mark.key == BUTTON and mark.standing and mark.decides for mark in version.marks):
         controls.append(button("Withdraw", "withdraw"))
+    if superseded:
+        return controls
     if not version.decision:
         choices = debate.options if version.tally.needs_person else {}
         picks = [button(f"{letter}: {label}", "choose", letter) for letter, label in choices.items()]
@@ -219,5 +221,5 @@ def _controls(debate: Debate, version: Brief, superseded: bool) -> list[Block]:
         return controls
     picker = {"type": "datepicker", "action_id": "review", "placeholder": plain("Set a review date")}
     if version.review_at:
-        picker["initial_date"] = datetime.fromtimestamp(version.review_at, UTC).date().isoformat()
+        picker["initial_date"] = date_of(version.review_at)
     return [picker, *controls]

@@ -3,7 +3,8 @@
 from roundtable.debate.state import Debate
 from roundtable.slack import brief
 from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, section
-from roundtable.slack.text import clip, literal, one_line
+from roundtable.slack.text import literal
+from roundtable.text import clip, one_line
 
 PAUSE = button("Pause", "pause")
 WRAP_UP = button("Wrap up", "wrap_up")
@@ -31,7 +32,7 @@ def card(debate: Debate) -> Content:
         [
             *section(f"*{literal(first.strip())}*", literal(rest)),
             *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.options.items())),
-            *section(status(debate)),
+            *section(status(debate), _still_standing(debate)),
             *context(" · ".join(filter(None, facts)), *_evidence(debate)),
             *actions(debate.id, *buttons(debate)),
         ],
@@ -39,15 +40,15 @@ def card(debate: Debate) -> Content:
 
 
 def status(debate: Debate) -> str:
-    hold = debate.hold
+    brake = debate.brake
     if debate.stage == "done":
         return _outcome(debate)
-    if hold and hold.intent == "fail":
-        return f":warning: *Failed.* {literal(hold.reason)}"
-    if hold:
-        by = f" by <@{hold.user}>" if hold.user else ""
-        word = f":double_vertical_bar: *Paused{by}*" if hold.intent == "pause" else f":octagonal_sign: *Stopped{by}*"
-        return f"{word} {literal(hold.reason)}".strip()
+    if brake and brake.intent == "fail":
+        return f":warning: *Failed.* {literal(brake.reason)}"
+    if brake:
+        by = f" by <@{brake.user}>" if brake.user else ""
+        word = f":double_vertical_bar: *Paused{by}*" if brake.intent == "pause" else f":octagonal_sign: *Stopped{by}*"
+        return f"{word} {literal(brake.reason)}".strip()
     if debate.queued:
         return ":hourglass_flowing_sand: *Waiting* for another debate to finish. It starts by itself."
     last = max(debate.controls, key=lambda control: float(control.ts), default=None)
@@ -64,7 +65,7 @@ def buttons(debate: Debate) -> list[Block]:
         case "waiting" if debate.queued:
             return [STOP]
         case "waiting" | "running":
-            return [PAUSE, STOP] if debate.stage == "brief" or not debate.spoken else [PAUSE, WRAP_UP, STOP]
+            return [PAUSE, STOP] if debate.shown_stage == "brief" or not debate.spoken else [PAUSE, WRAP_UP, STOP]
         case "paused":
             return [RESUME, *summarise, STOP]
         case "stopped":
@@ -76,7 +77,7 @@ def buttons(debate: Debate) -> list[Block]:
 
 def _progress(debate: Debate) -> str:
     setup = debate.setup
-    match debate.stage:
+    match debate.shown_stage:
         case "opening":
             return f":speech_balloon: *{'Homework' if setup.format.homework else 'Blind openings'}.* Reply to steer."
         case "round":
@@ -88,7 +89,7 @@ def _progress(debate: Debate) -> str:
             return f":hourglass_flowing_sand: *Your turn.* Next round in {setup.round_gap_seconds:g} s."
         case "last_call":
             return f":bell: *Last call.* The vote and the brief follow in {setup.last_call_seconds:g} s."
-        case "ballot" | "brief":
+        case "brief":
             return ":memo: *Writing the brief.*"
         case "reopening":
             return ":speech_balloon: *Reopened.*"
@@ -99,9 +100,16 @@ def _outcome(debate: Debate) -> str:
     latest = debate.briefs[-1]
     if latest.decision:
         return brief.decided(latest)
-    word = "Needs a decision." if latest.tally.needs_person else "Waiting for approval."
+    word = ":scales: *Needs a decision.*" if latest.tally.needs_person else ":raising_hand: *Waiting for approval.*"
     weakened = " :warning: See the brief's caveats." if latest.caveats else ""
-    return f":memo: *{word}* {literal(one_line(brief.gist(debate, latest), 300))}{weakened}"
+    return f"{word} {literal(one_line(brief.gist(debate, latest), 300))}{weakened}"
+
+
+def _still_standing(debate: Debate) -> str:
+    if debate.status == "approved" or not (debate.standing and debate.standing.decision):
+        return ""
+    what = literal(one_line(debate.standing.decision.text, 200))
+    return f"The decision on version {debate.standing.version} still stands: {what}"
 
 
 def _evidence(debate: Debate) -> list[str]:

@@ -12,7 +12,7 @@ import structlog
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
-from roundtable.errors import StepError
+from roundtable.errors import SEE_DOCTOR, EffectError
 
 GONE = ("thread_not_found", "message_not_found")
 BARRED = ("not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action")
@@ -50,7 +50,7 @@ class Slack:
         """A person's name or, since no reply should be lost for the want of one, nothing."""
         try:
             return self.person(user).name
-        except StepError:
+        except EffectError:
             return ""
 
     def all_admins(self) -> set[str]:
@@ -87,6 +87,11 @@ class Slack:
         return Person(name, bot, member, admin)
 
 
+def retry_after(error: SlackApiError) -> float:
+    seconds = next((value for name, value in error.response.headers.items() if name.lower() == "retry-after"), 1)
+    return max(float(seconds), 0.1)
+
+
 @contextmanager
 def translated() -> Iterator[None]:
     """Turn whatever a Slack call raises into what the rules need to know."""
@@ -95,19 +100,16 @@ def translated() -> Iterator[None]:
     except SlackApiError as error:
         response = error.response
         if response.status_code == 429:
-            wait = next((value for name, value in response.headers.items() if name.lower() == "retry-after"), 1)
-            raise StepError("busy", "Slack is limiting requests.", wait=max(float(wait), 0.1)) from error
+            raise EffectError("busy", "Slack is limiting requests.", wait=retry_after(error)) from error
         code = str(response.get("error", ""))
         if response.status_code >= 500 or code in OUTAGES:
-            raise StepError("busy", "Slack is not answering.") from error
+            raise EffectError("busy", "Slack is not answering.") from error
         code = code if code.isidentifier() else "an unreadable answer"
         log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code)
         if code in GONE or code.startswith(BARRED):
-            raise StepError("gone" if code in GONE else "fatal", f"Roundtable cannot post there ({code}).") from error
+            raise EffectError("gone" if code in GONE else "fatal", f"Roundtable cannot post there ({code}).") from error
         if code in MISCONFIGURED:
-            raise StepError(
-                "fatal", f"Slack refused Roundtable ({code}). An admin can run “roundtable doctor”."
-            ) from error
-        raise StepError("error", f"Slack refused the request ({code}).") from error
+            raise EffectError("fatal", f"Slack refused Roundtable ({code}). {SEE_DOCTOR}") from error
+        raise EffectError("error", f"Slack refused the request ({code}).") from error
     except (OSError, HTTPException, SlackRequestError) as error:
-        raise StepError("busy", "Slack is not answering.") from error
+        raise EffectError("busy", "Slack is not answering.") from error

@@ -10,7 +10,8 @@ from roundtable.debate.transcript import Turn
 from roundtable.slack import brief, card
 from roundtable.slack.blocks import Content, actions, button, context, mentions, section
 from roundtable.slack.brief import name, prose
-from roundtable.slack.text import clip, escape, literal, one_line
+from roundtable.slack.text import escape, literal
+from roundtable.text import clip, one_line
 
 CHOICES_SHOWN = 8
 WHY = {
@@ -32,11 +33,11 @@ def render(debate: Debate, message: Message, card_link: Callable[[], str]) -> Co
             return Content("A roundtable has opened.", section(f"A roundtable is debating this in {link}."))
         case "origin_outcome":
             gist = brief.gist(debate, debate.briefs[-1])
-            link = f"<{escape(card_link())}|Read the brief>"
+            link = f"<{escape(card_link())}|The brief, and what people decide>"
             return Content(gist, section(f"The panel has finished: {literal(one_line(gist, 300))} {link}"))
         case "announcement":
-            assert debate.decision
-            what = one_line(debate.decision.text, 500)
+            assert debate.standing_decision
+            what = one_line(debate.standing_decision.text, 500)
             return Content(
                 f"Decided: {what}", section(f":white_check_mark: *Decided:* {literal(what)}") + context(question)
             )
@@ -96,7 +97,7 @@ def _room_question(debate: Debate, index: int) -> Content:
 
 
 def _stopped(debate: Debate, _: int) -> Content:
-    why = (debate.hold and debate.hold.reason) or "Nothing more is being spent."
+    why = (debate.brake and debate.brake.reason) or "Nothing more is being spent."
     return _so_far(debate, f"Stopped. {why}", f":octagonal_sign: *Stopped.* {literal(why)}")
 
 
@@ -107,11 +108,10 @@ def _failed(debate: Debate, _: int) -> Content:
 def _so_far(debate: Debate, gist: str, opening: str) -> Content:
     """The positions and votes so far, which cost nothing to give. Turns that were never posted stay unsaid."""
     unposted = {message.index for message in debate.outbox if message.kind == "turn"}
-    said = {
-        e.persona: e.say for i, e in enumerate(debate.transcript) if e.type == "turn" and e.spoken and i not in unposted
-    }
-    secret = debate.stage == "ballot"  # until it is complete
-    votes = {turn.persona: turn.vote for turn in debate.turns if turn.vote and not (secret and turn.task == "ballot")}
+    posted = [e for i, e in enumerate(debate.transcript) if e.type == "turn" and e.spoken and i not in unposted]
+    said = {turn.persona: turn.say for turn in posted}
+    balloted = debate.stage == "brief"
+    votes = tally.latest_votes(debate) if balloted else {turn.persona: turn.vote for turn in posted if turn.vote}
     positions = [
         f"• {name(debate, persona)}{f', for {votes[persona]}' if persona in votes else ''}: "
         + prose(debate, one_line(say, 140))

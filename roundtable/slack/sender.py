@@ -8,7 +8,7 @@ from slack_sdk.errors import SlackApiError
 from roundtable.debate.effects import Message
 from roundtable.debate.setup import Place
 from roundtable.debate.state import Debate
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 from roundtable.madr import madr
 from roundtable.record import record_of
 from roundtable.slack.brief import brief
@@ -26,7 +26,10 @@ def post(slack: Slack, debate: Debate, message: Message) -> str:
         if message.kind == "export":
             name = f"decision-{debate.id}.md"
             slack.web.files_upload_v2(
-                channel=place.channel, thread_ts=thread_ts, filename=name, content=madr(record_of(debate))
+                channel=place.channel,
+                thread_ts=thread_ts,
+                filename=name,
+                content=madr(record_of(debate), slack.name_of),
             )
             return ""
         content = render(debate, message, lambda: slack.link(place.channel, debate.card_ts))
@@ -35,8 +38,7 @@ def post(slack: Slack, debate: Debate, message: Message) -> str:
             _whisper(slack, place, message.user, thread_ts or place.origin_ts, arguments)
             return ""
         if content.speaker:
-            icon = "icon_url" if content.speaker.icon.startswith("https://") else "icon_emoji"
-            arguments |= {"username": content.speaker.label, icon: content.speaker.icon}
+            arguments |= {"username": content.speaker.label, "icon_emoji": content.speaker.icon}
         sent = slack.web.chat_postMessage(
             channel=place.channel,
             thread_ts=thread_ts or None,
@@ -47,7 +49,7 @@ def post(slack: Slack, debate: Debate, message: Message) -> str:
             **arguments,
         )
     if thread_ts and thread_ts == debate.card_ts and not sent["message"].get("thread_ts"):
-        raise StepError("gone", "The card was deleted.")
+        raise EffectError("gone", "The card was deleted.")
     return str(sent["ts"])
 
 

@@ -15,18 +15,8 @@ MARKERS = {"strong": "*", "em": "_", "s": "~"}
 FORMATTING = re.compile(r"https?://[^\s*`]+|[*~`]|(?<!\w)_")
 LOOK_ALIKES = {"*": "∗", "~": "∼", "`": "ˋ", "_": "ˍ"}
 
-LAST_FIGURE = re.compile(r"[$€£¥]?(?<![\d.,])\d[\d.,]{0,20}(?: ?[^\s\d(]{1,10}){0,2} ?(?:\(e?s?t?\.?)?\Z")
 TIMES = re.compile(r"(?<=\d)\*(?=[$€£]?\d)")
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-
-
-def clip(text: str, most: int) -> str:
-    """Shorten a text. A figure at the cut goes too, since it may be losing its last digits or its mark."""
-    return text if len(text) <= most else (LAST_FIGURE.sub("", text[: most - 1]) or text[: most - 1]).rstrip() + "…"
-
-
-def one_line(text: str, most: int) -> str:
-    return clip(" ".join(text.split()), most)
 
 
 def escape(text: str) -> str:

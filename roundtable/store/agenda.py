@@ -24,7 +24,12 @@ POOLS = ("model", "quick")
 CLAIM = """
 local agenda, lease, name, token, now, seconds = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local holder = redis.call('GET', lease)
-if not redis.call('ZSCORE', agenda, name) or (holder and holder ~= token) then return 0 end
+if not redis.call('ZSCORE', agenda, name) then return 0 end
+if holder and holder ~= token then
+  -- Come back the moment that the holder's lease would lapse.
+  redis.call('ZADD', agenda, now + redis.call('PTTL', lease) / 1000 + 0.1, name)
+  return 0
+end
 redis.call('SET', lease, token, 'EX', seconds)
 redis.call('ZADD', agenda, now + seconds + 0.1, name)
 return 1

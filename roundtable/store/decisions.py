@@ -18,8 +18,8 @@ SAMPLE = 500  # of the decisions that use a word; one that common says little an
 
 def words_of(debate: Debate) -> frozenset[str]:
     """The words that find a debate: none, unless people approved a decision."""
-    decision = debate.decision
-    if not (debate.place and decision and decision.approved):
+    decision = debate.standing_decision
+    if not (debate.place and decision):
         return frozenset()
     return frozenset(keywords(f"{debate.setup.question} {decision.text}") or ["-"])
 
@@ -36,8 +36,8 @@ class Decisions:
             pipe.srem(keys.word(channel, stem), debate.id)
         for stem in after - before:
             pipe.sadd(keys.word(channel, stem), debate.id)
-        if after and debate.decision:
-            pipe.zadd(keys.decided(channel), {debate.id: debate.decision.at})
+        if after and debate.standing_decision:
+            pipe.zadd(keys.decided(channel), {debate.id: debate.standing_decision.at})
         else:
             pipe.zrem(keys.decided(channel), debate.id)
 

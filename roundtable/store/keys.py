@@ -3,10 +3,12 @@
 PREFIX = "roundtable:"
 SLACK = "slack"  # the lane of every debate in Slack; one in a terminal has a lane to itself, named by its id
 
+SWITCH = "kill-switch"  # takes the place of a debate's id in the audit trail of stop-all and resume-all
+
 DEBATES = PREFIX + "debates"  # sorted set: debate, by when it was last active
 UNFINISHED = PREFIX + "unfinished"  # set: debates that are waiting, running or paused
 MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> debate
-HALTED = PREFIX + "halted"  # string, set by stop-all: who
+HALTED = PREFIX + "halted"  # string, present while stop-all is in force
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
 ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation

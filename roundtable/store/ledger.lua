@@ -108,7 +108,7 @@ local function settle()
   if own then hold(own.amount + math.max(0, attempt.drawn - cost), own.urgent) end
   redis.call('RPUSH', attempt.audit, cjson.encode({
     at = ask.now, action = 'charge', purpose = attempt.purpose, model = attempt.model,
-    reserved_usd = attempt.amount / 1e6, usd = cost / 1e6, usage_known = ask.known,
+    reserved_usd = attempt.amount / 1e6, usd = cost / 1e6, usage_known = ask.cost ~= nil,
   }))
   return { 'ok' }
 end

@@ -3,7 +3,6 @@
 import json
 import time
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from importlib.resources import files
 from typing import cast
 
@@ -12,11 +11,12 @@ from redis.client import Pipeline
 
 from roundtable.config.schema import Budget
 from roundtable.debate.state import Debate
-from roundtable.errors import CancelledError, StepError
+from roundtable.errors import CancelledError, EffectError
 from roundtable.llm.prices import MILLION, micros
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.debates import strings
+from roundtable.text import date_of
 
 HALTED = "An admin has stopped all debates. /roundtable resume-all allows them again."
 KEY_NAMES = json.dumps({"holds": keys.HOLDS, "waiting": keys.WAITING, "attempts": keys.ATTEMPTS, "halted": keys.HALTED})
@@ -67,7 +67,7 @@ class Ledger:
         """Take a slot and hold `amount`. Returns 0, or the debate's place in the queue for a slot."""
         setup, budget = debate.setup, self.budget
         if not budget.concurrent_debates:
-            raise StepError("money", "No debates may run: budget.concurrent_debates is 0.")
+            raise EffectError("money", "No debates may run: budget.concurrent_debates is 0.")
         counts = debate.stage == "reading" and not debate.card_ts and setup.asker and not setup.urgent
         person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
         # Once there are turns, a debate at its own cap is let in all the same: it ends in a brief that costs nothing.
@@ -82,7 +82,7 @@ class Ledger:
             **(person if counts else {}),
         )
         if answer == "person":
-            raise StepError(
+            raise EffectError(
                 "money",
                 f"You have started {budget.debates_per_person_per_day} debates today, which is the limit "
                 "(budget.debates_per_person_per_day). It resets at midnight UTC.",
@@ -101,9 +101,9 @@ class Ledger:
         )  # fmt: skip
         return answer == "ok"
 
-    def settle(self, attempt: str, cost: int | None, *, known: bool) -> None:
+    def settle(self, attempt: str, cost: int | None) -> None:
         """Replace a reservation with the cost or, given none, let it stand."""
-        request = {"attempt": attempt, "known": known, "now": round(time.time(), 3)}
+        request = {"attempt": attempt, "now": round(time.time(), 3)}
         self._run("settle", request if cost is None else {**request, "cost": cost})
 
     def settle_abandoned(self) -> set[str]:
@@ -112,7 +112,7 @@ class Ledger:
         for raw in strings(self.redis.hvals(keys.ATTEMPTS)):
             attempt = json.loads(raw)
             if self.redis.get(keys.lease(attempt["effect"])) != attempt["token"].encode():
-                self.settle(attempt["attempt"], None, known=False)
+                self.settle(attempt["attempt"], None)
                 charged.add(attempt["debate"])
         return charged
 
@@ -156,11 +156,11 @@ class Ledger:
         if answer == "cancelled":
             raise CancelledError
         if answer == "halted":
-            raise StepError("halted", HALTED)
+            raise EffectError("halted", HALTED)
         if answer == "money":
             cap = next(cap for cap in caps if cap.name == detail)
             needed = (amount + cast(int, more.get("keep", 0))) / MILLION
-            raise StepError(
+            raise EffectError(
                 "money",
                 f"This needs up to ${needed + 0.005:.2f} set aside, and {TITLES[cap.name]} "
                 f"of ${cap.limit / MILLION:.2f} has too little left (budget.{cap.name}).",
@@ -173,4 +173,4 @@ class Ledger:
 
 
 def _today() -> str:
-    return datetime.now(UTC).date().isoformat()
+    return date_of(time.time())

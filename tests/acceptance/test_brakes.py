@@ -8,6 +8,7 @@ from redis import Redis
 
 from roundtable.sandbox.model import Reply
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, Fault
+from roundtable.store import keys
 from tests.world import reply, until, world_in
 
 CONFIG = {"budget": {"concurrent_debates": 1}}
@@ -122,6 +123,9 @@ def test_stop_all_halts_everything_across_restarts_until_resume_all(tmp_path):
         thread.press("Resume")
         thread.brief()
         assert (world.cli("stop-all").returncode, world.engine.ledger.halted()) == (0, True)
+        switched = [line["action"] for line in world.engine.debates.audit(keys.SWITCH)]
+        assert switched == ["refused", "stop-all", "resume-all", "stop-all"]
+        assert "no Slack worker uses this Redis" in world.cli("stop-all", REDIS_URL="").stderr
 
 
 def test_rate_limits_and_overloads_are_waited_out_at_no_cost_and_no_count(world):

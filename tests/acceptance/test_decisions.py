@@ -144,12 +144,13 @@ def test_export_uploads_a_decision_record_with_the_dissent_verbatim_and_the_tran
         assert part in text
     assert "People decided: Run a small trial first" in text
     assert text.count("(AI)**, round") == 8
+    assert "Decision-makers: You\n" in text
     assert "<script>" not in text
     assert "![x]" not in text
 
     (record,) = [r for r in map(json.loads, world.cli("export").stdout.splitlines()) if r["id"] == thread.id]
     assert (record["decision"]["by"], record["brief"]["recommended"]) == ([YOU], "C")
-    assert text in world.cli("export", "--markdown").stdout
+    assert text.replace("makers: You", f"makers: {YOU}") in world.cli("export", "--markdown").stdout
 
 
 def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the_spend(world):
@@ -227,3 +228,10 @@ def test_a_bare_command_opens_a_form_of_what_is_on_disk(world):
 
 def test_a_subcommand_counts_only_as_the_whole_text(world):
     assert world.ask("help desk: outsource it?").state.setup.question == "help desk: outsource it?"
+
+
+def test_a_mistyped_subcommand_starts_nothing_and_a_late_option_is_pointed_out(world):
+    for slip in ("lsit", "search kafka", "stop all"):
+        assert "not a subcommand" in str(world.slack.command(slip, channel=world.channel))
+    assert world.engine.debates.undecided(world.channel, 5) == []
+    assert "Options go before it" in str(world.slack.command("Hire a COO? format:case", channel=world.channel))

@@ -7,6 +7,7 @@ from slack_sdk import WebClient
 from roundtable.debate.setup import Attachment
 from roundtable.sandbox.server import Server
 from roundtable.sandbox.slack import COLLEAGUE, Fault, LocalSlack
+from roundtable.slack.client import Slack
 from tests.files import pdf, workbook
 from workers.evidence.download import may_see_token
 from workers.evidence.gather import MAX_SOURCES, gather
@@ -17,7 +18,7 @@ class Room:
     def __init__(self, slack):
         self.slack = slack
         self.channel = slack.add_channel("plans", bot_is_member=True)
-        self.client = WebClient(slack.env["SLACK_BOT_TOKEN"], slack.env["SLACK_API_URL"], retry_handlers=[])
+        self.client = Slack(slack.env["SLACK_BOT_TOKEN"], slack.env["SLACK_API_URL"])
 
     def say(self, text, **more):
         return self.slack.say(text, channel=self.channel, **more)
@@ -29,7 +30,7 @@ class Room:
         return root
 
     def read(self, kind, ref, name=None):
-        return gather([Attachment(kind=kind, name=name or kind, ref=ref)], client=self.client, channel=self.channel)
+        return gather([Attachment(kind=kind, name=name or kind, ref=ref)], slack=self.client, channel=self.channel)
 
 
 @pytest.fixture
@@ -69,7 +70,7 @@ def test_a_long_rate_limit_says_how_much_was_read(room):
 
 def test_a_thread_gives_what_people_said_and_shared_but_not_what_roundtable_said(room):
     root = room.say(f"Ask <@{COLLEAGUE}> about R&amp;D", files={"design.pdf": pdf(["It costs €90."])})
-    room.client.chat_postMessage(channel=room.channel, thread_ts=root.ts, text="Saves $48,000", username="Finance (AI)")
+    room.client.web.chat_postMessage(channel=room.channel, thread_ts=root.ts, text="Saves $48,000", username="Finance (AI)")
     cells = [[{"type": "raw_text", "text": text} for text in row] for row in (["Item", "Cost"], ["Desk", "1,200"])]
     shared = [{"blocks": [{"type": "table", "rows": cells}]}, {"is_share": True, "text": "80k is spare"}]
     room.say("Figures", thread=root, user=COLLEAGUE, attachments=shared)
@@ -165,8 +166,8 @@ def test_a_download_stays_on_slack_and_within_the_limit(file, outcome, monkeypat
 
     host, other = serve(inside), serve(outside)
     with host, other:
-        client = WebClient("xoxb-test", f"{host.url}/api/", retry_handlers=[])
-        (source,) = gather([Attachment(kind="file", name="a.txt", ref="F1")], client=client, channel="C1")
+        client = Slack("xoxb-test", f"{host.url}/api/")
+        (source,) = gather([Attachment(kind="file", name="a.txt", ref="F1")], slack=client, channel="C1")
     assert (source.problems or [source.passages[0].text])[0].startswith(outcome)
     assert visits == []
 
@@ -175,8 +176,8 @@ def test_names_and_addresses_stay_distinct(tmp_path):
     path = tmp_path / "q1.xlsx"
     path.write_bytes(workbook({"Budget": [["Item", "Cost"], ["Desk", 5]]}))
     book, notes = Attachment(kind="path", name="q1.xlsx", ref=str(path)), Attachment(kind="text", name="a.md", ref="Hi")
-    first = gather([book, notes], client=None, channel="")
-    second, third = gather([book, notes], client=None, channel="", taken=first)
+    first = gather([book, notes], slack=None, channel="")
+    second, third = gather([book, notes], slack=None, channel="", taken=first)
     assert addresses(first[0]) == ["Budget!1", "Budget!2"]
     assert addresses(second)[1] == second.tables[0].rows[0].address == "Budget (q1 (2).xlsx)!2"
     assert second.tables[0].name == "Budget (q1 (2).xlsx)"
@@ -184,7 +185,7 @@ def test_names_and_addresses_stay_distinct(tmp_path):
 
 
 def test_a_missing_path_is_a_problem(tmp_path):
-    (source,) = gather([Attachment(kind="path", name="a.md", ref=str(tmp_path / "a.md"))], client=None, channel="")
+    (source,) = gather([Attachment(kind="path", name="a.md", ref=str(tmp_path / "a.md"))], slack=None, channel="")
     assert source.problems == ("could not read: No such file or directory; check the path",)
 
 

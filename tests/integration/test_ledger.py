@@ -8,7 +8,7 @@ import pytest
 
 from roundtable.config.schema import Budget, Models
 from roundtable.engine import Engine
-from roundtable.errors import CancelledError, StepError
+from roundtable.errors import CancelledError, EffectError
 from roundtable.llm import prices
 from roundtable.store import connect, keys
 from roundtable.store.agenda import Lease
@@ -38,7 +38,7 @@ class Books:
         )
 
     def settle(self, attempt, cents):
-        self.ledger.settle(attempt, cents * 10_000, known=True)
+        self.ledger.settle(attempt, cents * 10_000)
 
     @property
     def cents(self):
@@ -58,7 +58,7 @@ def test_a_reservation_that_does_not_fit_waits_for_others_to_settle_before_it_gi
     books.settle("a", 30)
     assert books.reserve(two, "b", 60)
     books.settle("b", 60)
-    with pytest.raises(StepError, match="today's budget"):
+    with pytest.raises(EffectError, match="today's budget"):
         books.reserve(one, "c", 11)
 
 
@@ -68,7 +68,7 @@ def test_money_held_for_one_debates_brief_is_out_of_every_other_calls_reach(book
     books.reserve(one, "opening", 30, keep=40)
     books.settle("opening", 30)
     for debate, keep in ((one, 40), (two, 0)):
-        with pytest.raises(StepError):
+        with pytest.raises(EffectError):
             books.reserve(debate, "more", 31, keep=keep)
     assert books.reserve(two, "other", 30)
     assert books.reserve(one, "brief", 40)
@@ -99,7 +99,7 @@ def test_many_workers_at_once_never_pass_the_cap(books):
         debate, random, spent = books.debate(str(number)), Random(number), 0
         for attempt in range(20):
             cents = random.randint(1, 9)
-            with suppress(StepError):
+            with suppress(EffectError):
                 if books.reserve(debate, f"{number} {attempt}", cents):
                     books.settle(f"{number} {attempt}", used := random.randint(0, cents))
                     spent += used
@@ -120,5 +120,5 @@ def test_calls_that_cost_nothing_do_not_drain_what_is_held_for_their_debate(book
     for attempt in "abc":
         books.reserve(one, attempt, 20, keep=10)
         books.settle(attempt, 0)
-    with pytest.raises(StepError):
+    with pytest.raises(EffectError):
         books.admit(two, 21)

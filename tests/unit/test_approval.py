@@ -1,5 +1,6 @@
 from roundtable.debate.events import Reacted
 from roundtable.slack.brief import brief
+from roundtable.slack.card import card
 from tests.table import ASKER, Table
 
 
@@ -99,3 +100,16 @@ def test_a_second_decider_can_agree_to_the_first_ones_own_words():
 def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
     table = Table("AAAB").run().say("reopen B is free now").react("+1").run()
     assert ([version.decision for version in table.debate.briefs], table.posted("announcement")) == ([None, None], [])
+
+
+def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_approved():
+    table = Table("AAAB").run().react("+1").press("review", "999999").say("reopen B is free now").run().react("x").run()
+    assert (table.debate.status, table.debate.standing.version, len(table.debate.pending)) == ("rejected", 1, 1)
+    assert "The decision on version 1 still stands: Plan A" in str(card(table.debate).blocks)
+    table.react("two").run()
+    assert (table.debate.standing_decision.option, table.debate.pending) == ("B", {})
+
+
+def test_replying_approve_is_told_how_to_approve():
+    table = Table("AAAB").run().say("Approved!").run()
+    assert (decided(table), "React on the brief" in table.posted("whisper")[0].text) == (None, True)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from roundtable import ask
 from roundtable.config.asking import BadRequest, Request, parse, setup_for
 from roundtable.config.settings import load
 
@@ -110,3 +111,9 @@ def test_only_the_config_may_give_a_company_as_a_path(configured, tmp_path):
     assert "Series A" in setup_for(settings, parse("company:startup Go?")).attachments[0].ref
     with pytest.raises(BadRequest, match="no company called"):
         setup_for(settings, Request(question="Go?", company=str(tmp_path / "us.md")))
+
+
+@pytest.mark.parametrize("arguments", [{"context": "abc"}, {"context": {"a": 1}}, {"files": [3]}, {"panel": "legal"}])
+def test_the_python_api_refuses_arguments_of_the_wrong_type_by_name(arguments):
+    with pytest.raises(ValueError, match=next(iter(arguments))):
+        ask("Should we?", **arguments)

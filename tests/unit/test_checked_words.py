@@ -3,7 +3,8 @@
 import pytest
 
 from roundtable.debate.transcript import Passage
-from roundtable.slack.text import clip, mrkdwn
+from roundtable.slack.text import mrkdwn
+from roundtable.text import clip
 from tests.table import Table
 from workers.evidence import figures
 from workers.evidence.library import Library

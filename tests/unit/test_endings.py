@@ -104,7 +104,7 @@ def test_passing_the_time_limit_ends_in_a_brief_marked_as_cut_short():
 def test_a_debate_that_makes_no_progress_is_closed_with_a_notice():
     table = Table(speech=lambda *_: "busy").run(lambda debate: debate.stage == "opening")
     ring_watchdog(table).run()
-    assert (table.debate.hold.reason, len(table.posted("failed"))) == ("Nothing moved for 10 minutes.", 1)
+    assert (table.debate.brake.reason, len(table.posted("failed"))) == ("Nothing moved for 10 minutes.", 1)
 
 
 def test_waiting_for_a_person_does_not_count_as_running_time():
@@ -145,4 +145,4 @@ def test_the_debate_goes_on_without_a_persona_whose_own_model_is_out(cause):
 
 
 def test_an_overload_that_does_not_end_fails_with_its_own_reason():
-    assert Table(speech=lambda *_: "busy").run().debate.hold.reason == "No."
+    assert Table(speech=lambda *_: "busy").run().debate.brake.reason == "No."

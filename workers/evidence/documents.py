@@ -93,14 +93,4 @@ def _addressed(source: Source, name: str) -> Source:
     def full(address: str) -> str:
         return name + address.removeprefix(source.name) if address.startswith(source.name) else f"{name} {address}"
 
-    passages = tuple(each.model_copy(update={"address": full(each.address)}) for each in source.passages)
-    tables = tuple(
-        table.model_copy(
-            update={
-                "name": full(table.name),
-                "rows": tuple(row.model_copy(update={"address": full(row.address)}) for row in table.rows),
-            }
-        )
-        for table in source.tables
-    )
-    return Source(name=name, passages=passages, tables=tables, problems=source.problems)
+    return source.readdressed(full).model_copy(update={"name": name})

@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 
-from slack_sdk import WebClient
-
 from roundtable.debate.setup import Attachment
+from roundtable.slack.client import Slack
 from workers.evidence.download import OUTSIDE
 from workers.evidence.readers import read_file
 from workers.evidence.readers.encoding import clean
@@ -23,10 +22,10 @@ _SHARED_STEM = re.compile(r"(.+)(?:!| #)\d+(?:-\d+| part \d+)?")  # a sheet or a
 
 
 def gather(
-    attachments: Sequence[Attachment], *, client: WebClient | None, channel: str, taken: Sequence[Source] = ()
+    attachments: Sequence[Attachment], *, slack: Slack | None, channel: str, taken: Sequence[Source] = ()
 ) -> list[Source]:
     """A source for each attachment, in order, and then one for each thing attached to the messages among them."""
-    slack = Channel(client, channel) if client else None
+    reader = Channel(slack, channel) if slack else None
     sources = list(taken)
 
     def room() -> int:
@@ -37,14 +36,14 @@ def gather(
         try:
             if not room():
                 raise Unreadable(_TOO_MANY)
-            sources.append(_apart(_read(attachment, slack, names), sources))
+            sources.append(_apart(_read(attachment, reader, names), sources))
         except Unreadable as problem:
             sources.append(Source(name=_distinct(attachment.name, names), problems=(str(problem),)))
 
     for attachment in attachments:
         add(attachment)
     given = {attachment.ref for attachment in attachments}
-    inside = list({each.ref: each for each in (slack.found if slack else ()) if each.ref not in given}.values())
+    inside = list({each.ref: each for each in (reader.found if reader else ()) if each.ref not in given}.values())
     for index, attachment in enumerate(inside):
         if not room() or index == 2 * MAX_SOURCES:  # unreadable ones take no room, but must not go on for ever
             sources.append(Source(name=f"{len(inside) - index} more in the thread", problems=(_TOO_MANY,)))
@@ -103,14 +102,4 @@ def _apart(source: Source, others: Sequence[Source]) -> Source:
         stem = match[1] if (match := _SHARED_STEM.fullmatch(address)) else address
         return f"{stem} ({source.name}){address[len(stem) :]}" if stem in clashes else address
 
-    passages = tuple(each.model_copy(update={"address": moved(each.address)}) for each in source.passages)
-    tables = tuple(
-        table.model_copy(
-            update={
-                "name": moved(table.name),
-                "rows": tuple(row.model_copy(update={"address": moved(row.address)}) for row in table.rows),
-            }
-        )
-        for table in source.tables
-    )
-    return source.model_copy(update={"passages": passages, "tables": tables})
+    return source.readdressed(moved)

@@ -44,8 +44,8 @@ def _any(names: Iterable[str]) -> str:
 
 
 _CURRENCY = _any(CURRENCIES)
-_CODE = "usd|aud|cad|eur|gbp|jpy|cny|rmb|inr|krw|brl|chf|sek|nok|dkk|pln|czk"
-_LEADING = rf"[€£¥₹₩]|(?:(?<![a-z])(?:us|ca?|a|r))?\$|(?<![a-z])(?:{_CODE})"
+CODES = "usd|aud|cad|eur|gbp|jpy|cny|rmb|inr|krw|brl|chf|sek|nok|dkk|pln|czk"
+_LEADING = rf"[€£¥₹₩]|(?:(?<![a-z])(?:us|ca?|a|r))?\$|(?<![a-z])(?:{CODES})"
 _MONTH = (
     "jan(?:uary?|vier)?|feb(?:ruary?)?|février|mar(?:ch|s)?|märz|apr(?:il)?|avril|ma[yi]|jun[ei]?|juin|jul[yi]?|"
     "juillet|aug(?:ust)?|août|sept?(?:ember|embre)?|"
@@ -98,7 +98,7 @@ AMOUNT_HEADER = re.compile(
     re.IGNORECASE,
 )
 
-ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{_CODE})\b", re.IGNORECASE)
+ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{CODES})\b", re.IGNORECASE)
 UNIT = re.compile(
     rf"(?:(?:{_LEADING}),? ?(?:in )?|\bin |\()(?P<word>thousands?|millions?|billions?|tausend|tsd|mio)\b"
     rf"|(?:{_LEADING}) ?(?:(?P<zeros>['’]?000s?)|(?P<after>k|m|bn))(?![\w'’-])"

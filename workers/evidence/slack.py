@@ -2,18 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from functools import cached_property
 from http.client import HTTPException
 from typing import Any
 
-from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
 from roundtable.debate.setup import Attachment
 from roundtable.debate.transcript import Passage
 from roundtable.slack.attachments import Payload, attachments_of, permalink_of
+from roundtable.slack.client import Slack, retry_after
 from roundtable.slack.text import readable
+from roundtable.text import date_of
 from workers.evidence.download import OUTSIDE, download, is_slack
 from workers.evidence.readers.encoding import clean
 from workers.evidence.readers.limits import IMAGE, Unreadable
@@ -38,12 +37,11 @@ _NO_ANSWER = "could not read: Slack did not answer; try again"
 class Channel:
     """`found` collects the files, tables and forwarded messages inside the messages that were read."""
 
-    def __init__(self, client: WebClient, channel: str) -> None:
+    def __init__(self, slack: Slack, channel: str) -> None:
         self.found: list[Attachment] = []
-        self._client = client
+        self._slack, self._client = slack, slack.web
         self._channel = channel
         self._patience: float = PATIENCE_SECONDS
-        self._names: dict[str, str] = {}
 
     def file(self, file_id: str) -> tuple[str, bytes]:
         """Its name and its bytes."""
@@ -100,34 +98,21 @@ class Channel:
     def _read(self, address: str, message: Payload) -> list[Passage]:
         self.found += [each for each in attachments_of(message) if each.kind != "link"]
         text = _text(message)
-        if not text or message.get("subtype") == "tombstone" or text.startswith(f"<@{self._identity['user_id']}"):
+        if not text or message.get("subtype") == "tombstone" or text.startswith(f"<@{self._slack.identity['user_id']}"):
             return []
         bot = message.get("username") or message.get("bot_profile", {}).get("name")
         author = f"{bot or 'An app'} (bot)" if message.get("bot_id") else self._name(message.get("user", ""))
-        day = datetime.fromtimestamp(float(message["ts"]), UTC).date()
-        link = f"{self._identity['url'].rstrip('/')}/archives/{self._channel}/p{message['ts'].replace('.', '')}"
+        day, link = date_of(float(message["ts"])), self._slack.link(self._channel, message["ts"])
         if message.get("thread_ts", message["ts"]) != message["ts"]:
             link += f"?thread_ts={message['thread_ts']}&cid={self._channel}"
         return passages_of(address, clean(f"{author}, {day}: {readable(text, self._name)}"), link=link)
 
-    @cached_property
-    def _identity(self) -> Payload:
-        return self._call("auth.test")
-
     def _is_own(self, message: Payload) -> bool:
-        ours = {self._identity.get("bot_id"), self._identity["user_id"]} - {None}
+        ours = {self._slack.identity.get("bot_id"), self._slack.identity["user_id"]} - {None}
         return message.get("bot_id") in ours or message.get("user") in ours
 
     def _name(self, user_id: str) -> str:
-        if user_id not in self._names:
-            try:
-                user = self._call("users.info", user=user_id)["user"]
-            except Unreadable:
-                user = {}
-            profile = user.get("profile", {})
-            names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name"))
-            self._names[user_id] = next(filter(None, names), user_id)
-        return self._names[user_id]
+        return self._slack.name_of(user_id) or user_id
 
     def _replies(self, ts: str, **window: str) -> Iterator[Payload]:
         cursor: dict[str, str] = {}
@@ -145,8 +130,7 @@ class Channel:
             except SlackApiError as error:
                 if getattr(error.response, "status_code", 0) != 429:
                     raise Unreadable(_REFUSALS.get(error.response.get("error"), _NO_ANSWER)) from None
-                headers = {key.lower(): value for key, value in error.response.headers.items()}
-                self._wait(float(headers.get("retry-after", 1)))
+                self._wait(retry_after(error))
             except (SlackClientError, OSError, HTTPException):
                 raise Unreadable(_NO_ANSWER) from None
             else:

@@ -16,16 +16,16 @@ from roundtable.debate import drafting, tally
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
-from roundtable.llm.call import Request
-from roundtable.slack.text import clip
-from workers.dossier import Dossier, date_of
-from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape, schema_of
+from roundtable.llm.call import ModelRequest
+from roundtable.text import clip, date_of
+from workers.dossier import Dossier
+from workers.prompts.shapes import TAGS, BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape, schema_of
 
 TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 4_000, 1_000
 TRIAGE_SECONDS = 8
 UNNAMED_LANGUAGE = "the language of the question"
 EXCERPT_CHARS = 1_500
-OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:turn|task|person|member|question|source|earlier)\b)", re.IGNORECASE)
+OUR_TAGS = re.compile(rf"<(?=\s*/?\s*(?:{TAGS})\b)", re.IGNORECASE)
 
 
 def _inert(value: object) -> object:
@@ -45,13 +45,13 @@ TEMPLATES.filters["date"] = date_of
 BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 
 
-def frame(debate: Debate, dossier: Dossier) -> Request:
+def frame(debate: Debate, dossier: Dossier) -> ModelRequest:
     excerpts = [BLOCKS.source(source.name, _excerpt(source.passages), "An excerpt.") for source in dossier.sources[:8]]
     blocks = [BLOCKS.question(debate), *excerpts, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
     return _to_moderator(debate, "frame", FrameShape, TURN_TOKENS, blocks)
 
 
-def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) -> Request:
+def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) -> ModelRequest:
     persona, rules = debate.persona(call.persona), debate.setup.format
     own = [i for i, entry in enumerate(debate.transcript) if entry.type == "turn" and entry.persona == persona.id]
     since = debate.transcript[own[-1] if own else 0 :]
@@ -73,12 +73,12 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) 
     return _to_panel(debate, dossier, call.task, model or persona.model, tools, task)
 
 
-def fold(debate: Debate, dossier: Dossier, tools: list[ToolParam]) -> Request:
+def fold(debate: Debate, dossier: Dossier, tools: list[ToolParam]) -> ModelRequest:
     """Asked of the last speaker's model, whose cache holds the transcript."""
     return _to_panel(debate, dossier, "fold", debate.persona(debate.spoken[-1].persona).model, tools, _text("fold"))
 
 
-def brief(debate: Debate, dossier: Dossier) -> Request:
+def brief(debate: Debate, dossier: Dossier) -> ModelRequest:
     count = tally.count(debate)
     ballots = {turn.persona: turn.say for turn in debate.turns if turn.task == "ballot"}
     task = _text(
@@ -93,16 +93,16 @@ def brief(debate: Debate, dossier: Dossier) -> Request:
     return _to_moderator(debate, "brief", BriefShape, BRIEF_TOKENS, [*_record(debate, dossier), task])
 
 
-def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> Request:
+def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> ModelRequest:
     task = _text(
         "follow_up", debate=debate, brief=debate.briefs[-1], persona=debate.persona(call.persona), text=call.text
     )
     return _to_moderator(debate, "follow_up", FollowUpShape, TURN_TOKENS, [*_record(debate, dossier), task])
 
 
-def triage(debate: Debate, text: str) -> Request:
+def triage(debate: Debate, text: str) -> ModelRequest:
     system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, text=text)])
-    return Request(
+    return ModelRequest(
         "triage", debate.setup.triage_model, system, [{"role": "user", "content": content}],
         schema_of(TriageShape), TRIAGE_TOKENS, seconds=TRIAGE_SECONDS,
     )  # fmt: skip
@@ -118,23 +118,27 @@ def whole(name: str, passages: Sequence[Passage]) -> str:
     return str(BLOCKS.source(name, passages)).strip()
 
 
-def _to_panel(debate: Debate, dossier: Dossier, purpose: str, model: str, tools: list[ToolParam], task: str) -> Request:
+def _to_panel(
+    debate: Debate, dossier: Dossier, purpose: str, model: str, tools: list[ToolParam], task: str
+) -> ModelRequest:
     system = _blocks([_text("rules", debate=debate, words=debate.setup.turn_words)], cached=True)
     content = [
         *_blocks([BLOCKS.question(debate), *_sources(debate, dossier)], cached=True),
         *_blocks(_transcript(debate, blind=purpose == "opening", findings=True), cached=True),
         *_blocks([task]),
     ]
-    return Request(
+    return ModelRequest(
         purpose, model, system, [{"role": "user", "content": content}], schema_of(TurnShape), TURN_TOKENS, tools
     )
 
 
-def _to_moderator(debate: Debate, purpose: str, shape: type[BaseModel], max_tokens: int, texts: list[str]) -> Request:
+def _to_moderator(
+    debate: Debate, purpose: str, shape: type[BaseModel], max_tokens: int, texts: list[str]
+) -> ModelRequest:
     content = _blocks(["\n".join(text.strip() for text in texts)])
     system = _blocks([_text("moderator", debate=debate)])
     model = debate.setup.format.moderator.model
-    return Request(purpose, model, system, [{"role": "user", "content": content}], schema_of(shape), max_tokens)
+    return ModelRequest(purpose, model, system, [{"role": "user", "content": content}], schema_of(shape), max_tokens)
 
 
 def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:

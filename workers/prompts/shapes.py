@@ -11,12 +11,13 @@ from pydantic import BaseModel, ValidationError
 
 from roundtable.debate.events import Intent
 from roundtable.debate.setup import Persona
-from roundtable.errors import StepError
+from roundtable.errors import EffectError
 
 UNUSABLE = {"max_tokens": "was cut off", "refusal": "was a refusal", "tool_use": "was only calls to tools"}
 THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
 ATTEMPTED_JSON = re.compile(r'\A\s*(```\w*\s*)?\[?\s*\{|\{\s*"\w+"\s*:')
-TAG = re.compile(r"</?(?:turn|task|person|member|question|source|earlier)\b[^>]*>")
+TAGS = "turn|task|person|member|question|source|earlier"  # every tag that the templates use
+TAG = re.compile(rf"</?(?:{TAGS})\b[^>]*>")
 
 
 class ClaimShape(BaseModel):
@@ -91,8 +92,8 @@ def read(reply: Message, shape: type[Shape]) -> Shape | str:
         raise unusable("could not be read") from None
 
 
-def unusable(why: str) -> StepError:
-    return StepError("error", f"The model's reply {why}.")
+def unusable(why: str) -> EffectError:
+    return EffectError("error", f"The model's reply {why}.")
 
 
 def own_words(text: str, speaker: Persona, everyone: Iterable[Persona]) -> str:

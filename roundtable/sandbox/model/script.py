@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from roundtable.sandbox.model.exchange import Reply, Request
-from roundtable.slack.text import one_line
+from roundtable.text import one_line
 
 LABEL = "(scripted)"
 OPTIONS = ["Go ahead in full", "Keep things as they are", "Run a small trial first"]

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import NamedTuple, Self
-from urllib.parse import urlsplit
 
+from roundtable.config.env import is_loopback
 from roundtable.sandbox.slack.text import Json
 
 SCOPES = frozenset(
@@ -84,13 +83,6 @@ class Settings:
 
     @request_url.setter
     def request_url(self, url: str | None) -> None:
-        if url is not None and not _is_loopback(urlsplit(url).hostname or ""):
+        if url is not None and not is_loopback(url):
             raise ValueError(f"request_url must be on this machine, like http://127.0.0.1:3000/slack/events: {url}")
         self._request_url = url
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -5,6 +5,8 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
+from workers.evidence.notation import CODES
+
 
 class Cell(NamedTuple):
     text: str  # as shown to a person
@@ -20,7 +22,7 @@ class Line(NamedTuple):
 
 
 NO_VALUE = Cell("no value", None)
-CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|EUR|USD|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|BRL|kr\.?|zł)"
+CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩]|{CODES.upper()}|kr\.?|zł)"
 DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
 
 _NUMBER = re.compile(

@@ -5,7 +5,7 @@ from workers.evidence.readers.cells import Line, interpret
 from workers.evidence.readers.layout import Block, blocks_of, without_totals
 from workers.evidence.readers.limits import MAX_CELLS, MAX_TABLE_CHARS, too_large
 from workers.evidence.readers.text import passages_of
-from workers.evidence.source import Row, Source, Table
+from workers.evidence.source import TOTALS_LEFT_OUT, Row, Source, Table
 
 _HEADER_CHARS = 80
 _NOTE_CHARS = 500
@@ -66,5 +66,5 @@ def _table(name: str, prefix: str, block: Block, notes: list[str]) -> Table:
     )
     note = "; ".join(notes)[:_NOTE_CHARS]
     if totals:
-        note += f"; totals are left out (row {', '.join(str(line.number) for line in totals[:10])})"
+        note += f"; {TOTALS_LEFT_OUT} (row {', '.join(str(line.number) for line in totals[:10])})"
     return Table(name=name, columns=tuple(columns), rows=rows, note=note.removeprefix("; "))

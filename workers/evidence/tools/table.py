@@ -11,7 +11,7 @@ from roundtable.debate.transcript import Passage
 from workers.evidence import numbers
 from workers.evidence.index import EQUALS, address_key
 from workers.evidence.library import Library
-from workers.evidence.source import Row, Table
+from workers.evidence.source import TOTALS_LEFT_OUT, Row, Table
 from workers.evidence.tools.result import ToolError, ToolResult, finding, present
 
 MAX_ROWS = 100
@@ -78,7 +78,7 @@ def _result(library: Library, table: Table, rows: list[Row], op: str, position: 
     for label, group in groups.items():
         value = AGGREGATES[op]([cell for row in group if isinstance(cell := _cell(row, position), float)])
         results.append(f"{label}{numbers.show(value * 100)}%" if percent else f"{label}{currency}{numbers.show(value)}")
-    note = table.note.partition("totals are left out")[0].rstrip("; ")  # its row numbers are not figures
+    note = table.note.partition(TOTALS_LEFT_OUT)[0].rstrip("; ")  # its row numbers are not figures
     return f"{'; '.join(results)} ({'; '.join(filter(None, (table.columns[position], note)))})"
 
 

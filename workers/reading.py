@@ -1,0 +1,71 @@
+"""Reading what a debate was given, choosing what sits in the prompt, and recalling earlier decisions."""
+
+from uuid import uuid4
+
+from roundtable.debate.effects import Read
+from roundtable.debate.events import Result, WasRead
+from roundtable.debate.transcript import Reading, Recollection
+from roundtable.llm import prices
+from roundtable.slack.sender import place_of
+from roundtable.text import date_of
+from workers.admission import with_dearest_panel
+from workers.evidence.gather import gather
+from workers.evidence.source import Source
+from workers.prompts import build
+from workers.services import Job
+
+IN_PROMPT_TOKENS = 44_000  # 40,000 and the margin on a count
+IN_PROMPT_SHARE = 0.45  # of the budget: the most that the openings may have to reserve for sources
+MOST_RECALLED = 3
+
+
+def read(job: Job, effect: Read) -> Result:
+    debate = job.debate
+    known = job.services.dossiers.of(debate).sources
+    channel = debate.place.channel if debate.place else ""
+    sources = gather(effect.attachments, slack=job.services.slack, channel=channel, taken=known)
+    in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
+    room = _room(job) - sum(_tokens(job, source) for source in known if source.name in in_prompt)
+    readings = {}
+    for source in sorted(sources, key=lambda source: sum(len(passage.text) for passage in source.passages)):
+        key, fits = "", False
+        if source.passages:
+            key, room = uuid4().hex, room - _tokens(job, source)
+            job.engine.debates.add_source(debate.id, key, source.model_dump_json())
+            fits = room >= 0
+        readings[id(source)] = Reading(
+            name=source.name, source=key, problems=source.problems, reply_ts=effect.reply_ts, in_prompt=fits
+        )
+    recalled = _recall(job) if debate.setup.memory and debate.place and not effect.reply_ts else ()
+    return WasRead(effect.id, tuple(readings[id(source)] for source in sources), recalled)
+
+
+def _room(job: Job) -> float:
+    """How many tokens of sources may sit in the prompt. The rest is reached through search."""
+    panel = job.debate.panel or with_dearest_panel(job).panel
+    models = job.services.settings.config.models
+    per_thousand = sum(
+        prices.worst_case(models, persona.homework_model or persona.model, 1_000, 0) for persona in panel
+    )
+    affordable = 1_000 * IN_PROMPT_SHARE * prices.micros(job.debate.setup.budget_usd) / (per_thousand or 1)
+    return min(IN_PROMPT_TOKENS, affordable) if per_thousand else IN_PROMPT_TOKENS
+
+
+def _tokens(job: Job, source: Source) -> int:
+    rules = job.debate.setup.format
+    text = build.whole(source.name, source.passages)
+    if len(text) > 8 * IN_PROMPT_TOKENS:  # too long by any count
+        return len(text)
+    return job.services.caller.tokens((*job.debate.panel, *rules.panel, *rules.pool)[0].model, text)
+
+
+def _recall(job: Job) -> tuple[Recollection, ...]:
+    channel = place_of(job.debate).channel
+    related = job.engine.decisions.related(channel, job.debate.setup.question, MOST_RECALLED)
+    return tuple(
+        Recollection(
+            debate=earlier.id, link=job.slack.link(channel, earlier.card_ts), date=date_of(earlier.standing_decision.at)
+        )
+        for earlier in job.engine.debates.readable(related)
+        if earlier.standing_decision
+    )
