@@ -66,7 +66,7 @@ def write_brief(job: Job, call: WriteBrief) -> Result:
         if count.final:
             raise unusable("could not be read")
         words = own_words(fields, debate.setup.format.moderator, debate.panel) or fields
-        return Summarised(call.id, Summary(extra=figures.mark(clip(words, 6_000), dossier.library)))
+        return Summarised(call.id, Summary(extra=figures.for_readers(clip(words, 6_000), dossier.library)))
     if not fields.headline.strip():
         raise unusable("was blank")
     if letter(debate, fields.option) not in ({"", count.option} if count.needs_person else {count.option}):
@@ -77,7 +77,11 @@ def write_brief(job: Job, call: WriteBrief) -> Result:
     overclaims = not all_agreed and "unanim" not in debate.setup.question.casefold()
 
     def line(text: str, most: int = 500) -> str:
-        return "" if overclaims and "unanim" in text.casefold() else figures.mark(one_line(text, most), dossier.library)
+        return (
+            ""
+            if overclaims and "unanim" in text.casefold()
+            else figures.for_readers(one_line(text, most), dossier.library)
+        )
 
     def lines(texts: list[str], most: int) -> tuple[str, ...]:
         return tuple(filter(None, map(line, texts[:most])))
@@ -90,7 +94,9 @@ def write_brief(job: Job, call: WriteBrief) -> Result:
         otherwise=lines(fields.otherwise, len(LETTERS)),
         assumptions=lines(fields.assumptions, 10),
         answered=tuple(point.number for point in debate.points if point.number in fields.answered),
-        extra=figures.mark(clip(fields.extra, 6_000), dossier.library) if debate.setup.format.verdict_format else "",
+        extra=figures.for_readers(clip(fields.extra, 6_000), dossier.library)
+        if debate.setup.format.verdict_format
+        else "",
     )
     return Summarised(call.id, summary)
 
@@ -105,7 +111,7 @@ def answer(job: Job, call: Answer) -> Result:
     )
     everyone = [*debate.panel, debate.setup.format.moderator]
     words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
-    return Spoke(call.id, Speech(say=figures.mark(clip(words, 2_500), dossier.library)))
+    return Spoke(call.id, Speech(say=figures.for_readers(clip(words, 2_500), dossier.library)))
 
 
 def brief_share(job: Job, dossier: Dossier) -> int:

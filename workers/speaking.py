@@ -108,9 +108,9 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
         if passage.address not in {claim.source for claim in claims}
     ][:MAX_CLAIMS]
     return Speech(
-        say=say,
+        say=figures.for_readers(say, library),
         vote=moderating.letter(debate, fields.vote),
-        because=figures.mark(one_line(fields.because, 300), library),
+        because=figures.for_readers(one_line(fields.because, 300), library),
         ask=figures.mark(one_line(fields.ask, 300), library),
         claims=tuple(claims),
         findings=_worth_sharing(library, found, {claim.source for claim in claims}),

@@ -63,7 +63,8 @@ def render(debate: Debate, message: Message, card_link: Callable[[], str]) -> Co
 def _turn(debate: Debate, index: int) -> Content:
     turn = debate.transcript[index]
     assert isinstance(turn, Turn)
-    sources = dict.fromkeys(claim.source for claim in turn.claims if claim.source and claim.source not in turn.say)
+    sourced = [claim.source for claim in turn.claims if claim.source and claim.grade == "sourced"]
+    sources = dict.fromkeys(source for source in sourced if source not in turn.say)
     move = next(
         (m for m in tally.moves(debate) if (m.persona, m.round, m.after) == (turn.persona, turn.round, turn.vote)), None
     )

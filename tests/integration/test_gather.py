@@ -70,7 +70,9 @@ def test_a_long_rate_limit_says_how_much_was_read(room):
 
 def test_a_thread_gives_what_people_said_and_shared_but_not_what_roundtable_said(room):
     root = room.say(f"Ask <@{COLLEAGUE}> about R&amp;D", files={"design.pdf": pdf(["It costs €90."])})
-    room.client.web.chat_postMessage(channel=room.channel, thread_ts=root.ts, text="Saves $48,000", username="Finance (AI)")
+    room.client.web.chat_postMessage(
+        channel=room.channel, thread_ts=root.ts, text="Saves $48,000", username="Finance (AI)"
+    )
     cells = [[{"type": "raw_text", "text": text} for text in row] for row in (["Item", "Cost"], ["Desk", "1,200"])]
     shared = [{"blocks": [{"type": "table", "rows": cells}]}, {"is_share": True, "text": "80k is spare"}]
     room.say("Figures", thread=root, user=COLLEAGUE, attachments=shared)

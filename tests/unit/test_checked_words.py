@@ -80,3 +80,19 @@ def test_markdown_does_not_eat_arithmetic(text, shown):
 )
 def test_a_vote_is_read_but_never_guessed(vote, read):
     assert letter(Table().run().debate, vote) == read
+
+
+def test_a_citation_for_words_stays_beside_one_for_a_figure_but_cannot_stand_in_for_it():
+    library = Library(
+        [], [Passage(address="p.1", text="The stipend line is spent."), Passage(address="p.2", text="€80,000")]
+    )
+    both = "The stipend has nothing spare [p.1] and the reserve has €80,000 [p.2]."
+    assert figures.mark(both, library) == both
+    assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
+    assert figures.mark("The stipend has €80,000 [p.1] [p.2].", library) == "The stipend has €80,000 [p.2]."
+
+
+def test_a_cited_calculation_is_shown_as_its_working():
+    library = Library([], question="Raise it by €40 for 140 staff?")
+    library.add(found := calculate(library, "140 * 40 * 12").passages)
+    assert figures.for_readers(f"It adds €67,200 [{found[0].address}].", library) == "It adds €67,200 (140 × 40 × 12)."

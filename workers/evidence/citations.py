@@ -5,7 +5,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
+from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Passage
 from workers.evidence import index, numbers, quotes
 from workers.evidence.library import Library
@@ -54,6 +56,15 @@ def verify(text: str, library: Library) -> Checked:
     for item in needing_source(prose):
         items[bisect_right(ends, item.end - 1)].append(item)
 
+    cited = defaultdict(list)
+    for match, addresses in citations:
+        cited[bisect_right(ends, match.start())] += [passage for candidates in addresses for passage in candidates]
+    question = Passage(address="question", text=library.question)
+
+    @cache
+    def covered(sentence: int) -> bool:
+        return all(any(contains(each, item) for each in {question, *cited[sentence]}) for item in items[sentence])
+
     verdicts: dict[tuple[int, str], list[Passage]] = {}
     kept, blanked, passages, position = [], [], [], 0
     for match, addresses in citations:
@@ -63,6 +74,10 @@ def verify(text: str, library: Library) -> Checked:
             verdicts[sentence, match[1]] = [passage for passage in best if passage]
         true = verdicts[sentence, match[1]]
         before = text[position : match.start()]
+        # Where other citations account for the sentence's figures, this one may be for the words just before it.
+        if not true and (clause := SENTENCE_END.split(before)[-1]) and not needing_source(clause) and covered(sentence):
+            words = set(keywords(clause))
+            true = [each for candidates in addresses for each in candidates[:1] if words & set(keywords(each.text))]
         before = before if true or text[match.end() : match.end() + 1].isalnum() else before.rstrip(" ")
         shown = " ".join(f"[{passage.address}]" for passage in true)
         kept += [before, shown]

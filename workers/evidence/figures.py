@@ -14,6 +14,7 @@ from workers.evidence.quotes import UNVERIFIED, Quote
 DOUBT = re.compile(
     r"^>.*|(?:^|(?<=[.!?] )|(?<=。))(?:(?![.!?] |。).)*[?？]", re.MULTILINE
 )  # a quoted line, or a question
+CALCULATION = re.compile(r"\[(calc \w+)\]")
 LATIN = re.compile("[A-Za-zÀ-ɏ]")
 
 
@@ -22,6 +23,16 @@ def mark(text: str, library: Library) -> str:
     checked = citations.verify(text, library)
     items = citations.needing_source(checked.prose)
     return with_marks(checked.text, (item for item in items if library.grade(item, checked.passages) == "estimate"))
+
+
+def for_readers(text: str, library: Library) -> str:
+    """A marked text, with each sound calculation's address replaced by its working."""
+
+    def working(match: re.Match[str]) -> str:
+        result = library.find(match[1])
+        return f"({result.text.partition(index.EQUALS)[0]})" if result and result.grade == "calculated" else match[0]
+
+    return CALCULATION.sub(working, mark(text, library))
 
 
 def cited(text: str, library: Library) -> list[Passage]:
