@@ -56,7 +56,7 @@ def subcommand(desk: Desk, text: str, user: str, channel: str) -> Content | None
     word = readable(text).casefold()
     match word:
         case "help":
-            return lists.help_page(desk)
+            return lists.help_page(desk, channel)
         case "list":
             return lists.channel_list(desk, channel)
         case "usage":

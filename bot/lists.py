@@ -1,12 +1,14 @@
 """The private answers to `help`, `list`, `search:` and `usage`. None of them shows another channel's questions."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from bot.desk import Desk
+from roundtable.config.schema import ChannelDefaults, Config
 from roundtable.debate.state import Debate
 from roundtable.llm.prices import MILLION
-from roundtable.slack.blocks import Content, context, section
+from roundtable.slack.blocks import Content, context, mentions, section
 from roundtable.slack.text import literal
 from roundtable.text import one_line
 
@@ -19,8 +21,8 @@ CAPS = {
 }
 
 
-def help_page(desk: Desk) -> Content:
-    catalog = desk.settings.catalog()
+def help_page(desk: Desk, channel: str) -> Content:
+    catalog, config = desk.settings.catalog(), desk.settings.config
 
     def names(entries: Mapping[str, Any]) -> str:
         return ", ".join(f"`{literal(name)}`" for name in entries)
@@ -41,8 +43,23 @@ def help_page(desk: Desk) -> Content:
                 "*Formats*", *(f"`{literal(key)}` {literal(f.description)}" for key, f in catalog.formats.items())
             ),
             *section(f"*Personas* {names(catalog.personas)}", f"*Companies* {names(catalog.companies)}"),
+            *context(f"Defaults here: {_defaults(config, channel)}"),
         ],
     )
+
+
+def _defaults(config: Config, channel: str) -> str:
+    own = config.channels.get(channel, ChannelDefaults())
+    company = own.company or config.company
+    options = {
+        "format": own.format or config.debate.format,
+        "panel": ",".join(own.panel),
+        "rounds": own.rounds,
+        "budget": f"{config.budget.debate_usd if own.budget is None else own.budget:.2f}",
+        "company": company and Path(company).stem,
+    }
+    shown = [f"`{key}:{literal(str(value))}`" for key, value in options.items() if value]
+    return " ".join([*shown, f"decider {mentions(own.decider)}"] if own.decider else shown)
 
 
 def channel_list(desk: Desk, channel: str) -> Content:

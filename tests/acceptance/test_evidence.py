@@ -13,7 +13,6 @@ SERVER = [sys.executable, str(Path(__file__).parents[1] / "mcp_server.py")]
 CONFIG = {
     "documents": "docs",
     "mcp": {"books": {"command": SERVER, "tools": ["lookup"], "personas": ["finance"]}},
-    "debate": {"room_wait_minutes": 0.05},
 }
 FILES = {"docs/handbook.md": "Sabbaticals are unpaid and last up to 26 weeks."}
 PAGE = " ".join(f"Clause {n} sets out how the service is measured and reported each month." for n in range(40))
@@ -195,13 +194,10 @@ def test_the_room_is_asked_once_and_an_answer_is_evidence_under_its_authors_name
     assert thread.posts("notice") == [question]
 
 
-def test_silence_or_carrying_on_makes_the_question_a_stated_assumption(world):
-    silent, _ = asks_the_room(world)
-    assert "Nobody answered: Is the stipend taxed?" in silent.brief().shown
-    hurried, question = asks_the_room(world)
+def test_carrying_on_without_an_answer_makes_the_question_a_stated_assumption(world):
+    thread, question = asks_the_room(world)
     world.slack.press(question, "Carry on without")
-    assert hurried.state.stage != "asking"
-    assert "Nobody answered" in hurried.brief().shown
+    assert "Nobody answered: Is the stipend taxed?" in thread.brief().shown
 
 
 def test_a_link_in_a_commands_question_is_read_only_from_the_same_channel(world):

@@ -4,9 +4,10 @@ import pytest
 
 from roundtable.sandbox.model import LocalModel
 from roundtable.sandbox.model.script import script
+from roundtable.sandbox.slack import GENERAL
 from tests.world import until, world_in
 
-CONFIG = {"debate": {"format": "panel"}}
+CONFIG = {"debate": {"format": "panel"}, "channels": {GENERAL: {"format": "case", "budget": 0.5}}}
 CARRIER = b"Carrier report: the parcel was lost at the depot and never delivered."
 
 
@@ -87,6 +88,11 @@ def test_the_same_refund_with_no_evidence_ends_after_one_rebuttal_round_by_major
     assert "*Recommended by majority* A: Refund" in shown
     assert "*Dissent* Risk analyst (AI)" in shown
     assert "2 rounds" in shown
+
+
+def test_a_channels_defaults_apply_there_and_show_in_help(world):
+    assert "Defaults here: `format:case` `budget:0.50`" in str(world.slack.command("help", channel=GENERAL))
+    world.ask(channel=GENERAL).shows("case: Customer advocate, Policy expert, Risk analyst")
 
 
 def test_files_dropped_in_while_it_runs_are_in_help_and_usable(world):

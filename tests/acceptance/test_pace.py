@@ -2,13 +2,13 @@
 
 from tests.world import until
 
-CONFIG = {"debate": {"round_gap_seconds": 2, "last_call_seconds": 600}, "workers": {"post_seconds": 1}}
+CONFIG = {"debate": {"round_gap_seconds": 8, "last_call_seconds": 600}, "workers": {"post_seconds": 1}}
 
 
 def test_the_card_shows_the_gap_and_the_last_call_and_a_stop_then_prevents_the_brief(world):
     world.slack.channel_limit = world.slack.workspace_limits = True
     thread = world.ask()
-    thread.shows("Next round in 2 s")
+    thread.shows("Next round in 8 s")
     thread.shows("Last call")
     until(lambda: len(thread.turns) == 8)
 

@@ -103,9 +103,11 @@ def test_sigterm_lets_the_call_in_flight_finish_and_the_next_worker_carries_on(t
 
 
 def test_logs_metrics_and_the_audit_trail_hold_no_text_and_no_secret(world):
-    world.script(lambda asked: {"say": f"Zanzibar {asked.kind}"} if asked.speaker else None)
+    go = Event()
+    world.script(lambda asked: reply(asked, hold=go, say=f"Zanzibar {asked.kind}") if asked.speaker else None)
     thread = world.ask("Should we move to Zanzibar?")
     thread.say("Zanzibar is warm")
+    go.set()
     world.slack.react(thread.brief(), "+1")
     thread.shows("Approved by")
 

@@ -125,3 +125,11 @@ def test_a_late_answer_to_the_rooms_question_is_not_reported_as_silence():
     )
     table.run(lambda debate: debate.round == 2).say("We have 140").run()
     assert (len(table.posted("room_question")), table.brief.summary.assumptions) == (1, ())
+
+
+def test_silence_from_the_room_becomes_an_assumption_after_a_wait_that_does_not_count():
+    table = Table(
+        speech=lambda *_: Speech(say="Hm.", ask="How many?"), setup={"room_questions": 1, "room_wait_minutes": 3}
+    )
+    assert table.run().brief.summary.assumptions == ("Nobody answered: How many?",)
+    assert table.debate.seconds_run < 1 < 180 < table.now - table.debate.created_at

@@ -56,7 +56,7 @@ def verify(text: str, library: Library) -> Checked:
     for item in needing_source(prose):
         items[bisect_right(ends, item.end - 1)].append(item)
 
-    cited = defaultdict(list)
+    cited: dict[int, list[Passage]] = defaultdict(list)
     for match, addresses in citations:
         cited[bisect_right(ends, match.start())] += [passage for candidates in addresses for passage in candidates]
     question = Passage(address="question", text=library.question)

@@ -154,6 +154,8 @@ async def _arguments(request: web.Request) -> Json:
             for key, value in given.items()
             if value is not None
         }
+    except ConnectionError:  # the caller died while sending
+        raise web.HTTPBadRequest from None
     except (ValueError, TypeError):
         raise web.HTTPOk(text='{"ok": false, "error": "invalid_json"}', content_type="application/json") from None
 
