@@ -1,6 +1,7 @@
 """Everything that one debate may cite."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Lock
 
@@ -27,6 +28,22 @@ class Dossier:
     toolbox: Toolbox
 
 
+def testimony(debate: Debate, address: str, words: str) -> Passage:
+    """A person's words as evidence, with any estimate that they only ask about still marked as one."""
+    return Passage(address=address, text=as_evidence(words, _written_by_models(debate)))
+
+
+def _written_by_models(debate: Debate) -> Iterator[str]:
+    yield from debate.options.values()
+    for turn in debate.turns:
+        yield from (turn.say, turn.because, turn.ask, *(claim.text for claim in turn.claims))
+    for summary in (brief.summary for brief in debate.briefs):
+        yield from (summary.headline, summary.difference, summary.missing_fact, summary.extra)
+        yield from (*summary.reasons, *summary.otherwise, *summary.assumptions)
+    yield from (question.text for question in debate.room_questions)
+    yield from (follow_up.answer for follow_up in debate.follow_ups)
+
+
 class Dossiers:
     """Keeps the latest sources parsed, since every call of a debate needs the same ones."""
 
@@ -40,8 +57,7 @@ class Dossiers:
         found = (self._source(debate.id, reading.source) for reading in debate.readings if reading.source)
         sources = [source for source in found if source]
         recalled = [passage for earlier in debate.recalled if (passage := self._recall(earlier))]
-        said = [turn.say for turn in debate.spoken]
-        replies = [Passage(address=p.address, text=as_evidence(p.text, said)) for p in debate.points]
+        replies = [testimony(debate, point.address, point.text) for point in debate.points]
         findings = [passage for turn in debate.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
         library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents))

@@ -8,10 +8,10 @@ from roundtable.debate.brief import Summary
 from roundtable.debate.effects import Answer, Frame, Triage, WriteBrief
 from roundtable.debate.events import Framed, Intent, Result, Spoke, Summarised, Triaged
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import LETTERS, Framing, Option, Passage, Speech
+from roundtable.debate.transcript import LETTERS, Framing, Option, Speech
 from roundtable.errors import EffectError
 from roundtable.text import clip, one_line
-from workers.dossier import Dossier
+from workers.dossier import Dossier, testimony
 from workers.evidence import figures
 from workers.prompts import build
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
@@ -106,9 +106,7 @@ def answer(job: Job, call: Answer) -> Result:
     fields = read(
         job.services.caller.call(debate, job.lease, build.follow_up(debate, dossier, call), keep=0), FollowUpShape
     )
-    dossier.library.add(
-        [Passage(address="their question", text=figures.as_evidence(call.text, [t.say for t in debate.spoken]))]
-    )
+    dossier.library.add([testimony(debate, "their question", call.text)])
     everyone = [*debate.panel, debate.setup.format.moderator]
     words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
     return Spoke(call.id, Speech(say=figures.for_readers(clip(words, 2_500), dossier.library)))

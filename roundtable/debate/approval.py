@@ -1,5 +1,7 @@
 """Approval belongs to named people and to one version of the brief."""
 
+from hashlib import sha256
+
 from roundtable.debate.brief import Brief, Decision, Mark
 from roundtable.debate.effects import Timer
 from roundtable.debate.events import Pressed, Reacted
@@ -33,8 +35,10 @@ def pressed(debate: Debate, press: Pressed) -> None:
         _refuse(debate, press.user, press.action)
     elif press.action == "own_decision" and press.value.strip():
         _mark(debate, brief, mark.model_copy(update={"words": press.value.strip()}), press.member)
-    elif press.action == "agree" and (own := [m for m in brief.marks if m.user == press.value and m.words]):
-        _mark(debate, brief, mark.model_copy(update={"words": own[0].words}), press.member)
+    elif press.action == "agree" and (words := proposals(brief).get(press.value)):
+        _mark(debate, brief, mark.model_copy(update={"words": words}), press.member)
+    elif press.action == "agree":
+        debate.refuse(press.user, "approve", "Those words have been changed or withdrawn. Look at the brief again.")
     elif press.action == "withdraw":
         _mark(debate, brief, mark.model_copy(update={"standing": False}), press.member)
     elif press.action == "review" and brief is debate.standing:
@@ -44,18 +48,25 @@ def pressed(debate: Debate, press: Pressed) -> None:
         debate.log("turned_out", user=press.user, value=press.value)
 
 
+def proposals(brief: Brief) -> dict[str, str]:
+    """The deciders' own words, each under a digest, so that nobody agrees to words they have not seen."""
+    proposed = (mark.words for mark in brief.marks if mark.words and mark.standing and mark.decides)
+    return {sha256(words.encode()).hexdigest()[:16]: words for words in proposed}
+
+
 def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
     earlier = next((old for old in brief.marks if (old.user, old.key) == (mark.user, mark.key)), None)
     if earlier and earlier.at >= mark.at:
         return
-    current = not mark.standing or (brief is debate.briefs[-1] and debate.stage == "done")  # withdrawing always works
-    decides = current and _may_decide(debate, mark.user, member)
-    brief.marks = [*(old for old in brief.marks if old is not earlier), mark.model_copy(update={"decides": decides})]
+    too_late = mark.standing and not _is_open(debate, brief)  # withdrawing always works
+    decides = not too_late and _may_decide(debate, mark.user, member)
+    if decides or not (mark.standing and earlier and earlier.standing and earlier.decides):  # a refusal undoes nothing
+        others = [old for old in brief.marks if old is not earlier]
+        brief.marks = [*others, mark.model_copy(update={"decides": decides})]
     if mark.key != BUTTON and mark.standing == bool(earlier and earlier.standing):
         return
-    if not current:
-        if mark.standing:
-            debate.refuse(mark.user, "approve", "That brief is superseded, or about to be. Decide on the next version.")
+    if too_late:
+        debate.refuse(mark.user, "approve", "That brief is superseded, or about to be. Decide on the next version.")
         return
     if decides:
         action = "withdraw" if not mark.standing else "reject" if mark.choice == "reject" else "approve"
@@ -69,12 +80,16 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
 
 def _settle(debate: Debate, brief: Brief) -> None:
     before, standing = brief.decision, debate.standing
-    decision = brief.decision = _decision(debate, brief)
+    decision = _decision(debate, brief)
     changed = (decision and decision.text) != (before and before.text)
     if changed:
         brief.review_at, brief.turned_out = None, ""
+        decision = decision if _is_open(debate, brief) else None  # a late withdrawal can undo a decision, not make one
+    brief.decision = decision
     if debate.standing is not standing or (changed and standing is brief):
         debate.cancel(Timer, purpose="review")
+        if (at := debate.standing and debate.standing.review_at) and at > debate.now:
+            debate.start(Timer(purpose="review", at=at))
     if decision and decision.approved and decision.text != brief.announced:
         brief.announced = decision.text
         debate.send("announcement", index=brief.version)
@@ -119,6 +134,10 @@ def _set_review(debate: Debate, brief: Brief, press: Pressed) -> None:
         debate.cancel(Timer, purpose="review")
         if at is not None:
             debate.start(Timer(purpose="review", at=at))
+
+
+def _is_open(debate: Debate, brief: Brief) -> bool:
+    return brief is debate.briefs[-1] and debate.stage == "done"
 
 
 def _may_decide(debate: Debate, user: str, member: bool) -> bool:

@@ -66,7 +66,8 @@ def _give_up(debate: Debate, effect: AnyEffect, failure: Failed) -> None:
                 for attachment in effect.attachments
             ]
         case Post(), _:
-            if effect.message.kind != "turn":  # a turn is paid for, and is posted when the debate is retried
+            # A turn is paid for, so it is posted when the debate is retried, unless it is itself what was refused.
+            if effect.message.kind != "turn" or failure.cause == "error":
                 debate.outbox = [message for message in debate.outbox if message != effect.message]
             if effect.message.kind in ("card", "turn", "brief"):
                 controls.fail(debate, failure.reason)

@@ -194,7 +194,7 @@ class Debate(BaseModel):
         self.send("whisper", user=user, text=why)
 
     def log(self, action: str, **facts: object) -> None:
-        """Add a line to the audit trail. It must brake no message text."""
+        """Add a line to the audit trail. It must hold no message text."""
         self.audit.append({"action": action, **facts})
 
     def _next_id(self) -> str:

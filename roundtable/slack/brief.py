@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from roundtable.debate.approval import BUTTON, NUMBERS, TURNED_OUT
+from roundtable.debate.approval import BUTTON, NUMBERS, TURNED_OUT, proposals
 from roundtable.debate.brief import Brief, Tally
 from roundtable.debate.state import Debate
 from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, modal, plain, section
@@ -214,8 +214,8 @@ def _controls(debate: Debate, version: Brief, superseded: bool) -> list[Block]:
     if not version.decision:
         choices = debate.options if version.tally.needs_person else {}
         picks = [button(f"{letter}: {label}", "choose", letter) for letter, label in choices.items()]
-        proposed = {mark.words: mark.user for mark in version.marks if mark.words and mark.standing and mark.decides}
-        picks += [button(f"Agree: {one_line(words, 60)}", "agree", user) for words, user in list(proposed.items())[:10]]
+        proposed = list(proposals(version).items())[:10]
+        picks += [button(f"Agree: {one_line(words, 60)}", "agree", digest) for digest, words in proposed]
         return [*picks, button("Decide otherwise…", "write_decision"), *controls]
     if not version.decision.approved:
         return controls

@@ -1,3 +1,7 @@
+import re
+
+import pytest
+
 from roundtable.debate.events import Reacted
 from roundtable.slack.brief import brief
 from roundtable.slack.card import card
@@ -7,6 +11,10 @@ from tests.table import ASKER, Table
 def decided(table):
     decision = table.debate.decision
     return decision and (decision.approved, decision.option, decision.by)
+
+
+def agree_button(table):
+    return re.search(r"'agree:(\w+)'", str(brief(table.debate, table.brief).blocks))[1]
 
 
 def three_deciders(quorum):
@@ -94,7 +102,7 @@ def test_a_changed_decision_is_announced_again():
 def test_a_second_decider_can_agree_to_the_first_ones_own_words():
     table = three_deciders(2).press("own_decision", "Wait a year.", "U1")
     assert "Agree: Wait a year." in str(brief(table.debate, table.brief).blocks)
-    assert table.press("agree", "U1", "U2").debate.decision.text == "Wait a year."
+    assert table.press("agree", agree_button(table), "U2").debate.decision.text == "Wait a year."
 
 
 def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
@@ -113,3 +121,34 @@ def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_ap
 def test_replying_approve_is_told_how_to_approve():
     table = Table("AAAB").run().say("Approved!").run()
     assert (decided(table), "React on the brief" in table.posted("whisper")[0].text) == (None, True)
+
+
+def test_a_refused_press_leaves_the_earlier_decision_as_it_was():
+    table = Table("AABB").run().press("choose", "A").say("reopen B is free now").press("choose", "B")
+    assert [(mark.choice, mark.decides) for mark in table.brief.marks] == [("A", True)]
+    assert table.press("withdraw").brief.decision is None
+
+
+def test_withdrawing_from_a_superseded_brief_can_undo_a_decision_but_never_make_one():
+    table = three_deciders(1).react("x", "U1").react("+1", "U2").say("reopen B is free now").run()
+    table.react("x", "U1", added=False, version=0).run()
+    assert (table.debate.briefs[0].decision, table.posted("announcement")) == (None, [])
+
+    table = three_deciders(1).react("+1", "U1").react("+1", "U2").say("reopen B is free now").run()
+    assert table.react("+1", "U1", added=False, version=0).debate.standing_decision.by == ("U2",)
+    assert table.react("+1", "U2", added=False, version=0).debate.standing is None
+
+
+def test_agreeing_to_words_that_have_since_changed_is_refused():
+    table = three_deciders(2).press("own_decision", "Wait a year.", "U1")
+    seen = agree_button(table)
+    table.press("own_decision", "Sell the firm.", "U1").press("agree", seen, "U2").run()
+    assert (decided(table), "changed or withdrawn" in table.posted("whisper")[0].text) == (None, True)
+
+
+@pytest.mark.parametrize(("passes", "reviews"), [(0, [5000]), (9000, [])])
+def test_a_decision_that_stands_again_gets_back_a_review_that_is_still_to_come(passes, reviews):
+    table = Table("AAAB").run().react("+1").press("review", "5000").say("reopen B is free now").run().react("+1").run()
+    table.now += passes
+    table.react("+1", added=False).run()
+    assert [timer.at for timer in table.debate.pending.values()] == reviews

@@ -2,10 +2,12 @@
 
 import pytest
 
-from roundtable.debate.transcript import Passage
+from roundtable.debate.brief import Summary
+from roundtable.debate.transcript import Claim, FollowUp, Passage, RoomQuestion, Speech
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
+from workers import dossier
 from workers.evidence import figures
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
@@ -17,12 +19,25 @@ from workers.moderating import letter
     [
         ("Where does the $48,000 come from? I doubt it.", False),
         ("> It saves $48,000\nNonsense.", False),
-        ("I checked, and it is $48,000. Is that enough?", True),
+        ("Why $48,000 vs. the quote?", False),
+        ("$48,000... really?", False),
+        ("$48,000. Says who?", False),
+        ("I checked, and it is $48,000.\nIs that enough?", True),
     ],
 )
 def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches):
     evidence = Passage(address="reply 1", text=figures.as_evidence(reply, ["It saves $48,000 (est.) a year."]))
     assert ("(est.)" not in figures.mark("It saves $48,000.", Library([], [evidence]))) == vouches
+
+
+def test_an_estimate_stays_one_wherever_the_person_saw_it():
+    speech = Speech(say="$101 (est.)", because="$202 (est.)", ask="$303 (est.)?", claims=(Claim(text="$404 (est.)"),))
+    debate = Table(speech=lambda *_: speech).run().debate
+    debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
+    debate.room_questions = [RoomQuestion(text="Is it $707 (est.)?")]
+    debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
+    for amount in range(101, 909, 101):
+        assert dossier.testimony(debate, "reply 1", f"Why ${amount}?").text == f"Why ${amount} (est.)?"
 
 
 def test_a_persons_own_figure_counts_even_in_a_question():
@@ -90,6 +105,13 @@ def test_a_citation_for_words_stays_beside_one_for_a_figure_but_cannot_stand_in_
     assert figures.mark(both, library) == both
     assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
     assert figures.mark("The stipend has €80,000 [p.1] [p.2].", library) == "The stipend has €80,000 [p.2]."
+
+
+def test_neither_the_question_nor_a_guess_covers_for_a_false_citation():
+    library = Library([], [Passage(address="p.1", text="The stipend line is spent.")], question="Spend €80,000?")
+    assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
+    library.add(guess := calculate(library, "777 * 333").passages)
+    assert "[p.1]" not in figures.mark(f"The stipend [p.1] has €258,741 [{guess[0].address}].", library)
 
 
 def test_a_cited_calculation_is_shown_as_its_working():

@@ -104,6 +104,15 @@ def test_a_turn_that_slack_refuses_fails_the_debate_and_is_posted_on_retrying():
     assert len(table.say("resume").run().posted("turn")) == 8
 
 
+def test_a_turn_that_slack_never_accepts_does_not_block_the_rest():
+    table = Table().run(lambda debate: debate.spoken)
+    for _ in range(3):
+        table.apply(Failed(table.debate.effects(Post)[0].id, "error", "Slack refused the request (invalid_blocks)."))
+    assert table.run().debate.status == "failed"
+    table.say("resume").run()
+    assert (table.debate.stage, len(table.posted("turn")), len(table.debate.spoken)) == ("done", 7, 8)
+
+
 def test_points_made_during_the_ballot_do_not_use_up_the_briefs_rewrites():
     table = Table()
     for n in range(2):

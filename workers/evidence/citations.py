@@ -63,7 +63,9 @@ def verify(text: str, library: Library) -> Checked:
 
     @cache
     def covered(sentence: int) -> bool:
-        return all(any(contains(each, item) for each in {question, *cited[sentence]}) for item in items[sentence])
+        sound = {each for each in cited[sentence] if each.grade != "estimate"}
+        uncited = [item for item in items[sentence] if not any(contains(each, item) for each in sound)]
+        return len(uncited) < len(items[sentence]) and all(contains(question, item) for item in uncited)
 
     verdicts: dict[tuple[int, str], list[Passage]] = {}
     kept, blanked, passages, position = [], [], [], 0

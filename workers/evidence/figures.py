@@ -11,9 +11,7 @@ from workers.evidence.notation import ESTIMATE
 from workers.evidence.numbers import Figure
 from workers.evidence.quotes import UNVERIFIED, Quote
 
-DOUBT = re.compile(
-    r"^>.*|(?:^|(?<=[.!?] )|(?<=。))(?:(?![.!?] |。).)*[?？]", re.MULTILINE
-)  # a quoted line, or a question
+DOUBT = re.compile(r"^(?:>|.*[?？؟]).*", re.MULTILINE)  # a quoted line, or one that asks something
 CALCULATION = re.compile(r"\[(calc \w+)\]")
 LATIN = re.compile("[A-Za-zÀ-ɏ]")
 
@@ -60,11 +58,11 @@ def check(text: str, source: str, library: Library) -> Claim:
     )
 
 
-def as_evidence(reply: str, turns: Iterable[str]) -> str:
-    """A person's reply, in which asking about or quoting a persona's estimate does not vouch for it."""
+def as_evidence(reply: str, claimed: Iterable[str]) -> str:
+    """A person's reply, in which asking about or quoting a model's estimate does not vouch for it."""
     doubts = [match.span() for match in DOUBT.finditer(reply)]
     doubted = [figure for figure in numbers.scan(reply) if any(start <= figure.start < end for start, end in doubts)]
-    said = [index.of_text(turn) for turn in turns if doubted and ESTIMATE in turn]
+    said = [index.of_text(text) for text in claimed if doubted and ESTIMATE in text]
     return with_marks(reply, (one for one in doubted if any(each.hedged for s in said for each in s.matches(one))))
 
 
