@@ -4,7 +4,7 @@ import re
 
 import structlog
 from redis import RedisError
-from slack_bolt import App, BoltResponse
+from slack_bolt import App, BoltRequest, BoltResponse
 
 from bot import buttons, commands, forms, messages
 from bot.desk import Desk
@@ -30,13 +30,25 @@ def build(desk: Desk, signing_secret: str | None) -> App:
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(desk, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(desk, ack, body))
     app.view("decide")(lambda ack, body: buttons.decision_written(desk, ack, body))
-    app.error(lambda error: _failed(desk, error))
+    app.error(lambda error, request: _failed(desk, error, request))
     return app
 
 
-def _failed(desk: Desk, error: Exception) -> BoltResponse:
+def _failed(desk: Desk, error: Exception, request: BoltRequest) -> BoltResponse:
     reason = {"reason": str(error)} if isinstance(error, NewerRecordError | EffectError) else {}
     log.error("listener_failed", exc_info=(type(error), error, None), **reason)
     if isinstance(error, RedisError):  # the outage may outlast Slack's retries
         desk.missed_events.set()
+    elif isinstance(error, NewerRecordError):
+        _explain(desk, request, str(error))
+        if "event" not in request.body:  # an event is sent again, and during an upgrade may then reach a newer bot
+            return BoltResponse(status=200, body="")
     return BoltResponse(status=500, body="")
+
+
+def _explain(desk: Desk, request: BoltRequest, text: str) -> None:
+    """Tell the person who acted, once, however often Slack sends the event."""
+    channel, user, body = request.context.channel_id, request.context.user_id, request.body
+    if channel and user and desk.first_delivery(channel, body.get("event_id") or body["trigger_id"]):
+        post = desk.slack.web.chat_postEphemeral
+        desk.background.submit(post, channel=channel, user=user, thread_ts=request.context.thread_ts, text=text)

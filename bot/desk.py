@@ -59,8 +59,8 @@ class Desk:
         log.info("event", debate=debate_id, kind=type(event).__name__)
         return debate
 
-    def first_delivery(self, channel: str, ts: str) -> bool:
-        return bool(self.engine.redis.set(keys.lease(f"mention:{channel}/{ts}"), 1, nx=True, ex=2 * 24 * 3600))
+    def first_delivery(self, channel: str, payload_id: str) -> bool:
+        return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * 24 * 3600))
 
     def acknowledge_stop(self, debate: Debate | None, reply_ts: str = "") -> None:
         """Show a stop from here, since every worker may be dead. A live one will do the same, to no harm."""

@@ -86,3 +86,18 @@ def test_a_record_from_a_newer_version_is_refused_clearly_and_left_untouched(sto
     export = world.cli("export")
     assert (export.returncode, len(export.stdout.splitlines()), "newer Roundtable" in export.stderr) == (1, 1, True)
     assert redis.get(key) == newer
+
+
+def test_someone_who_acts_on_a_newer_record_in_slack_is_told_why_nothing_happens(tmp_path):
+    with world_in(tmp_path) as world:
+        thread = world.ask()
+        brief_message = thread.brief()
+        newer = thread.settled().model_copy(update={"version": FORMAT_VERSION + 1}).model_dump_json().encode()
+        world.engine.redis.set(keys.debate(thread.id), newer)
+        for act in (
+            lambda: thread.say("reopen B is free now"),
+            lambda: world.slack.react(brief_message, "+1"),
+            lambda: world.slack.press(brief_message, "Details"),
+        ):
+            assert "upgrade to open it" in world.whisper_after(act).shown
+        assert world.engine.redis.get(keys.debate(thread.id)) == newer
