@@ -1,7 +1,7 @@
 """Everything that one debate may cite."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from threading import Lock
 
@@ -11,8 +11,9 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage, Recollection
 from roundtable.store.debates import Debates
 from roundtable.text import clip
+from workers.evidence.citations import needing_source
 from workers.evidence.documents import documents
-from workers.evidence.figures import as_evidence
+from workers.evidence.figures import as_evidence, with_marks
 from workers.evidence.library import Library
 from workers.evidence.source import Source
 from workers.evidence.tools import Toolbox
@@ -28,20 +29,21 @@ class Dossier:
     toolbox: Toolbox
 
 
-def testimony(debate: Debate, address: str, words: str) -> Passage:
-    """A person's words as evidence, with any estimate that they only ask about still marked as one."""
-    return Passage(address=address, text=as_evidence(words, _written_by_models(debate)))
+def testimony(debate: Debate, said: Mapping[str, str]) -> list[Passage]:
+    """People's words, by address, as evidence: an estimate that they only ask about is still marked as one."""
+    claimed = ["\n".join(parts) for parts in _written_by_models(debate)] if said else []
+    return [Passage(address=address, text=as_evidence(words, claimed)) for address, words in said.items()]
 
 
-def _written_by_models(debate: Debate) -> Iterator[str]:
-    yield from debate.options.values()
+def _written_by_models(debate: Debate) -> Iterator[Iterable[str]]:
+    yield (with_marks(label, needing_source(label)) for label in debate.options.values())  # shown without marks
     for turn in debate.turns:
-        yield from (turn.say, turn.because, turn.ask, *(claim.text for claim in turn.claims))
+        yield turn.say, turn.because, turn.ask, *(claim.text for claim in turn.claims)
     for summary in (brief.summary for brief in debate.briefs):
-        yield from (summary.headline, summary.difference, summary.missing_fact, summary.extra)
-        yield from (*summary.reasons, *summary.otherwise, *summary.assumptions)
-    yield from (question.text for question in debate.room_questions)
-    yield from (follow_up.answer for follow_up in debate.follow_ups)
+        yield summary.headline, summary.difference, summary.missing_fact, summary.extra
+        yield *summary.reasons, *summary.otherwise, *summary.assumptions
+    yield (question.text for question in debate.room_questions)
+    yield (follow_up.answer for follow_up in debate.follow_ups)
 
 
 class Dossiers:
@@ -57,7 +59,7 @@ class Dossiers:
         found = (self._source(debate.id, reading.source) for reading in debate.readings if reading.source)
         sources = [source for source in found if source]
         recalled = [passage for earlier in debate.recalled if (passage := self._recall(earlier))]
-        replies = [testimony(debate, point.address, point.text) for point in debate.points]
+        replies = testimony(debate, {point.address: point.text for point in debate.points})
         findings = [passage for turn in debate.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
         library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents))

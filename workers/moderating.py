@@ -106,7 +106,7 @@ def answer(job: Job, call: Answer) -> Result:
     fields = read(
         job.services.caller.call(debate, job.lease, build.follow_up(debate, dossier, call), keep=0), FollowUpShape
     )
-    dossier.library.add([testimony(debate, "their question", call.text)])
+    dossier.library.add(testimony(debate, {"their question": call.text}))
     everyone = [*debate.panel, debate.setup.format.moderator]
     words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
     return Spoke(call.id, Speech(say=figures.for_readers(clip(words, 2_500), dossier.library)))

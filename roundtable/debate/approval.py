@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from roundtable.debate import outbox
 from roundtable.debate.brief import Brief, Decision, Mark
 from roundtable.debate.effects import Timer
 from roundtable.debate.events import Pressed, Reacted
@@ -75,10 +76,10 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
             debate.send("whisper", user=mark.user, text="No option leads. Which one? Press its button on the brief.")
     elif mark.standing:
         _refuse(debate, mark.user, "approve")
-    _settle(debate, brief)
+    settle(debate, brief)
 
 
-def _settle(debate: Debate, brief: Brief) -> None:
+def settle(debate: Debate, brief: Brief) -> None:
     before, standing = brief.decision, debate.standing
     decision = _decision(debate, brief)
     changed = (decision and decision.text) != (before and before.text)
@@ -90,9 +91,7 @@ def _settle(debate: Debate, brief: Brief) -> None:
         debate.cancel(Timer, purpose="review")
         if (at := debate.standing and debate.standing.review_at) and at > debate.now:
             debate.start(Timer(purpose="review", at=at))
-    if decision and decision.approved and decision.text != brief.announced:
-        brief.announced = decision.text
-        debate.send("announcement", index=brief.version)
+    outbox.announce(debate)
 
 
 def _decision(debate: Debate, brief: Brief) -> Decision | None:

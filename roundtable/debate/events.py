@@ -10,7 +10,8 @@ from roundtable.debate.transcript import Framing, Reading, Recollection, Speech
 Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "aside"]
 
 # busy: try again later, at no count. error: try again, three times in all. The rest are never retried.
-Cause = Literal["busy", "error", "fatal", "money", "halted", "gone"]
+# content: Slack will never take this one message.
+Cause = Literal["busy", "error", "fatal", "content", "money", "halted", "gone"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What a failed effect does to the debate: wait, try again, or give up in a way that people can see."""
 
-from roundtable.debate import controls, drafting, hearing, results
+from roundtable.debate import approval, controls, drafting, hearing, results
 from roundtable.debate.brief import Summary
 from roundtable.debate.effects import (
     Admit,
@@ -52,6 +52,7 @@ def _give_up(debate: Debate, effect: AnyEffect, failure: Failed) -> None:
         case Admit(), _ if debate.stage == "reopening":
             debate.stage, debate.queued, debate.controls = "done", False, []
             debate.send("notice", text=f"Not reopened. {failure.reason}")
+            approval.settle(debate, debate.briefs[-1])
         case Step() | Admit(), "halted":
             controls.halt(debate, failure.reason)
         case WriteBrief(), "money":
@@ -67,7 +68,7 @@ def _give_up(debate: Debate, effect: AnyEffect, failure: Failed) -> None:
             ]
         case Post(), _:
             # A turn is paid for, so it is posted when the debate is retried, unless it is itself what was refused.
-            if effect.message.kind != "turn" or failure.cause == "error":
+            if effect.message.kind != "turn" or failure.cause == "content":
                 debate.outbox = [message for message in debate.outbox if message != effect.message]
             if effect.message.kind in ("card", "turn", "brief"):
                 controls.fail(debate, failure.reason)

@@ -42,8 +42,18 @@ def posted(debate: Debate, message: Message, ts: str) -> None:
             debate.send("origin_link")
     elif message.kind == "brief":
         drafting.publish(debate, ts)
+    elif message.kind == "announcement" and not debate.forgotten:
+        debate.briefs[message.index - 1].announced = message.text
+        announce(debate)  # the decision may have changed while this was on the wire
     if message.kind in ("card", "brief"):
         reread(debate)  # until now, the bot could not tell that replies and reactions to it were ours
+
+
+def announce(debate: Debate) -> None:
+    """Tell the channel of the standing decision, unless it has been told or is about to be."""
+    queued = any(message.kind == "announcement" and not _outdated(debate, message) for message in debate.outbox)
+    if not queued and (brief := debate.standing) and brief.decision and brief.decision.text != brief.announced:
+        debate.send("announcement", index=brief.version, text=brief.decision.text)
 
 
 def reread(debate: Debate) -> None:
@@ -92,6 +102,8 @@ def _outdated(debate: Debate, message: Message) -> bool:
             return debate.stage != "asking"
         case "brief":
             return drafting.needs_rewrite(debate)
+        case "announcement" if debate.standing_decision and debate.standing_decision.text != message.text:
+            return True
         case "announcement" | "reminder":
             return not (debate.standing and debate.standing.version == message.index)
     return False

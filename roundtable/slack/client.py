@@ -18,6 +18,7 @@ GONE = ("thread_not_found", "message_not_found")
 BARRED = ("not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action")
 OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
+BAD_CONTENT = ("invalid_blocks", "msg_too_long", "msg_blocks_too_long", "no_text")
 PEOPLE_CACHE_SECONDS = 120
 
 log = structlog.get_logger()
@@ -110,6 +111,8 @@ def translated() -> Iterator[None]:
             raise EffectError("gone" if code in GONE else "fatal", f"Roundtable cannot post there ({code}).") from error
         if code in MISCONFIGURED:
             raise EffectError("fatal", f"Slack refused Roundtable ({code}). {SEE_DOCTOR}") from error
+        if code.startswith(BAD_CONTENT):
+            raise EffectError("content", f"Slack refused a message ({code}).") from error
         raise EffectError("error", f"Slack refused the request ({code}).") from error
     except (OSError, HTTPException, SlackRequestError) as error:
         raise EffectError("busy", "Slack is not answering.") from error

@@ -36,8 +36,7 @@ def render(debate: Debate, message: Message, card_link: Callable[[], str]) -> Co
             link = f"<{escape(card_link())}|The brief, and what people decide>"
             return Content(gist, section(f"The panel has finished: {literal(one_line(gist, 300))} {link}"))
         case "announcement":
-            assert debate.standing_decision
-            what = one_line(debate.standing_decision.text, 500)
+            what = one_line(message.text, 500)
             return Content(
                 f"Decided: {what}", section(f":white_check_mark: *Decided:* {literal(what)}") + context(question)
             )

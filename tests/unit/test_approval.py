@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from roundtable.debate.events import Reacted
+from roundtable.debate.effects import Admit, Post
+from roundtable.debate.events import Failed, Posted, Reacted
 from roundtable.slack.brief import brief
 from roundtable.slack.card import card
 from tests.table import ASKER, Table
@@ -152,3 +153,29 @@ def test_a_decision_that_stands_again_gets_back_a_review_that_is_still_to_come(p
     table.now += passes
     table.react("+1", added=False).run()
     assert [timer.at for timer in table.debate.pending.values()] == reviews
+
+
+def test_a_reopening_that_is_refused_leaves_the_decision_that_the_reactions_make():
+    table = three_deciders(1).react("x", "U1").react("+1", "U2").say("reopen B is free now")
+    table.run(lambda debate: debate.effects(Admit)).react("x", "U1", added=False)
+    table.apply(Failed(table.debate.effects(Admit)[0].id, "money", "No money."))
+    assert decided(table) == (True, "A", ("U2",))
+
+
+@pytest.mark.parametrize(("emoji", "told"), [("one", "Plan A"), ("two", "Plan B")])
+def test_an_announcement_that_had_to_wait_is_neither_lost_nor_doubled(emoji, told):
+    table = Table("AABB").run().react("one")
+    table.apply(Failed(table.debate.effects(Post)[0].id, "busy", "Paced.", wait=1)).react("one", added=False)
+    table.run().react(emoji).run()
+    assert [message.text for message in table.posted("announcement")] == [told]
+
+    table = Table("AABB").run().react("three")
+    table.apply(Failed(table.debate.effects(Post)[0].id, "busy", "Paced.", wait=1)).react(emoji).run()
+    assert [message.text for message in table.posted("announcement")] == [told]
+
+
+def test_the_channel_is_corrected_if_the_decision_went_back_while_its_announcement_was_on_the_wire():
+    table = Table("AABB").run().press("choose", "A").run().press("choose", "B")
+    (on_the_wire,) = table.debate.effects(Post)
+    table.press("choose", "A").apply(Posted(on_the_wire.id, table.stamp())).run()
+    assert [message.text for message in table.posted("announcement")] == ["Plan A", "Plan A"]

@@ -3,7 +3,7 @@
 import pytest
 
 from roundtable.debate.brief import Summary
-from roundtable.debate.transcript import Claim, FollowUp, Passage, RoomQuestion, Speech
+from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passage, RoomQuestion, Speech
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
@@ -22,12 +22,24 @@ from workers.moderating import letter
         ("Why $48,000 vs. the quote?", False),
         ("$48,000... really?", False),
         ("$48,000. Says who?", False),
+        ("Confirmed, it is $48,000: https://docs.example.com/d/1?usp=sharing", True),
         ("I checked, and it is $48,000.\nIs that enough?", True),
     ],
 )
-def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches):
-    evidence = Passage(address="reply 1", text=figures.as_evidence(reply, ["It saves $48,000 (est.) a year."]))
+@pytest.mark.parametrize("estimate", ["$48,000 (est.)", "an estimated $48,000", "$48,000 (geschätzt)"])
+def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches, estimate):
+    evidence = Passage(address="reply 1", text=figures.as_evidence(reply, [f"It saves {estimate} a year."]))
     assert ("(est.)" not in figures.mark("It saves $48,000.", Library([], [evidence]))) == vouches
+
+
+@pytest.mark.parametrize(
+    ("reply", "vouches"), [('Who said "{}"?', False), ("> {}\nNonsense.", False), ('Their mail says "{}".', True)]
+)
+def test_asking_about_an_invented_quotation_does_not_verify_it(reply, vouches):
+    words = "we will never renew this contract"
+    turn = f'They said "{words}".'
+    evidence = figures.as_evidence(reply.format(words), [figures.mark(turn, Library([]))])
+    assert (figures.mark(turn, Library([], [Passage(address="reply 1", text=evidence)])) == turn) == vouches
 
 
 def test_an_estimate_stays_one_wherever_the_person_saw_it():
@@ -36,8 +48,9 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
     debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
     debate.room_questions = [RoomQuestion(text="Is it $707 (est.)?")]
     debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
-    for amount in range(101, 909, 101):
-        assert dossier.testimony(debate, "reply 1", f"Why ${amount}?").text == f"Why ${amount} (est.)?"
+    debate.framing = Framing(options=(Option(letter="A", label="Cap it at $909"),))
+    for amount in range(101, 1000, 101):
+        assert dossier.testimony(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
 
 
 def test_a_persons_own_figure_counts_even_in_a_question():
@@ -112,6 +125,8 @@ def test_neither_the_question_nor_a_guess_covers_for_a_false_citation():
     assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
     library.add(guess := calculate(library, "777 * 333").passages)
     assert "[p.1]" not in figures.mark(f"The stipend [p.1] has €258,741 [{guess[0].address}].", library)
+    library.add([Passage(address="reply 1", text="Why $48,000 (est.)?")])
+    assert "[p.1]" not in figures.mark("The stipend [p.1] has $48,000 [reply 1].", library)
 
 
 def test_a_cited_calculation_is_shown_as_its_working():

@@ -97,17 +97,18 @@ def test_losing_some_other_message_does_not_lose_the_thread():
     assert not table.apply(Failed(edit.id, "gone", "Deleted.")).debate.thread_gone
 
 
-def test_a_turn_that_slack_refuses_fails_the_debate_and_is_posted_on_retrying():
+@pytest.mark.parametrize("causes", [["fatal"], ["error"] * 3])
+def test_a_turn_that_cannot_be_posted_fails_the_debate_and_is_posted_on_retrying(causes):
     table = Table().run(lambda debate: debate.spoken)
-    table.apply(Failed(table.debate.effects(Post)[0].id, "fatal", "Not in the channel.")).run()
-    assert table.debate.status == "failed"
+    for cause in causes:
+        table.apply(Failed(table.debate.effects(Post)[0].id, cause, "No."))
+    assert table.run().debate.status == "failed"
     assert len(table.say("resume").run().posted("turn")) == 8
 
 
 def test_a_turn_that_slack_never_accepts_does_not_block_the_rest():
     table = Table().run(lambda debate: debate.spoken)
-    for _ in range(3):
-        table.apply(Failed(table.debate.effects(Post)[0].id, "error", "Slack refused the request (invalid_blocks)."))
+    table.apply(Failed(table.debate.effects(Post)[0].id, "content", "Slack refused a message (invalid_blocks)."))
     assert table.run().debate.status == "failed"
     table.say("resume").run()
     assert (table.debate.stage, len(table.posted("turn")), len(table.debate.spoken)) == ("done", 7, 8)

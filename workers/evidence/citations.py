@@ -63,8 +63,8 @@ def verify(text: str, library: Library) -> Checked:
 
     @cache
     def covered(sentence: int) -> bool:
-        sound = {each for each in cited[sentence] if each.grade != "estimate"}
-        uncited = [item for item in items[sentence] if not any(contains(each, item) for each in sound)]
+        sound = {index.of_text(each.text) for each in cited[sentence] if each.grade != "estimate"}
+        uncited = [item for item in items[sentence] if not any(each.vouches(item) for each in sound)]
         return len(uncited) < len(items[sentence]) and all(contains(question, item) for item in uncited)
 
     verdicts: dict[tuple[int, str], list[Passage]] = {}

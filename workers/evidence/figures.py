@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Claim, Grade, Passage
-from workers.evidence import citations, index, numbers
+from workers.evidence import citations, index, numbers, quotes
 from workers.evidence.library import Library
-from workers.evidence.notation import ESTIMATE
+from workers.evidence.notation import ESTIMATE, LINK
 from workers.evidence.numbers import Figure
 from workers.evidence.quotes import UNVERIFIED, Quote
 
-DOUBT = re.compile(r"^(?:>|.*[?？؟]).*", re.MULTILINE)  # a quoted line, or one that asks something
+DOUBT = re.compile("^>|[?？؟]")  # a quoted line, or one that asks something
 CALCULATION = re.compile(r"\[(calc \w+)\]")
 LATIN = re.compile("[A-Za-zÀ-ɏ]")
 
@@ -58,12 +58,10 @@ def check(text: str, source: str, library: Library) -> Claim:
     )
 
 
-def as_evidence(reply: str, claimed: Iterable[str]) -> str:
-    """A person's reply, in which asking about or quoting a model's estimate does not vouch for it."""
-    doubts = [match.span() for match in DOUBT.finditer(reply)]
-    doubted = [figure for figure in numbers.scan(reply) if any(start <= figure.start < end for start, end in doubts)]
-    said = [index.of_text(text) for text in claimed if doubted and ESTIMATE in text]
-    return with_marks(reply, (one for one in doubted if any(each.hedged for s in said for each in s.matches(one))))
+def as_evidence(reply: str, claimed: Sequence[str]) -> str:
+    """A person's reply, in which asking about or quoting a model's estimate or quotation does not vouch for it."""
+    lines = reply.split("\n")
+    return "\n".join(_doubted(line, claimed) if DOUBT.search(numbers.blank(LINK, line)) else line for line in lines)
 
 
 def with_marks(text: str, items: Iterable[Figure | Quote]) -> str:
@@ -72,6 +70,17 @@ def with_marks(text: str, items: Iterable[Figure | Quote]) -> str:
     ends = sorted(marks)
     pieces = [text[start:end] + marks[end] for start, end in zip([0, *ends], ends, strict=False)]
     return "".join(pieces) + text[ends[-1] if ends else 0 :]
+
+
+def _doubted(line: str, claimed: Sequence[str]) -> str:
+    """The line with each estimate marked, or nothing if it repeats an unverified quotation."""
+    letters = quotes.squash(line)
+    quoted = (quote for text in claimed if UNVERIFIED in text for quote in quotes.scan(text))
+    if any(quote.hedged and quote.within(letters) for quote in quoted):
+        return ""
+    said = [index.of_text(text) for text in claimed]
+    guessed = (one for one in numbers.scan(line) if any(each.hedged for text in said for each in text.matches(one)))
+    return with_marks(line, guessed)
 
 
 def _supports(passage: Passage, text: str, items: Sequence[Figure | Quote], library: Library) -> bool:

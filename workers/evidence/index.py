@@ -50,6 +50,10 @@ class Index:
             return any(self.matches(item))
         return any(item.within(letters) for letters in self.letters())
 
+    def vouches(self, item: Figure | Quote) -> bool:
+        """Whether it is here as a fact, and not only as an estimate."""
+        return self.holds(item) if isinstance(item, Quote) else any(not each.hedged for each in self.matches(item))
+
     def figures(self) -> tuple[list[float], list[Figure]]:
         """Every reading of every figure in ascending order, and the figure that each belongs to."""
         if self._figures is None:

@@ -85,10 +85,7 @@ class Library:
 
     def grade(self, item: Figure | Quote, cited: Sequence[Passage] = ()) -> Grade:
         """Where a figure or quotation comes from: "sourced", "calculated" or, failing both, "estimate"."""
-        for grade, facts in self._facts(cited):
-            if facts.holds(item) if isinstance(item, Quote) else any(not each.hedged for each in facts.matches(item)):
-                return grade
-        return "estimate"
+        return next((grade for grade, facts in self._facts(cited) if facts.vouches(item)), "estimate")
 
     def grounds(self, figure: Figure) -> Iterator[Figure]:
         """The known figures that this one repeats or rounds."""
