@@ -226,6 +226,14 @@ def _explained(thread):
     return thread.state.status == "failed" and (causes[-1:] == ["money"] or causes[-3:] == ["error"] * 3)
 
 
+def _left_behind(engine):
+    """What has yet to come to rest. A restarted bot rereads every thread, so this is waited for and not sampled."""
+    debates = engine.debates.readable(engine.debates.last_active())
+    undecided = ["brief undecided" for debate in debates if debate.briefs and not debate.decision]
+    held = {"work": keys.agenda(keys.SLACK), "call": keys.ATTEMPTS, "money": keys.HOLDS, "queue place": keys.WAITING}
+    return [*undecided, *(f"{name} left behind" for name, key in held.items() if engine.redis.exists(key))]
+
+
 @contextmanager
 def chaos_in(folder, seed):
     redis = KillableRedis(folder)
@@ -258,29 +266,17 @@ def run(debates, seed):
             finally:
                 over.set()
             rain.result()
-        with suppress(TimeoutError):
-            until(
-                lambda: (
-                    not world.engine.redis.zcard(keys.agenda(keys.SLACK)) and not world.engine.redis.hlen(keys.ATTEMPTS)
-                )
-            )
-            until(
-                lambda: all(
-                    d.decision or not d.briefs
-                    for d in world.engine.debates.readable(world.engine.debates.last_active())
-                ),
-                20,
-            )
-            until(lambda: not world.engine.redis.zcard(keys.agenda(keys.SLACK)))
+        problems = Counter()
+        try:
+            until(lambda: not _left_behind(world.engine), 120)
+        except TimeoutError:
+            problems.update(_left_behind(world.engine))
 
         bills = Counter()
         for request in world.model.requests:
             bills[Asked(request).question] += request.cost_usd
-        problems = Counter(problem for found in channels for problem in problems_in(world, *found, bills))
+        problems.update(problem for found in channels for problem in problems_in(world, *found, bills))
         problems["day's cap passed"] += world.model.bill_usd - billed > LAST_USD
-        problems["work, slot or money left behind"] += any(
-            map(world.engine.redis.exists, (keys.agenda(keys.SLACK), keys.HOLDS, keys.WAITING))
-        )
         problems["crash logged"] += sum(
             line["level"] == "error" and line.get("error") != "EffectError" for line in world.logs("workers")
         )
