@@ -50,5 +50,4 @@ def _explain(desk: Desk, request: BoltRequest, text: str) -> None:
     """Tell the person who acted, once, however often Slack sends the event."""
     channel, user, body = request.context.channel_id, request.context.user_id, request.body
     if channel and user and desk.first_delivery(channel, body.get("event_id") or body["trigger_id"]):
-        post = desk.slack.web.chat_postEphemeral
-        desk.background.submit(post, channel=channel, user=user, thread_ts=request.context.thread_ts, text=text)
+        desk.background.submit(desk.slack.whisper, channel, user, request.context.thread_ts, text=text)

@@ -11,7 +11,6 @@ from bot.desk import Desk
 from roundtable.debate.events import Pressed
 from roundtable.slack.blocks import Block, field, modal, plain
 from roundtable.slack.brief import details
-from roundtable.slack.client import translated
 
 CONTROLS = ("stop", "pause", "resume", "wrap_up", "carry_on")  # anyone may use them, so Slack need not be asked who
 REVIEW_HOUR_UTC = 9
@@ -28,9 +27,9 @@ def pressed(desk: Desk, ack: Ack, respond: Respond, body: dict[str, Any]) -> Non
     if debate is None:
         desk.background.submit(respond, "This debate has been erased.", replace_original=False)
     elif action == "details" and version <= len(debate.briefs):
-        _open(desk, body, details(debate, debate.briefs[version - 1]))
+        desk.slack.open_view(body["trigger_id"], details(debate, debate.briefs[version - 1]))
     elif action == "write_decision" and user in debate.setup.deciders:
-        _open(desk, body, _decision_form(element["block_id"]))
+        desk.slack.open_view(body["trigger_id"], _decision_form(element["block_id"]))
     else:
         press = Pressed(action, user, element["action_ts"], value, version)
         if action not in CONTROLS:
@@ -66,8 +65,3 @@ def _decision_form(target: str) -> Block:
 def _target(block_id: str) -> tuple[str, int]:
     debate_id, _, version = block_id.partition(":")
     return debate_id, int(version)
-
-
-def _open(desk: Desk, body: dict[str, Any], view: Block) -> None:
-    with translated():
-        desk.slack.web.views_open(trigger_id=body["trigger_id"], view=view)

@@ -9,7 +9,7 @@ from redis import RedisError
 from slack_bolt import Ack
 
 from bot import forms, lists
-from bot.desk import NO_REDIS, Desk
+from bot.desk import Desk, reason_for
 from roundtable.config.asking import OPTIONS, BadRequest
 from roundtable.config.errors import ConfigError
 from roundtable.debate.setup import Place
@@ -17,6 +17,7 @@ from roundtable.errors import EffectError
 from roundtable.slack.blocks import Content, context, section
 from roundtable.slack.text import escape, literal, readable
 from roundtable.store import keys
+from roundtable.store.ledger import NOT_HALTED, RESUMED
 from roundtable.text import clip
 
 SLIP = re.compile(r"[a-z-]+|search( [\w-]+){1,3}|(stop|resume) all")  # likelier a mistyped subcommand than a question
@@ -45,7 +46,7 @@ def answered(act: Callable[[], Content | None], text: str) -> Content | None:
     try:
         return act()
     except (BadRequest, ConfigError, EffectError, RedisError) as error:
-        why = NO_REDIS if isinstance(error, RedisError) else str(error)
+        why = reason_for(error)
         log.info("refused", error=type(error).__name__)
         wrote = f"You wrote: {literal(clip(readable(text), 20_000))}" if text else ""
         return Content(why, section(escape(why)) + context(wrote))
@@ -89,12 +90,7 @@ def _switch(desk: Desk, word: str, user: str) -> str:
         desk.engine.debates.log(keys.SWITCH, {"action": "refused", "refused": word, "user": user})
         return f"Only an admin can use `{word}`. Anyone can stop one debate by replying `stop` in its thread."
     if word == "resume-all":
-        was_halted = desk.engine.resume_all(user)
-        return (
-            "Debates are allowed again. Stopped ones wait for their Resume button."
-            if was_halted
-            else "Nothing was stopped."
-        )
+        return RESUMED if desk.engine.resume_all(user) else NOT_HALTED
     stopped = desk.engine.stop_all(user)
     for debate in stopped:
         desk.acknowledge_stop(debate)

@@ -6,6 +6,7 @@ from hashlib import sha256
 from threading import Event as Flag
 
 import structlog
+from redis import RedisError
 
 from roundtable.config.asking import Request, parse, setup_for
 from roundtable.config.settings import Settings
@@ -24,6 +25,11 @@ from roundtable.store import connect, keys
 NO_REDIS = "Roundtable cannot reach its Redis, so it cannot count spend and will start nothing. Try again shortly."
 
 log = structlog.get_logger()
+
+
+def reason_for(error: Exception) -> str:
+    """Why a person's request was refused, in words for them."""
+    return NO_REDIS if isinstance(error, RedisError) else str(error)
 
 
 class Desk:

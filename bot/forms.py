@@ -6,12 +6,11 @@ from typing import Any
 from redis import RedisError
 from slack_bolt import Ack
 
-from bot.desk import NO_REDIS, Desk
+from bot.desk import Desk, reason_for
 from roundtable.config.asking import BadRequest, Request
 from roundtable.config.errors import ConfigError
 from roundtable.debate.setup import Place
 from roundtable.slack.blocks import Block, context, field, modal, plain
-from roundtable.slack.client import translated
 from roundtable.text import clip
 
 MAX_CHOICES = 100  # in one of Slack's menus
@@ -43,8 +42,7 @@ def open_form(desk: Desk, trigger_id: str, place: Place) -> None:
     view = modal(
         "New roundtable", blocks, callback_id="open", submit=plain("Start"), private_metadata=place.model_dump_json()
     )
-    with translated():
-        desk.slack.web.views_open(trigger_id=trigger_id, view=view)
+    desk.slack.open_view(trigger_id, view)
 
 
 def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
@@ -62,8 +60,7 @@ def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
         desk.open(view["id"], request, body["user"]["id"], place)
         ack()
     except (BadRequest, ConfigError, RedisError) as error:
-        why = NO_REDIS if isinstance(error, RedisError) else str(error)
-        ack(response_action="errors", errors={"question": clip(why, 500)})
+        ack(response_action="errors", errors={"question": clip(reason_for(error), 500)})
 
 
 def _menu(kind: str, entries: Mapping[str, Any], placeholder: str) -> Block:

@@ -9,7 +9,6 @@ from roundtable.debate.intents import intent_of
 from roundtable.debate.setup import Place
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.blocks import Content
-from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reply_of, without_mention
 
 
@@ -55,10 +54,7 @@ def mention(desk: Desk, event: dict[str, Any]) -> None:
         return None
 
     if answer := commands.answered(act, text):
-        with translated():
-            desk.slack.web.chat_postEphemeral(
-                channel=channel, user=user, thread_ts=thread_ts or None, **answer.arguments()
-            )
+        desk.slack.whisper(channel, user, thread_ts, **answer.arguments())
 
 
 def reaction(desk: Desk, event: dict[str, Any]) -> None:

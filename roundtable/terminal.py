@@ -63,9 +63,10 @@ def run(
     """Run a debate until it ends or a signal stops it, passing each state seen on the way to `show`."""
     settings = load()
     settings.require_model()
-    seen = setup_for(settings, request).format.context_fields
+    setup = setup_for(settings, request)
+    seen = setup.format.context_fields
     inputs = [attachment for name, attachment in context.items() if seen is None or name in seen]
-    setup = setup_for(settings, request, attachments=[*files, *inputs])
+    setup = setup.model_copy(update={"attachments": (*files, *inputs, *setup.attachments)})
     debate_id = uuid4().hex[:16]
 
     def over() -> bool:

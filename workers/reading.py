@@ -47,8 +47,9 @@ def _room(job: Job) -> float:
     per_thousand = sum(
         prices.worst_case(models, persona.homework_model or persona.model, 1_000, 0) for persona in panel
     )
-    affordable = 1_000 * IN_PROMPT_SHARE * prices.micros(job.debate.setup.budget_usd) / (per_thousand or 1)
-    return min(IN_PROMPT_TOKENS, affordable) if per_thousand else IN_PROMPT_TOKENS
+    if not per_thousand:
+        return IN_PROMPT_TOKENS
+    return min(IN_PROMPT_TOKENS, 1_000 * IN_PROMPT_SHARE * prices.micros(job.debate.setup.budget_usd) / per_thousand)
 
 
 def _tokens(job: Job, source: Source) -> int:

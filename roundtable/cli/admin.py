@@ -12,6 +12,7 @@ from roundtable.madr import madr
 from roundtable.record import record_of
 from roundtable.store import keys
 from roundtable.store.debates import NewerRecordError
+from roundtable.store.ledger import NOT_HALTED, RESUMED
 
 
 @contextmanager
@@ -40,12 +41,7 @@ def stop_all() -> None:
 def resume_all() -> None:
     """Allow debates again after stop-all."""
     with _store() as engine:
-        was_halted = engine.resume_all()
-    click.echo(
-        "Debates are allowed again. Stopped ones wait for their Resume button."
-        if was_halted
-        else "Nothing was stopped."
-    )
+        click.echo(RESUMED if engine.resume_all() else NOT_HALTED)
 
 
 @click.command()

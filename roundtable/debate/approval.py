@@ -61,7 +61,8 @@ def _mark(debate: Debate, brief: Brief, mark: Mark, member: bool) -> None:
         return
     too_late = mark.standing and not _is_open(debate, brief)  # withdrawing always works
     decides = not too_late and _may_decide(debate, mark.user, member)
-    if decides or not (mark.standing and earlier and earlier.standing and earlier.decides):  # a refusal undoes nothing
+    refused, had_decided = mark.standing and not decides, earlier and earlier.standing and earlier.decides
+    if not (refused and had_decided):
         others = [old for old in brief.marks if old is not earlier]
         brief.marks = [*others, mark.model_copy(update={"decides": decides})]
     if mark.key != BUTTON and mark.standing == bool(earlier and earlier.standing):

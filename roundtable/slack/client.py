@@ -67,6 +67,14 @@ class Slack:
             pages = self.web.conversations_replies(channel=channel, ts=ts, limit=500, include_all_metadata=True)
             return [message for page in pages for message in page["messages"]]
 
+    def open_view(self, trigger_id: str, view: dict[str, Any]) -> None:
+        with translated():
+            self.web.views_open(trigger_id=trigger_id, view=view)
+
+    def whisper(self, channel: str, user: str, thread_ts: str | None, **content: Any) -> None:
+        with translated():
+            self.web.chat_postEphemeral(channel=channel, user=user, thread_ts=thread_ts or None, **content)
+
     def _look_up(self, user: str, _period: float) -> Person:
         with translated():
             try:

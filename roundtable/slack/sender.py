@@ -103,4 +103,4 @@ def _metadata(debate: Debate, message: Message) -> dict[str, Any]:
 def _whisper(slack: Slack, place: Place, user: str, thread_ts: str, arguments: dict[str, Any]) -> None:
     if place.response_url and WebhookClient(place.response_url, timeout=10).send(**arguments).status_code == 200:
         return
-    slack.web.chat_postEphemeral(channel=place.channel, user=user, thread_ts=thread_ts or None, **arguments)
+    slack.whisper(place.channel, user, thread_ts, **arguments)

@@ -19,6 +19,8 @@ from roundtable.store.debates import strings
 from roundtable.text import date_of
 
 HALTED = "An admin has stopped all debates. /roundtable resume-all allows them again."
+RESUMED = "Debates are allowed again. Stopped ones wait for their Resume button."
+NOT_HALTED = "Nothing was stopped."
 KEY_NAMES = json.dumps({"holds": keys.HOLDS, "waiting": keys.WAITING, "attempts": keys.ATTEMPTS, "halted": keys.HALTED})
 TITLES = {
     "debate_usd": "this debate's budget",

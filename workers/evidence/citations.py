@@ -59,13 +59,13 @@ def verify(text: str, library: Library) -> Checked:
     cited: dict[int, list[Passage]] = defaultdict(list)
     for match, addresses in citations:
         cited[bisect_right(ends, match.start())] += [passage for candidates in addresses for passage in candidates]
-    question = Passage(address="question", text=library.question)
+    question = index.of_text(library.question)
 
     @cache
     def covered(sentence: int) -> bool:
         sound = {index.of_text(each.text) for each in cited[sentence] if each.grade != "estimate"}
         uncited = [item for item in items[sentence] if not any(each.vouches(item) for each in sound)]
-        return len(uncited) < len(items[sentence]) and all(contains(question, item) for item in uncited)
+        return len(uncited) < len(items[sentence]) and all(question.holds(item) for item in uncited)
 
     verdicts: dict[tuple[int, str], list[Passage]] = {}
     kept, blanked, passages, position = [], [], [], 0

@@ -42,14 +42,6 @@ def up_to(limit: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Confirm(Strict):
-    title: Annotated[Plain, up_to(100)]
-    text: Annotated[Text, up_to(300)]
-    confirm: Annotated[Plain, up_to(30)]
-    deny: Annotated[Plain, up_to(30)]
-    style: Literal["primary", "danger"] = "primary"
-
-
 class Option(Strict):
     text: Annotated[Plain, up_to(75)]
     value: str = Field(min_length=1, max_length=150)
@@ -66,7 +58,6 @@ class Button(Element):
     value: str | None = Field(None, min_length=1, max_length=2000)
     url: str | None = Field(None, min_length=1, max_length=3000)
     style: Literal["primary", "danger"] | None = None
-    confirm: Confirm | None = None
     accessibility_label: str | None = Field(None, max_length=75)
 
 
@@ -78,7 +69,6 @@ class Entry(Element):
 class DatePicker(Entry):
     type: Literal["datepicker"]
     initial_date: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
-    confirm: Confirm | None = None
 
 
 class TextInput(Entry):

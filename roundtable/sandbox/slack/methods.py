@@ -67,14 +67,6 @@ def post_ephemeral(space: Workspace, args: Json) -> Json:
     return {"message_ts": space.whisper(channel.id, args["user"], thread_ts=args.get("thread_ts"), **fields).ts}
 
 
-@method("chat.getPermalink", None, 600)
-def get_permalink(space: Workspace, args: Json) -> Json:
-    message = _message(_visible(space, args["channel"]), args["message_ts"])
-    link = f"{space.url}/archives/{message.channel}/p{message.ts.replace('.', '')}"
-    thread = f"?thread_ts={message.thread_ts}&cid={message.channel}" if message.thread_ts else ""
-    return {"channel": message.channel, "permalink": link + thread}
-
-
 @method("conversations.info", None, 50)
 def conversation_info(space: Workspace, args: Json) -> Json:
     channel = _visible(space, args["channel"])

@@ -102,7 +102,7 @@ class People:
             space.react(_present(message), emoji, user, add=False)
 
     def press(self, message: Message, label: str, *, user: str = YOU) -> None:
-        """Press the button with this label, and confirm if it asks."""
+        """Press the button with this label."""
         for block, button in controls(message.blocks, "button"):
             if button["text"]["text"] == label:
                 sent: Json = {key: button[key] for key in ("text", "value", "style") if key in button}

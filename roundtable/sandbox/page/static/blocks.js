@@ -21,22 +21,13 @@ export function blocks(list, use) {
 const words = (object) => el("div", { class: "text" }, text(object));
 
 function control(element, use) {
-  const confirmed = (action) => {
-    const { confirm } = element;
-    if (!confirm) return use(action);
-    dialog({
-      title: plain(confirm.title), body: words(confirm.text), style: confirm.style,
-      submit: plain(confirm.confirm), close: plain(confirm.deny),
-      onsubmit: (node) => { node.close(); use(action); },
-    });
-  };
   if (element.type === "datepicker") {
     const label = element.placeholder ? plain(element.placeholder) : "Select a date";
     // A year passes through 0002, 0020 and 0202 as it is typed.
-    const onchange = ({ target }) => target.value >= "1000" && confirmed({ do: "pick_date", date: target.value });
+    const onchange = ({ target }) => target.value >= "1000" && use({ do: "pick_date", date: target.value });
     return el("label", { class: "date" }, label, el("input", { type: "date", value: element.initial_date, onchange }));
   }
-  const onclick = () => confirmed({ do: "press", label: element.text.text });
+  const onclick = () => use({ do: "press", label: element.text.text });
   if (element.url) return link(element.url, plain(element.text), { class: `button ${element.style ?? ""}`, onclick });
   return el("button", { type: "button", class: element.style, onclick }, plain(element.text));
 }

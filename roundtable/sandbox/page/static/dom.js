@@ -34,11 +34,11 @@ export function reconcile(list, items, build) {
 const nameOf = (node) => node.getAttribute("aria-label") ?? node.textContent;
 
 // Opens a modal form. It lives outside the message lists, so updates never disturb it.
-export function dialog({ title, body, submit, close = "Cancel", style = "primary", onsubmit, oncancel }) {
+export function dialog({ title, body, submit, close = "Cancel", onsubmit, oncancel }) {
   const cancel = () => { node.close(); oncancel?.(); };
   const footer = el("footer", {},
     el("button", { type: "button", onclick: cancel }, close),
-    submit && el("button", { class: style }, submit));
+    submit && el("button", { class: "primary" }, submit));
   const form = el("form", {}, el("h2", {}, title), body, el("p", { class: "error", role: "alert" }), footer);
   const node = el("dialog", { "aria-label": title, oncancel: cancel, onclose: () => node.remove() }, form);
   form.onsubmit = (event) => { event.preventDefault(); onsubmit(node); };
