@@ -39,7 +39,7 @@ def _failed(desk: Desk, error: Exception, request: BoltRequest) -> BoltResponse:
     log.error("listener_failed", exc_info=(type(error), error, None), **reason)
     if isinstance(error, RedisError):  # the outage may outlast Slack's retries
         desk.missed_events.set()
-    elif isinstance(error, NewerRecordError):
+    elif isinstance(error, NewerRecordError) and request.context.channel_id:  # a form has none, and must stay open
         _explain(desk, request, str(error))
         if "event" not in request.body:  # an event is sent again, and during an upgrade may then reach a newer bot
             return BoltResponse(status=200, body="")

@@ -101,3 +101,15 @@ def test_someone_who_acts_on_a_newer_record_in_slack_is_told_why_nothing_happens
         ):
             assert "upgrade to open it" in world.whisper_after(act).shown
         assert world.engine.redis.get(keys.debate(thread.id)) == newer
+
+
+def test_a_form_that_meets_a_newer_record_stays_open_with_its_words(tmp_path):
+    with world_in(tmp_path) as world:
+        thread = world.ask()
+        world.slack.press(thread.brief(), "Decide otherwise…")
+        form = until(lambda: world.slack.views)[-1]
+        newer = thread.settled().model_copy(update={"version": FORMAT_VERSION + 1})
+        world.engine.redis.set(keys.debate(thread.id), newer.model_dump_json())
+        with pytest.raises(TimeoutError):
+            world.slack.submit(form, {"words": "Wait a year."})
+        assert form.is_open
