@@ -42,6 +42,9 @@ shared_channels: false          # whether to run in channels shared with other o
 documents: null                 # a folder of company documents that personas may search and read
 mcp:                            # MCP servers, each with the read-only tools that personas may call
   # ledger: {command: [ledger-mcp], env: [LEDGER_TOKEN], tools: [get_budget], personas: [finance]}
+links: off                      # public, or a list of domains: which links in people's messages are opened
+webhooks:                       # told of each decision; add private: true to send private channels' too
+  # - {url: "https://example.com/hook", secret_env: HOOK_SECRET}
 memory: channel                 # channel recalls that channel's earlier decisions; off recalls none
 retention_days: 365             # older debates are erased; approved decisions are kept
 

@@ -203,13 +203,12 @@ def problems_in(world, channel, steers, bills):
             yield "turn lost, repeated or out of order"
         if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
             yield "turn taken twice"
-        if state.briefs and not state.cut_short and sum(t.task != "ballot" for t in state.turns) < 4 * state.round:
+        if state.briefs and not _cut_short(state) and sum(t.task != "ballot" for t in state.turns) < 4 * state.round:
             yield "turn never taken"
         if len(thread.posts("brief")) != len(state.briefs):
             yield "brief repeated"
-        before_brief = [steer for steer in steers if not state.briefs or steer.ts < state.briefs[0].ts]
-        if sorted(point.ts for point in state.points) != [steer.ts for steer in before_brief]:
-            yield "reply lost or heard twice"
+        if [point.reply for point in state.points] + [each.reply.id for each in state.inbox] != [s.ts for s in steers]:
+            yield "reply lost, heard twice or out of order"
         if state.briefs and not state.decision:
             yield "reaction lost"
         if not state.briefs and not _explained(thread):
@@ -220,6 +219,10 @@ def problems_in(world, channel, steers, bills):
             yield "debate's cap passed, or a call uncounted"
 
 
+def _cut_short(state):
+    return any(caveat.kind in ("money", "time") for brief in state.briefs for caveat in brief.caveats)
+
+
 def _explained(thread):
     """A debate may fail only for want of money, or because one step drew a broken answer three times."""
     causes = [line.get("cause") for line in thread.audit("failure")]
@@ -228,7 +231,7 @@ def _explained(thread):
 
 def _left_behind(engine):
     """What has yet to come to rest. A restarted bot rereads every thread, so this is waited for and not sampled."""
-    debates = engine.debates.readable(engine.debates.last_active())
+    debates = [stored.debate for stored in engine.debates.readable(engine.debates.last_active())]
     undecided = ["brief undecided" for debate in debates if debate.briefs and not debate.decision]
     held = {"work": keys.agenda(keys.SLACK), "call": keys.ATTEMPTS, "money": keys.HOLDS, "queue place": keys.WAITING}
     return [*undecided, *(f"{name} left behind" for name, key in held.items() if engine.redis.exists(key))]
@@ -280,11 +283,12 @@ def run(debates, seed):
         problems["crash logged"] += sum(
             line["level"] == "error" and line.get("error") != "EffectError" for line in world.logs("workers")
         )
-        states = list(world.engine.debates.readable(world.engine.debates.last_active()))
+        stored = list(world.engine.debates.readable(world.engine.debates.last_active()))
+        states = [each.debate for each in stored]
         return {
             "debates": len(states),
-            "endings": dict(Counter(state.status if state.card_ts else "refused" for state in states)),
-            "cut short": sum(bool(state.cut_short) for state in states),
+            "endings": dict(Counter(each.debate.status if each.thread.card_ts else "refused" for each in stored)),
+            "cut short": sum(map(_cut_short, states)),
             "turns": sum(len(state.spoken) for state in states),
             "replies": sum(len(steers) for _, steers in channels),
             "faults": dict(sorted(chaos.faults.items())),

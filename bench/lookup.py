@@ -17,7 +17,7 @@ WEIGHTS = [1 / rank for rank in range(1, 3_001)]  # as in real text, a few words
 
 
 def run(folder):
-    random, decided = Random(1), Table("AAAB").run().react("+1").run().debate
+    random, decided = Random(1), Table("AAAB").run().react("+1").run().stored
 
     def question(length=12):
         return " ".join(random.choices(VOCABULARY, WEIGHTS, k=length))
@@ -26,9 +26,9 @@ def run(folder):
         engine = Engine(connect(url), Budget())
         with engine.redis.pipeline(transaction=False) as pipe:
             for number in range(DECISIONS):
-                setup = decided.setup.model_copy(update={"question": question()})
-                debate = decided.model_copy(update={"id": str(number), "setup": setup})
-                engine.debates.save(pipe, debate, set())
+                setup = decided.debate.setup.model_copy(update={"question": question()})
+                debate = decided.debate.model_copy(update={"id": str(number), "setup": setup})
+                engine.debates.save(pipe, decided.model_copy(update={"id": debate.id, "debate": debate}), set())
                 engine.decisions.index(pipe, debate, frozenset(), words_of(debate))
             pipe.execute()
         lookups = {

@@ -6,48 +6,48 @@ import structlog
 from redis import RedisError
 from slack_bolt import App, BoltRequest, BoltResponse
 
-from bot import buttons, commands, forms, messages
-from bot.desk import Desk
-from roundtable.errors import EffectError
+from bot import buttons, commands, forms, mentions, messages
+from bot.services import Services
+from roundtable.debate.errors import EffectError
 from roundtable.store.debates import NewerRecordError
 
 log = structlog.get_logger()
 
 
-def build(desk: Desk, signing_secret: str | None) -> App:
+def build(bot: Services, signing_secret: str | None) -> App:
     app = App(
-        client=desk.slack.web,
+        client=bot.slack.web,
         signing_secret=signing_secret or "",
         request_verification_enabled=bool(signing_secret),
         process_before_response=True,
         ignoring_self_events_enabled=False,  # Bolt would count the deletion of a card as our own doing
     )
-    app.command("/roundtable")(lambda ack, body: commands.command(desk, ack, body))
-    app.event("message")(lambda event: messages.message(desk, event))
-    app.event("app_mention")(lambda event: messages.mention(desk, event))
-    app.event(re.compile("reaction_(added|removed)"))(lambda event: messages.reaction(desk, event))
-    app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(desk, ack, respond, body))
-    app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(desk, ack, body))
-    app.view("open")(lambda ack, body: forms.submitted(desk, ack, body))
-    app.view("decide")(lambda ack, body: buttons.decision_written(desk, ack, body))
-    app.error(lambda error, request: _failed(desk, error, request))
+    app.command("/roundtable")(lambda ack, body: commands.command(bot, ack, body))
+    app.event("message")(lambda event: messages.message(bot, event))
+    app.event("app_mention")(lambda event: mentions.mention(bot, event))
+    app.event(re.compile("reaction_(added|removed)"))(lambda event: messages.reaction(bot, event))
+    app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
+    app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))
+    app.view("open")(lambda ack, body: forms.submitted(bot, ack, body))
+    app.view("decide")(lambda ack, body: buttons.decision_written(bot, ack, body))
+    app.error(lambda error, request: _failed(bot, error, request))
     return app
 
 
-def _failed(desk: Desk, error: Exception, request: BoltRequest) -> BoltResponse:
+def _failed(bot: Services, error: Exception, request: BoltRequest) -> BoltResponse:
     reason = {"reason": str(error)} if isinstance(error, NewerRecordError | EffectError) else {}
     log.error("listener_failed", exc_info=(type(error), error, None), **reason)
     if isinstance(error, RedisError):  # the outage may outlast Slack's retries
-        desk.missed_events.set()
+        bot.missed_events.set()
     elif isinstance(error, NewerRecordError) and request.context.channel_id:  # a form has none, and must stay open
-        _explain(desk, request, str(error))
+        _explain(bot, request, str(error))
         if "event" not in request.body:  # an event is sent again, and during an upgrade may then reach a newer bot
             return BoltResponse(status=200, body="")
     return BoltResponse(status=500, body="")
 
 
-def _explain(desk: Desk, request: BoltRequest, text: str) -> None:
+def _explain(bot: Services, request: BoltRequest, text: str) -> None:
     """Tell the person who acted, once, however often Slack sends the event."""
     channel, user, body = request.context.channel_id, request.context.user_id, request.body
-    if channel and user and desk.first_delivery(channel, body.get("event_id") or body["trigger_id"]):
-        desk.background.submit(desk.slack.whisper, channel, user, request.context.thread_ts, text=text)
+    if channel and user and bot.first_delivery(channel, body.get("event_id") or body["trigger_id"]):
+        bot.background.submit(bot.slack.whisper, channel, user, request.context.thread_ts, text=text)

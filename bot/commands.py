@@ -9,13 +9,13 @@ from redis import RedisError
 from slack_bolt import Ack
 
 from bot import forms, lists
-from bot.desk import Desk, reason_for
+from bot.services import Services, reason_for
 from roundtable.config.asking import OPTIONS, BadRequest
 from roundtable.config.errors import ConfigError
-from roundtable.debate.setup import Place
-from roundtable.errors import EffectError
-from roundtable.slack.blocks import Content, context, section
+from roundtable.debate.errors import EffectError
+from roundtable.slack.blocks import Content, context, note, section
 from roundtable.slack.text import escape, literal, readable
+from roundtable.slack.thread import Place
 from roundtable.store import keys
 from roundtable.store.ledger import NOT_HALTED, RESUMED
 from roundtable.text import clip
@@ -27,15 +27,15 @@ NO_WORKERS = "No worker is running, so your debate will open once one is. An adm
 log = structlog.get_logger()
 
 
-def command(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
+def command(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     text, user = body.get("text", "").strip(), body["user_id"]
     place = Place(channel=body["channel_id"], response_url=body["response_url"])
 
     def act() -> Content | None:
         if not text:
-            forms.open_form(desk, body["trigger_id"], place)
+            forms.open_form(bot, body["trigger_id"], place)
             return None
-        return subcommand(desk, text, user, place.channel) or start(desk, body["trigger_id"], text, user, place)
+        return subcommand(bot, text, user, place.channel) or start(bot, body["trigger_id"], text, user, place)
 
     answer = answered(act, text)
     ack(answer.arguments() if answer else "")
@@ -52,46 +52,42 @@ def answered(act: Callable[[], Content | None], text: str) -> Content | None:
         return Content(why, section(escape(why)) + context(wrote))
 
 
-def subcommand(desk: Desk, text: str, user: str, channel: str) -> Content | None:
+def subcommand(bot: Services, text: str, user: str, channel: str) -> Content | None:
     """The answer to a subcommand, which counts only when it is the whole text."""
     word = readable(text).casefold()
     match word:
         case "help":
-            return lists.help_page(desk, channel)
+            return lists.help_page(bot, channel)
         case "list":
-            return lists.channel_list(desk, channel)
+            return lists.channel_list(bot, channel)
         case "usage":
-            return lists.usage(desk)
+            return lists.usage(bot)
         case "stop-all" | "resume-all":
-            return note(_switch(desk, word, user))
+            return note(_switch(bot, word, user))
         case "stop" | "pause" | "resume" | "wrap up":
             return note(f"Reply `{word}` in the debate's thread, or use the buttons on its card.")
     if word.startswith("search:"):
-        return lists.search(desk, channel, word.removeprefix("search:"))
+        return lists.search(bot, channel, word.removeprefix("search:"))
     if SLIP.fullmatch(word):
         return note("That is not a subcommand; see `/roundtable help`. To debate it, end it with a question mark.")
     return None
 
 
-def start(desk: Desk, asked_in: str, text: str, user: str, place: Place) -> Content | None:
-    request = desk.request(text)
-    desk.open(asked_in, request, user, place)
+def start(bot: Services, asked_in: str, text: str, user: str, place: Place) -> Content | None:
+    request = bot.request(text)
+    bot.open(asked_in, request, user, place)
     if late := LATE_OPTION.search(request.question):
         return note(f"Started, but `{literal(late[1])}` was read as part of the question. Options go before it.")
-    return None if desk.engine.agenda.has_workers(keys.SLACK) else note(NO_WORKERS)
+    return None if bot.engine.agenda.has_workers(keys.SLACK) else note(NO_WORKERS)
 
 
-def note(mrkdwn: str) -> Content:
-    return Content(mrkdwn, section(mrkdwn))
-
-
-def _switch(desk: Desk, word: str, user: str) -> str:
-    if user not in desk.slack.admins and not desk.slack.person(user).admin:
-        desk.engine.debates.log(keys.SWITCH, {"action": "refused", "refused": word, "user": user})
+def _switch(bot: Services, word: str, user: str) -> str:
+    if user not in bot.slack.admins and not bot.slack.person(user).admin:
+        bot.engine.debates.log(keys.SWITCH, {"action": "refused", "refused": word, "user": user})
         return f"Only an admin can use `{word}`. Anyone can stop one debate by replying `stop` in its thread."
     if word == "resume-all":
-        return RESUMED if desk.engine.resume_all(user) else NOT_HALTED
-    stopped = desk.engine.stop_all(user)
+        return RESUMED if bot.engine.resume_all(user) else NOT_HALTED
+    stopped = bot.engine.stop_all(user)
     for debate in stopped:
-        desk.acknowledge_stop(debate)
+        bot.acknowledge_stop(debate.id)
     return f"Stopped {len(stopped)} debate{'s' * (len(stopped) != 1)}. No call is made until `/roundtable resume-all`."

@@ -6,29 +6,29 @@ from typing import Any
 from redis import RedisError
 from slack_bolt import Ack
 
-from bot.desk import Desk, reason_for
+from bot.services import Services, reason_for
 from roundtable.config.asking import BadRequest, Request
 from roundtable.config.errors import ConfigError
-from roundtable.debate.setup import Place
 from roundtable.slack.blocks import Block, context, field, modal, plain
+from roundtable.slack.thread import Place
 from roundtable.text import clip
 
 MAX_CHOICES = 100  # in one of Slack's menus
 
 
-def shortcut(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
+def shortcut(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     message = body["message"]
     root = message.get("thread_ts", message["ts"])
     open_form(
-        desk,
+        bot,
         body["trigger_id"],
         Place(channel=body["channel"]["id"], response_url=body["response_url"], origin_ts=root),
     )
     ack()
 
 
-def open_form(desk: Desk, trigger_id: str, place: Place) -> None:
-    catalog = desk.settings.catalog()
+def open_form(bot: Services, trigger_id: str, place: Place) -> None:
+    catalog = bot.settings.catalog()
     blocks = [
         *context(
             "The thread and its files are the evidence. The debate gets a thread of its own." if place.origin_ts else ""
@@ -42,10 +42,10 @@ def open_form(desk: Desk, trigger_id: str, place: Place) -> None:
     view = modal(
         "New roundtable", blocks, callback_id="open", submit=plain("Start"), private_metadata=place.model_dump_json()
     )
-    desk.slack.open_view(trigger_id, view)
+    bot.slack.open_view(trigger_id, view)
 
 
-def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
+def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     view = body["view"]
     place = Place.model_validate_json(view["private_metadata"])
     values = {name: block[name] for name, block in view["state"]["values"].items()}
@@ -57,7 +57,7 @@ def submitted(desk: Desk, ack: Ack, body: dict[str, Any]) -> None:
         deciders=tuple(values["deciders"].get("selected_users") or ()),
     )
     try:
-        desk.open(view["id"], request, body["user"]["id"], place)
+        bot.open(view["id"], request, body["user"]["id"], place)
         ack()
     except (BadRequest, ConfigError, RedisError) as error:
         ack(response_action="errors", errors={"question": clip(reason_for(error), 500)})

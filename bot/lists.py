@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from bot.desk import Desk
+from bot.services import Services
+from roundtable.config.prices import MILLION
 from roundtable.config.schema import ChannelDefaults, Config
-from roundtable.debate.state import Debate
-from roundtable.llm.prices import MILLION
 from roundtable.slack.blocks import Content, context, mentions, section
 from roundtable.slack.text import literal
+from roundtable.store.stored import Stored
 from roundtable.text import one_line
 
 SHOWN = 10
@@ -21,8 +21,8 @@ CAPS = {
 }
 
 
-def help_page(desk: Desk, channel: str) -> Content:
-    catalog, config = desk.settings.catalog(), desk.settings.config
+def help_page(bot: Services, channel: str) -> Content:
+    catalog, config = bot.settings.catalog(), bot.settings.config
 
     def names(entries: Mapping[str, Any]) -> str:
         return ", ".join(f"`{literal(name)}`" for name in entries)
@@ -62,34 +62,34 @@ def _defaults(config: Config, channel: str) -> str:
     return " ".join([*shown, f"decider {mentions(own.decider)}"] if own.decider else shown)
 
 
-def channel_list(desk: Desk, channel: str) -> Content:
-    engine = desk.engine
+def channel_list(bot: Services, channel: str) -> Content:
+    engine = bot.engine
     undecided = list(engine.debates.readable(engine.debates.undecided(channel, 5 * SHOWN)))
     groups = {
-        "Running": [debate for debate in undecided if debate.stage != "done" and debate.card_ts],
-        "Waiting for a decision": [debate for debate in undecided if debate.stage == "done"],
+        "Running": [each for each in undecided if not each.debate.finished and each.thread and each.thread.card_ts],
+        "Waiting for a decision": [each for each in undecided if each.debate.finished],
         "Recently decided": list(engine.debates.readable(engine.decisions.recent(channel, SHOWN))),
     }
     blocks = [
         block
         for title, debates in groups.items()
         if debates
-        for block in section(f"*{title}*", *(_line(desk, channel, debate) for debate in debates[:SHOWN]))
+        for block in section(f"*{title}*", *(_line(debate) for debate in debates[:SHOWN]))
     ]
     return Content(
         "Debates in this channel", blocks or section("This channel has no debates under way and no decisions.")
     )
 
 
-def search(desk: Desk, channel: str, words: str) -> Content:
-    found = desk.engine.debates.readable(desk.engine.decisions.search(channel, words, SHOWN))
-    lines = [_line(desk, channel, debate) for debate in found]
+def search(bot: Services, channel: str, words: str) -> Content:
+    found = bot.engine.debates.readable(bot.engine.decisions.search(channel, words, SHOWN))
+    lines = [_line(debate) for debate in found]
     nothing = "No decision in this channel has all those words." if words.strip() else "Add words: `search:vendor`."
     return Content("Decisions in this channel", section(*lines or [nothing]))
 
 
-def usage(desk: Desk) -> Content:
-    ledger, budget = desk.engine.ledger, desk.settings.config.budget
+def usage(bot: Services) -> Content:
+    ledger, budget = bot.engine.ledger, bot.settings.config.budget
     running, waiting = ledger.slots()
     return Content(
         "Roundtable's usage",
@@ -110,8 +110,10 @@ def usage(desk: Desk) -> Content:
     )
 
 
-def _line(desk: Desk, channel: str, debate: Debate) -> str:
-    link = f"<{desk.slack.link(channel, debate.card_ts)}|{literal(one_line(debate.setup.question, 100))}>"
+def _line(stored: Stored) -> str:
+    debate, thread = stored.debate, stored.thread
+    assert thread
+    link = f"<{thread.link(thread.card_ts)}|{literal(one_line(debate.setup.question, 100))}>"
     if decision := debate.standing_decision:
         reopened = "" if debate.status == "approved" else " (since reopened)"
         return f"• {link} → {literal(one_line(decision.text, 120))}{reopened}"

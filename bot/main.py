@@ -12,14 +12,14 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.adapter.wsgi import SlackRequestHandler
 
 from bot.app import build
-from bot.desk import Desk
-from roundtable import metrics
+from bot.services import Services
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
-from roundtable.debate.events import Reconnected
-from roundtable.errors import EffectError
-from roundtable.process import serve
+from roundtable.debate.errors import EffectError
+from roundtable.runtime import metrics
+from roundtable.runtime.process import serve
 from roundtable.slack.client import translated
+from roundtable.slack.thread import Reconnected
 
 LISTENERS = 32
 CATCH_UP_DAYS, CATCH_UP_MOST = 14, 200
@@ -34,47 +34,47 @@ def main() -> None:
 
 
 def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
-    env, desk = settings.env, Desk(settings, redis_url)
+    env, bot = settings.env, Services(settings, redis_url)
     try:
-        log.info("signed_in", team=desk.slack.identity["team_id"])
+        log.info("signed_in", team=bot.slack.identity["team_id"])
     except EffectError as error:
         raise ConfigError(f"{error.reason} Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.") from None
     if env.slack_app_token:
-        socket = _connect(desk, build(desk, None), env.slack_app_token)
-        metrics.serve(env.metrics, 9464, desk.engine, socket.client.is_connected)
+        socket = _connect(bot, build(bot, None), env.slack_app_token)
+        metrics.serve(env.metrics, 9464, bot.engine, socket.client.is_connected)
         log.info("ready", transport="socket")
     else:
         port = metrics.listen(
-            SlackRequestHandler(build(desk, env.slack_signing_secret)), env.http, "ROUNDTABLE_HTTP", LISTENERS
+            SlackRequestHandler(build(bot, env.slack_signing_secret)), env.http, "ROUNDTABLE_HTTP", LISTENERS
         )
-        metrics.serve(env.metrics, 9464, desk.engine, lambda: True)
+        metrics.serve(env.metrics, 9464, bot.engine, lambda: True)
         log.info("ready", transport="http", port=port)
-        desk.missed_events.set()
+        bot.missed_events.set()
     while not stopping.wait(0.25):
-        if desk.missed_events.is_set():
-            desk.missed_events.clear()
+        if bot.missed_events.is_set():
+            bot.missed_events.clear()
             try:
-                catch_up(desk)
+                catch_up(bot)
             except RedisError:
-                desk.missed_events.set()
+                bot.missed_events.set()
     if env.slack_app_token:
         socket.close()  # type: ignore[no-untyped-call]
-    desk.background.shutdown()
+    bot.background.shutdown()
 
 
-def catch_up(desk: Desk) -> None:
+def catch_up(bot: Services) -> None:
     """Slack resends a missed event only for a few minutes, so after time away the threads are read again."""
-    debates = desk.engine.debates
+    debates = bot.engine.debates
     recent = debates.last_active(since=time.time() - CATCH_UP_DAYS * 24 * 3600)[::-1][:CATCH_UP_MOST]
-    for debate in debates.readable(list(dict.fromkeys([*debates.unfinished(), *recent]))):
-        if debate.card_ts:
-            desk.engine.apply(debate.id, Reconnected())
+    for stored in debates.readable(list(dict.fromkeys([*debates.unfinished(), *recent]))):
+        if stored.thread and stored.thread.card_ts:
+            bot.engine.apply(stored.id, Reconnected())
 
 
-def _connect(desk: Desk, app: App, app_token: str) -> SocketModeHandler:
+def _connect(bot: Services, app: App, app_token: str) -> SocketModeHandler:
     def on_hello(_client: object, message: dict[str, Any], _raw: str | None) -> None:
         if message.get("type") == "hello":
-            desk.missed_events.set()
+            bot.missed_events.set()
 
     socket = SocketModeHandler(app, app_token, concurrency=LISTENERS)
     # The SDK passes "hello" to these, and so every connection starts with a catch-up.

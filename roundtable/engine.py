@@ -8,18 +8,20 @@ from typing import cast
 from redis import Redis
 from redis.client import Pipeline
 
+from roundtable.config.prices import MILLION
 from roundtable.config.schema import Budget
 from roundtable.config.settings import Settings
-from roundtable.debate.decide import decide
-from roundtable.debate.events import Event, Halted, Nudged
+from roundtable.debate.commands import Halt, Tick
+from roundtable.debate.results import WasRead
 from roundtable.debate.state import Debate
-from roundtable.llm.prices import MILLION
-from roundtable.store import check, connect, keys
+from roundtable.slack.thread import Place, Thread
+from roundtable.store import audit, check, connect, keys
 from roundtable.store.agenda import Agenda
 from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, parse
 from roundtable.store.decisions import Decisions, words_of
 from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
+from roundtable.store.stored import Event, Stored
 
 
 class Engine:
@@ -30,9 +32,10 @@ class Engine:
         self.ledger = Ledger(redis, budget)
         self.decisions = Decisions(redis)
 
-    def open(self, debate: Debate) -> None:
+    def open(self, debate: Debate, place: Place | None = None) -> None:
         """Start a debate. Opening the same id again changes nothing."""
-        self._commit(debate.id, Nudged(), new=debate.model_dump_json().encode())
+        stored = Stored(id=debate.id, debate=debate, thread=place and Thread(place=place))
+        self._commit(debate.id, Tick(), new=stored.model_dump_json().encode())
 
     def apply(self, debate_id: str, event: Event) -> Debate | None:
         """The debate after the event, or None if it has been erased."""
@@ -45,7 +48,7 @@ class Engine:
         stopped = []
         for debate_id in {*self.debates.unfinished(), *self.ledger.debates_in_a_call()}:
             with suppress(NewerRecordError):  # the flag alone stops its spending
-                stopped.append(self.apply(debate_id, Halted(HALTED, user)))
+                stopped.append(self.apply(debate_id, Halt(HALTED, user)))
         return [debate for debate in stopped if debate and debate.status == "stopped"]
 
     def resume_all(self, user: str = "") -> bool:
@@ -53,49 +56,53 @@ class Engine:
         self.debates.log(keys.SWITCH, {"action": "resume-all", "user": user or "the command line"})
         return bool(self.redis.delete(keys.HALTED))
 
-    def erase(self, debate_id: str) -> None:
-        def erase(pipe: Pipeline) -> None:
-            if debate := self.debates.get(debate_id):
-                pipe.multi()
-                self.debates.log(debate_id, {"action": "erased"}, pipe=pipe)
-                self.debates.erase(pipe, debate)
-                self.decisions.index(pipe, debate, words_of(debate), frozenset())
-                self.ledger.release(pipe, debate_id)
-                pipe.expire(keys.spend(f"debate:{debate_id}"), 3600)  # a call may have yet to settle
-                for effect_id in debate.pending:
-                    self.agenda.remove(pipe, lane_of(debate), debate_id, effect_id)
-
-        self.redis.transaction(erase, keys.debate(debate_id))
+    def drop(self, lane: str, debate_id: str, effect_id: str) -> None:
+        """Take off the agenda an effect that its debate no longer has, as after an upgrade."""
+        self.apply(debate_id, Tick())
+        with self.redis.pipeline() as pipe:
+            self.agenda.remove(pipe, lane, debate_id, effect_id)
+            pipe.execute()
 
     def _commit(self, debate_id: str, event: Event, new: bytes | None = None) -> Debate | None:
         def commit(pipe: Pipeline) -> Debate | None:
             raw, billed = cast(list[bytes | None], pipe.mget(keys.debate(debate_id), keys.billed(debate_id)))
             if (record := raw or new) is None:
                 return None
-            debate = parse(record)
-            status, pending, names, words = debate.status, set(debate.pending), message_names(debate), words_of(debate)
-            sources = {reading.source for reading in debate.readings}
-            decide(debate, event, time.time(), int(billed or 0) / MILLION)
+            stored = parse(record)
+            debate, lane = stored.debate, lane_of(stored.debate)
+            status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
+            sources = _sources(debate)
+            facts = stored.step(event, time.time(), int(billed or 0) / MILLION)
 
             pipe.multi()
-            self.debates.save(pipe, debate, names)
-            for source in sources - {reading.source for reading in debate.readings}:
+            self.debates.save(pipe, stored, names)
+            self.debates.log(debate_id, *filter(None, (audit.line(debate, fact) for fact in facts)), pipe=pipe)
+            for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
+            if isinstance(event, WasRead):
+                for source in _sources(debate) - sources:
+                    pipe.hset(keys.sources(debate_id), source, event.texts[source])
             self.decisions.index(pipe, debate, words, words_of(debate))
             if debate.status != status or not raw:
                 self.debates.file(pipe, debate)
                 pipe.hincrby(keys.STATUSES, debate.status)
             if not debate.live:
                 self.ledger.release(pipe, debate_id)
-            for effect_id in pending - debate.pending.keys():
-                self.agenda.remove(pipe, lane_of(debate), debate_id, effect_id)
-            for effect in debate.pending.values():
+            for effect_id in pending - stored.pending.keys():
+                self.agenda.remove(pipe, lane, debate_id, effect_id)
+            for effect in stored.pending.values():
                 if effect.id not in pending:
-                    self.agenda.add(pipe, lane_of(debate), debate_id, effect, debate.now)
+                    self.agenda.add(pipe, lane, debate_id, effect, time.time())
+            if debate.erased and not stored.pending:
+                self.debates.delete(pipe, stored)
             return debate
 
         result = self.redis.transaction(commit, keys.debate(debate_id), value_from_callable=True)  # type: ignore[arg-type]
         return cast(Debate | None, result)
+
+
+def _sources(debate: Debate) -> set[str]:
+    return {reading.source for reading in debate.readings if reading.source}
 
 
 @contextmanager

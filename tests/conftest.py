@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from roundtable.debate.events import Halted
+from roundtable.debate.commands import Halt
 from tests.world import world_in
 
 settings.register_profile(
@@ -36,6 +36,6 @@ def world(running_world):
     world.model.refused.clear()
     yield world
     for debate_id in world.engine.debates.unfinished():
-        world.engine.apply(debate_id, Halted("The test is over."))
+        world.engine.apply(debate_id, Halt("The test is over."))
     assert [line for side, n in seen.items() for line in world.logs(side)[n:] if line["level"] == "error"] == []
     assert world.model.refused == []

@@ -9,10 +9,11 @@ from threading import Event
 
 from roundtable.config.asking import Request, setup_for
 from roundtable.config.settings import load
-from roundtable.debate.state import FORMAT_VERSION, Debate
+from roundtable.debate.state import Debate
 from roundtable.record import record_of
 from roundtable.sandbox.model import Reply
 from roundtable.store import keys
+from roundtable.store.stored import FORMAT
 from tests.files import workbook
 from tests.world import reply, until, world_in
 
@@ -96,8 +97,8 @@ if __name__ == "__main__":
         _fill(world)
         debates = world.engine.debates.readable(world.engine.debates.last_active())
         dump = {
-            "records": [record_of(each).model_dump(mode="json") for each in debates],
+            "records": [record_of(each.debate).model_dump(mode="json") for each in debates],
             "keys": contents(world.engine.redis),
         }
-    with (Path(__file__).with_name("data") / f"store-v{FORMAT_VERSION}.json").open("x", encoding="utf-8") as file:
+    with (Path(__file__).with_name("data") / f"store-v{FORMAT}.json").open("x", encoding="utf-8") as file:
         json.dump(dump, file, indent=1, ensure_ascii=False)

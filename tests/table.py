@@ -1,15 +1,19 @@
-"""A debate driven by hand: the rules alone, with the test playing Slack, the model and the clock."""
+"""A debate driven by hand: the rules and the presenter alone, with the test playing Slack, the model and the clock."""
 
 from hashlib import sha256
 
-from roundtable.debate import effects as fx
-from roundtable.debate import events as ev
+from roundtable.debate import commands, effects, results, stages
 from roundtable.debate.brief import Summary
-from roundtable.debate.decide import decide
-from roundtable.debate.outbox import may_post
-from roundtable.debate.setup import Format, Persona, Place, Setup
+from roundtable.debate.setup import Format, Persona, Setup
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Claim, Framing, Option, Speech
+from roundtable.debate.transcript import Claim, Framing, Option, Reading, Reply, Speech
+from roundtable.record import wording
+from roundtable.slack import thread as slack
+from roundtable.slack import views
+from roundtable.slack.incoming import button_command, reaction_command
+from roundtable.slack.presenter import may_send
+from roundtable.store import audit
+from roundtable.store.stored import Stored
 
 ASKER = "UASKER"
 KEYWORDS = {"finance": ("cost", "budget"), "legal": ("contract", "law"), "people": ("staff",), "founder": ("growth",)}
@@ -28,43 +32,72 @@ def cites(source, vote, **more):
     )
 
 
+def in_stage(name):
+    return lambda debate: debate.stage.name == name
+
+
 class Table:
     """`votes` gives each persona its standing vote; `speech(call, round)` may answer for it instead."""
 
     def __init__(self, votes="AABC", speech=lambda call, round_: None, *, question="What now?", setup=None, **rules):
         self.votes = dict(zip(KEYWORDS, votes, strict=False))
-        self.speech, self.now, self.posts, self.framing, self.audit = speech, 1000.0, [], FRAMING, []
+        self.speech, self.now, self.framing = speech, 1000.0, FRAMING
+        self.posts, self.screen, self.receipts, self.facts, self.audit = [], {}, [], [], []
         rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True} | rules
         rules = Format(name="test", moderator=persona("moderator"), **rules)
         setup = {"budget_usd": 1, "triage_model": "model", "asker": ASKER, "deciders": (ASKER,)} | (setup or {})
-        setup = Setup(question=question, format=rules, **setup)
-        self.debate = Debate(id="d", setup=setup, place=Place(channel="C"), created_at=self.now)
-        self.apply(ev.Nudged())
+        debate = Debate(id="d", setup=Setup(question=question, format=rules, **setup), channel="C", created_at=self.now)
+        self.stored = Stored(id="d", debate=debate, thread=slack.Thread(place=slack.Place(channel="C")))
+        self.apply(commands.Tick())
+
+    @property
+    def debate(self):
+        return self.stored.debate
+
+    @property
+    def thread(self):
+        return self.stored.thread
 
     def apply(self, event):
         self.now += 0.001
-        decide(self.debate, event, self.now, 0)
-        self.audit += self.debate.audit
-        self.debate = Debate.model_validate_json(self.debate.model_dump_json())
+        told = self.stored.step(event, self.now, 0)
+        self.facts += told
+        self.audit += filter(None, (audit.line(self.debate, fact) for fact in told))
+        self.stored = Stored.model_validate_json(self.stored.model_dump_json())
         return self
 
     def stamp(self):
         self.now += 0.001
         return f"{self.now:.6f}"
 
-    def say(self, text, user=ASKER, ts=None):
-        return self.apply(ev.Replied(ts or self.stamp(), user, text))
+    def actor(self, user=ASKER, **more):
+        return commands.Actor(user, float(self.stamp()), **more)
+
+    def say(self, text, user=ASKER, ts=None, **more):
+        ts = ts or self.stamp()
+        return self.apply(commands.Hear(Reply(id=ts, at=float(ts), user=user, name=user.title(), text=text, **more)))
 
     def react(self, emoji, user=ASKER, *, added=True, version=-1, **more):
-        return self.apply(ev.Reacted(self.debate.briefs[version].ts, user, emoji, added, float(self.stamp()), **more))
+        return self.apply(
+            reaction_command(self.actor(user, **more), self.debate.briefs[version].version, emoji, added=added)
+        )
 
     def press(self, action, value="", user=ASKER):
-        return self.apply(ev.Pressed(action, user, self.stamp(), value, len(self.debate.briefs)))
+        return self.apply(button_command(self.actor(user), len(self.debate.briefs), action, value))
+
+    def decide(self, words, user=ASKER):
+        return self.apply(commands.Decide(self.actor(user), len(self.debate.briefs), words))
+
+    def pending(self, kind, **fields):
+        return self.debate.work.of(kind, **fields) + self.thread.work.of(kind, **fields)
 
     def due(self):
-        """The pending effects, soonest first, apart from the watchdog and review dates."""
-        pending = self.debate.pending.values()
-        return sorted((e for e in pending if getattr(e, "purpose", "people") == "people"), key=lambda e: e.at)
+        """The pending effects, soonest first. The timer is among them only when people's time is all that is left."""
+        work = [effect for effect in self.stored.pending.values() if not isinstance(effect, effects.Timer)]
+        stage = self.debate.stage
+        if not work and self.debate.live and isinstance(stage, stages.Interval) and stage.until:
+            return self.pending(effects.Timer)
+        return sorted(work, key=lambda effect: effect.at)
 
     def run(self, until=lambda debate: False):
         for _ in range(5000):
@@ -77,37 +110,63 @@ class Table:
         self.now = max(self.now, effect.at)
         return self.apply(self.result(effect))
 
+    def fail(self, kind, cause, reason="No.", wait=0, **fields):
+        return self.apply(results.Failed(self.pending(kind, **fields)[0].id, cause, reason, wait))
+
     def result(self, effect):
         match effect:
-            case fx.Read():
-                return ev.WasRead(effect.id, ())
-            case fx.Frame():
-                return ev.Framed(effect.id, self.framing)
-            case fx.Speak():
-                stock = Speech(
-                    say=sha256(effect.id.encode()).hexdigest(), vote=self.votes.get(effect.persona, "").strip()
-                )
-                answer = self.speech(effect, self.debate.round) or stock
-                return (
-                    ev.Spoke(effect.id, answer) if isinstance(answer, Speech) else ev.Failed(effect.id, answer, "No.")
-                )
-            case fx.Fold() | fx.Answer():
-                return ev.Spoke(effect.id, Speech(say="In short."))
-            case fx.WriteBrief():
-                return ev.Summarised(effect.id, Summary(headline="Do it."))
-            case fx.Triage():
-                return ev.Triaged(effect.id, "steer", "Someone")
-            case fx.Post() if may_post(self.debate, effect.message):
-                self.posts.append(effect.message)
-                return ev.Posted(effect.id, self.stamp())
-        return ev.Done(effect.id)
+            case effects.Read(unread=unread):
+                readings = [Reading(name=each.name, source=each.ref, reply=unread.reply) for each in unread.attachments]
+                return results.WasRead(effect.id, tuple(readings))
+            case effects.Frame():
+                return results.Framed(effect.id, self.framing)
+            case effects.Speak():
+                say = sha256(effect.id.encode()).hexdigest()
+                answer = self.speech(effect, self.debate.round)
+                answer = answer or Speech(say=say, vote=self.votes.get(effect.persona, "").strip())
+                if isinstance(answer, Speech):
+                    return results.Spoke(effect.id, answer)
+                return results.Failed(effect.id, answer, "No.")
+            case effects.Fold():
+                return results.Spoke(effect.id, Speech(say="In short."))
+            case effects.Answer():
+                return results.Answered(effect.id, "In short.")
+            case effects.WriteBrief():
+                return results.Summarised(effect.id, Summary(headline="Do it."))
+            case effects.Triage():
+                return results.Triaged(effect.id, "steer")
+            case slack.Send() if may_send(self.debate, self.thread, effect.post):
+                self.posts.append(effect.post)
+                return self.show(effect, effect.post, self.stamp())
+            case slack.Edit():
+                for post in self.thread.posted:
+                    if post.id == effect.post:
+                        return self.show(effect, post, post.ts)
+            case slack.React():
+                self.receipts.append((effect.ts, effect.emoji))
+        return results.Done(effect.id)
+
+    def show(self, effect, post, ts):
+        self.screen[post.id] = content = views.of(self.debate, self.thread, post)
+        return slack.Sent(effect.id, ts, content.digest())
 
     @property
     def brief(self):
         return self.debate.briefs[-1]
 
+    @property
+    def caveats(self):
+        return wording.caveats(self.brief.caveats)
+
     def speakers(self, round_):
         return [turn.persona for turn in self.debate.turns if turn.round == round_ and turn.task != "ballot"]
 
     def posted(self, kind):
-        return [message for message in self.posts if message.kind == kind]
+        return [post for post in self.posts if post.kind == kind]
+
+    def shown(self, kind, index=-1):
+        """What Slack now shows in a post, with its buttons."""
+        return str(self.screen[self.posted(kind)[index].id].blocks)
+
+    def whispers(self):
+        return [post.text for post in self.posted("whisper")]

@@ -150,15 +150,16 @@ class Thread:
         return until(lambda: text in self.card.shown)
 
     def brief(self, version=1):
-        until(lambda: len(self.state.briefs) >= version)
+        until(lambda: self.world.engine.debates.load(self.id).thread.ts_of("brief", version))
         return self.posts("brief")[version - 1]
 
     def settled(self):
         """Wait until nothing more will happen by itself, and return the state."""
 
         def at_rest():
-            state = self.state
-            return all(getattr(effect, "purpose", "") == "review" for effect in state.pending.values()) and state
+            stored = self.world.engine.debates.load(self.id)
+            resting = all(effect.type == "timer" for effect in stored.pending.values()) and not stored.debate.live
+            return resting and stored.debate
 
         return until(at_rest)
 

@@ -1,20 +1,21 @@
 """The one entry point of every RQ job: lease an effect, carry it out, and apply its result."""
 
 import time
-from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any
+from typing import assert_never
 
 import structlog
 from redis import RedisError
 
-from roundtable import metrics
-from roundtable.debate.effects import AnyEffect
-from roundtable.debate.events import Done, Event, Failed, Nudged
-from roundtable.errors import CancelledError, EffectError
+from roundtable.debate import effects
+from roundtable.debate.commands import Tick
+from roundtable.debate.errors import CancelledError, EffectError
+from roundtable.debate.results import Done, Failed, Result
+from roundtable.runtime import metrics
+from roundtable.slack import thread
 from roundtable.store.agenda import Lease
-from workers import admission, moderating, posting, reading, speaking
-from workers.services import Job, Services
+from workers.handlers import admission, moderating, posting, reading, speaking
+from workers.runtime.services import Job, Services
 
 SERVICES = ContextVar[Services]("services")
 
@@ -29,53 +30,68 @@ def run(debate_id: str, effect_id: str) -> None:
     services.leases.add(lease)
     try:
         with structlog.contextvars.bound_contextvars(debate=debate_id):
-            debate = engine.debates.get(debate_id)
-            if debate and (effect := debate.pending.get(effect_id)):
-                engine.apply(debate_id, _carry_out(Job(services, debate, lease), effect))
+            stored = engine.debates.load(debate_id)
+            if stored and (effect := stored.pending.get(effect_id)):
+                engine.apply(debate_id, _carry_out(Job(services, stored, lease), effect))
+            else:
+                engine.drop(services.lane, debate_id, effect_id)
     finally:
         services.leases.discard(lease)
         engine.agenda.release(lease)
 
 
-def _carry_out(job: Job, effect: AnyEffect) -> Event:
+def _carry_out(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Result | Tick:
     started = time.monotonic()
+    event: Result | Tick
     try:
-        event = HANDLERS[effect.type](job, effect)
+        event = _handle(job, effect)
     except EffectError as error:
         event = Failed(effect.id, error.cause, error.reason, error.wait)
     except CancelledError:
-        event = Nudged()  # so that the card shows what the aborted call cost
+        event = Tick()  # so that the card shows what the aborted call cost
     except RedisError:
         raise  # the effect stays on the agenda
     except Exception:
         log.exception("job_crashed", effect=effect.type)
         event = Failed(effect.id, "error", "Something went wrong inside Roundtable. The worker's log has the cause.")
     seconds = time.monotonic() - started
-    outcome = event.cause if isinstance(event, Failed) else "cancelled" if isinstance(event, Nudged) else "ok"
+    outcome = event.cause if isinstance(event, Failed) else "cancelled" if isinstance(event, Tick) else "ok"
     metrics.JOBS.labels(effect.type, outcome).observe(seconds)
     log.info("job", effect=effect.type, outcome=outcome, seconds=round(seconds, 3))
     return event
 
 
-def _erase(job: Job, effect: AnyEffect) -> Event:
-    job.engine.erase(job.debate.id)
-    return Done(effect.id)
-
-
-HANDLERS: dict[str, Callable[[Job, Any], Event]] = {
-    "enter": admission.enter,
-    "read": reading.read,
-    "admit": admission.admit,
-    "frame": moderating.frame,
-    "speak": speaking.speak,
-    "fold": speaking.fold,
-    "write_brief": moderating.write_brief,
-    "triage": moderating.triage,
-    "answer": moderating.answer,
-    "post": posting.post,
-    "refresh": posting.refresh,
-    "react": posting.react,
-    "reread": posting.reread,
-    "timer": lambda _, timer: Done(timer.id),
-    "erase": _erase,
-}
+def _handle(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Result:
+    match effect:
+        case effects.Enter():
+            return admission.enter(job, effect)
+        case effects.Admit():
+            return admission.admit(job, effect)
+        case effects.Read():
+            return reading.read(job, effect)
+        case effects.Frame():
+            return moderating.frame(job, effect)
+        case effects.Speak():
+            return speaking.speak(job, effect)
+        case effects.Fold():
+            return speaking.fold(job, effect)
+        case effects.WriteBrief():
+            return moderating.write_brief(job, effect)
+        case effects.Triage():
+            return moderating.triage(job, effect)
+        case effects.Answer():
+            return moderating.answer(job, effect)
+        case effects.Timer():
+            return Done(effect.id)
+        case thread.Send():
+            return posting.send(job, effect)
+        case thread.Edit():
+            return posting.edit(job, effect)
+        case thread.React():
+            return posting.react(job, effect)
+        case thread.Reread():
+            return posting.reread(job, effect)
+        case thread.Retire():
+            return posting.retire(job, effect)
+        case _:
+            assert_never(effect)

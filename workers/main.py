@@ -1,4 +1,4 @@
-"""`roundtable-worker`: the two pools, the sweeper and the chores, in one process."""
+"""`roundtable-worker`: the pools, the sweeper and the chores, in one process."""
 
 import gc
 import os
@@ -9,13 +9,13 @@ from threading import Event, Thread
 import click
 import structlog
 
-from roundtable import metrics
 from roundtable.config.settings import Settings
-from roundtable.process import serve
+from roundtable.runtime import metrics
+from roundtable.runtime.process import serve
 from roundtable.store import connect, keys
 from roundtable.store.agenda import queue_name
-from workers import chores, pool, sweeper
-from workers.services import Services
+from workers.runtime import chores, pool, sweeper
+from workers.runtime.services import Services
 
 DRAIN_SECONDS = 25
 # Each has a thread of its own, so that a slow chore cannot let a lease lapse.
@@ -47,7 +47,9 @@ def main() -> None:
 
 def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None:
     services, size, done = Services(settings, redis_url, lane), settings.config.workers.threads, Event()
-    sizes = {"model": size, "quick": max(size // 2, 4)} if lane == keys.SLACK else {"model": min(size, 8), "quick": 2}
+    sizes = {"model": size, "triage": max(size // 4, 4), "quick": max(size // 2, 4)}
+    if lane != keys.SLACK:
+        sizes = {"model": min(size, 8), "quick": 2}
     redis = connect(redis_url)
     threads = [t for name, n in sizes.items() for t in pool.start(services, redis, queue_name(lane, name), n, stopping)]
     for routine, seconds in ROUTINES.items():

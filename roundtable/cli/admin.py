@@ -8,8 +8,8 @@ import click
 
 from roundtable.config.settings import load
 from roundtable.engine import Engine, engine_for
-from roundtable.madr import madr
 from roundtable.record import record_of
+from roundtable.record.madr import madr
 from roundtable.store import keys
 from roundtable.store.debates import NewerRecordError
 from roundtable.store.ledger import NOT_HALTED, RESUMED

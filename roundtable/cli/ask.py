@@ -7,11 +7,11 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from roundtable import terminal
-from roundtable.children import caught_signals
+from roundtable.cli import terminal
 from roundtable.config.asking import BadRequest, Request
 from roundtable.debate.state import Debate
 from roundtable.record import Record, record_of
+from roundtable.runtime.children import caught_signals
 from roundtable.text import printable
 
 EXIT_CODES = {"recommended": 0, "needs_person": 3}
@@ -90,7 +90,7 @@ class Live:
                 self.console, f"\n{debate.persona(turn.persona).label}, round {turn.round}, ${debate.cost_usd:.2f}", ""
             )
             _line(self.console, "", turn.say)
-        stage = "waiting for a slot" if debate.queued else debate.stage.replace("_", " ")
+        stage = "waiting for a slot" if debate.run.slot == "queued" else debate.stage.name.replace("_", " ")
         self.progress.update(f"{stage.capitalize()}, ${debate.cost_usd:.2f} of ${debate.setup.budget_usd:.2f}")
 
 

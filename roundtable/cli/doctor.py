@@ -8,13 +8,13 @@ import anthropic
 import click
 from redis import Redis, ResponseError
 
-from roundtable import mcp
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
+from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.engine import engine_for
-from roundtable.errors import SEE_DOCTOR, EffectError
 from roundtable.llm.endpoints import ANTHROPIC, locate
-from roundtable.logs import configure
+from roundtable.runtime import mcp
+from roundtable.runtime.logs import configure
 from roundtable.slack.client import Slack, translated
 from roundtable.slack.manifest import SCOPES
 from roundtable.store import keys

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 
 import click
 
-from roundtable.children import Children, caught_signals
 from roundtable.config.env import is_loopback
 from roundtable.config.settings import Settings, load
+from roundtable.runtime.children import Children, caught_signals
 
 LOOPBACK = "127.0.0.1,localhost"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from roundtable.config.errors import ConfigError
 from roundtable.config.files import error_at, shown
 from roundtable.config.formats import FormatReader, Preset
+from roundtable.config.named import ByName, Item
 from roundtable.config.personas import MODERATOR, Company, PersonaFile, id_of, read_company, read_persona
 from roundtable.config.schema import Config
-from roundtable.config.shelf import Item, Shelf
 from roundtable.debate.setup import Persona
 
 # Found by where this file is and never by import, so that a caller's own personas/ cannot stand in for it.
@@ -27,24 +27,24 @@ class Catalog:
         self._stamps: dict[Path, object] = {}
         own = [] if (folder / "personas").resolve() == BUILT_IN else [folder / "personas"]
 
-        self.personas: Shelf[PersonaFile] = Shelf("persona")
-        self._moderators: Shelf[PersonaFile] = Shelf("moderator")
+        self.personas: ByName[PersonaFile] = ByName("persona")
+        self._moderators: ByName[PersonaFile] = ByName("moderator")
         people = self._files(BUILT_IN, own, MARKDOWN)
         chair = {MODERATOR: people.pop(MODERATOR)}
         _fill(self.personas, people, partial(read_persona, config=config, model=config.models.default))
         _fill(self._moderators, chair, partial(read_persona, config=config, model=config.models.moderator))
 
-        self.companies: Shelf[Company] = Shelf("company")
+        self.companies: ByName[Company] = ByName("company")
         profiles = self._files(BUILT_IN / "companies", [path / "companies" for path in own], MARKDOWN)
         _fill(self.companies, profiles, read_company)
 
-        self.formats: Shelf[Preset] = Shelf("format")
+        self.formats: ByName[Preset] = ByName("format")
         presets = self._files(BUILT_IN / "formats", [*(path / "formats" for path in own), folder / "discussions"], YAML)
         _fill(self.formats, presets, FormatReader(config, folder, self.personas, self._moderators, self._watch).read)
 
     def problems(self) -> list[str]:
-        shelves = (self.personas, self._moderators, self.companies, self.formats)
-        broken = [problem for shelf in shelves for problem in shelf.broken.values()]
+        kinds = (self.personas, self._moderators, self.companies, self.formats)
+        broken = [problem for items in kinds for problem in items.broken.values()]
         return list(dict.fromkeys([*broken, *(each.unseated for each in self.formats.values() if each.unseated)]))
 
     def everyone(self) -> list[Persona]:
@@ -82,14 +82,14 @@ class Catalog:
         return dict(sorted(found.items()))
 
 
-def _fill(shelf: Shelf[Item], files: dict[str, list[Path]], read: Callable[[Path], Item]) -> None:
+def _fill(items: ByName[Item], files: dict[str, list[Path]], read: Callable[[Path], Item]) -> None:
     for item_id, (path, *rivals) in files.items():
         try:
             if rivals:
                 raise error_at(rivals[0], 1, f"{shown(path)} is also called {item_id}. Rename or remove one.")
-            shelf[item_id] = read(path)
+            items[item_id] = read(path)
         except ConfigError as error:
-            shelf.broken[item_id] = str(error)
+            items.broken[item_id] = str(error)
 
 
 def _listing(folder: Path) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from roundtable.config.errors import ConfigError
 from roundtable.config.files import Document, Keys, shown
 from roundtable.config.models import priced
+from roundtable.config.named import ByName, UnknownName
 from roundtable.config.personas import (
     MODERATOR,
     TOOLS,
@@ -22,7 +23,6 @@ from roundtable.config.personas import (
 )
 from roundtable.config.presets import FormatFile, Seat
 from roundtable.config.schema import Config
-from roundtable.config.shelf import Shelf, UnknownName
 from roundtable.debate.setup import MAX_PANEL, Format, Persona
 
 DEFAULT_PICKS = 4
@@ -41,8 +41,8 @@ class Preset:
 class FormatReader:
     config: Config
     folder: Path  # the config's
-    personas: Shelf[PersonaFile]
-    moderators: Shelf[PersonaFile]
+    personas: ByName[PersonaFile]
+    moderators: ByName[PersonaFile]
     watch: Callable[[Path], None]  # told of each file that a format depends on, before it is read
 
     def read(self, path: Path) -> Preset:

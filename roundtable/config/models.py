@@ -3,8 +3,8 @@
 from difflib import get_close_matches
 
 from roundtable.config.files import Document, Keys
+from roundtable.config.prices import LIST_PRICES, price_of
 from roundtable.config.schema import Models
-from roundtable.llm.prices import LIST_PRICES, price_of
 
 
 def priced(models: Models, model: str, document: Document, keys: Keys) -> str:

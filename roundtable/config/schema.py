@@ -20,6 +20,18 @@ Command = Annotated[tuple[str, ...], BeforeValidator(lambda line: shlex.split(li
 Memory = Annotated[
     Literal["channel", "off"], BeforeValidator(lambda value: "off" if value is False or value in NO else value), AnyCase
 ]
+Domain = Annotated[str, matching(r"[a-z0-9-]+(\.[a-z0-9-]+)+", "Use off, public, or domains such as [example.com].")]
+
+
+def _links(value: object) -> object:
+    if value is False or value in NO:
+        return "off"
+    if isinstance(value, str):
+        return value.lower() if value.lower() in ("off", "public") else value.lower().replace(",", " ").split()
+    return value
+
+
+Links = Annotated[Literal["off", "public"] | tuple[Domain, ...], BeforeValidator(_links)]
 
 
 class Endpoint(Section):
@@ -104,6 +116,12 @@ class McpServer(Section):
         return self
 
 
+class Webhook(Section):
+    url: Url
+    secret_env: Variable
+    private: bool = False  # whether it is also sent what private channels and direct messages decide
+
+
 class Workers(Section):
     threads: Annotated[int, Field(ge=1, le=512)] = 64
     post_seconds: Amount = 1
@@ -120,6 +138,8 @@ class Config(Section):
     shared_channels: bool = False
     documents: Path | None = None
     mcp: dict[Label, McpServer] = Field(default_factory=dict)
+    links: Links = "off"
+    webhooks: tuple[Webhook, ...] = ()
     memory: Memory = "channel"
     retention_days: Count = 365
     workers: Workers = Workers()

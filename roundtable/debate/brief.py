@@ -54,14 +54,26 @@ class Summary(Frozen):
     extra: str = ""
 
 
+class Caveat(Frozen):
+    """Something that weakens a brief. The kind `stored` is one that format 1 kept as a sentence, in `about`."""
+
+    kind: Literal[
+        "money", "time", "wrapped_up", "decided_early", "missing", "no_ballot", "failed_turns", "untested", "no_vote",
+        "unread", "partly_read", "stored",
+    ]  # fmt: skip
+    about: str = ""
+    count: int = 0
+    of: int = 0
+
+
 class Mark(Frozen):
-    """A reaction or button press on a brief. `choice` is approve, reject, an option's letter, or own (see `words`)."""
+    """A person's stance on a brief. `choice` is approve, reject, an option's letter, or own (see `words`)."""
 
     user: str
-    key: str
+    gesture: str  # how they showed it. Each can be taken back by itself
     choice: str
     at: float
-    standing: bool = True
+    active: bool = True
     decides: bool = False
     words: str = ""
 
@@ -78,15 +90,16 @@ class Decision(Frozen):
 
 class Brief(BaseModel):
     version: int
+    options: dict[str, str]  # those that were counted, by letter
     summary: Summary
     tally: Tally
-    caveats: tuple[str, ...]
+    caveats: tuple[Caveat, ...]
+    unanswered: tuple[str, ...] = ()
     rounds: int
     heard: int  # the debate's `revision` when the moderator began
-    ts: str = ""
     cost_usd: float = 0
     marks: list[Mark] = []
     decision: Decision | None = None
-    announced: str = ""  # the decision that the channel was last told of
     review_at: float | None = None
+    reminded_of: float | None = None  # the review date that people have been reminded of
     turned_out: str = ""

@@ -1,46 +1,18 @@
-"""Work that the rules ask for. An effect is pending until its result arrives or the rules cancel it."""
+"""Work that the rules ask for. Unless an effect says otherwise, giving up on it fails the debate."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from roundtable.debate.setup import Attachment, Frozen
-from roundtable.debate.transcript import Score, Task
-
-MessageKind = Literal[
-    "card", "turn", "brief", "stopped", "failed", "room_question", "why", "follow_up", "export", "announcement",
-    "reminder", "origin_link", "origin_outcome", "forgotten", "notice", "whisper", "refusal", "confirm_forget",
-    "not_a_decider",
-]  # fmt: skip
-
-
-class Message(Frozen):
-    """A post waiting its turn. `index` points into the list that its kind draws on; `user` makes it private."""
-
-    id: str
-    kind: MessageKind
-    index: int = 0
-    text: str = ""
-    user: str = ""
-
-
-class Effect(Frozen):
-    id: str = ""
-    at: float = 0  # not before
-    failures: int = 0
-    waits: int = 0
+from roundtable.debate.results import Done, Failed, Result, Spoke, Summarised, Triaged, WasRead
+from roundtable.debate.transcript import Reading, Reply, Score, Speech, Task, Unread
+from roundtable.debate.work import Effect, Pool
 
 
 class Enter(Effect):
-    """Check the channel and the people, and join if need be."""
+    """Check that the debate may run where it was asked, for these people."""
 
     type: Literal["enter"] = "enter"
-
-
-class Read(Effect):
-    type: Literal["read"] = "read"
-    attachments: tuple[Attachment, ...]
-    reply_ts: str = ""
 
 
 class Admit(Effect):
@@ -49,8 +21,29 @@ class Admit(Effect):
     type: Literal["admit"] = "admit"
 
 
-class Step(Effect):
-    """A model call that moves the debate on. Stopping or pausing cancels it."""
+class Call(Effect):
+    """Work that may call a model."""
+
+    pool: ClassVar[Pool] = "model"
+    backoffs = 30  # about 25 minutes
+    paced = False
+
+
+class Step(Call):
+    """What moves the debate on. Stopping or pausing cancels it."""
+
+
+class Read(Step):
+    type: Literal["read"] = "read"
+    unread: Unread
+
+    def give_up(self, failure: Failed) -> Result:
+        if failure.cause == "halted":
+            return failure
+        problems, reply = (failure.reason,), self.unread.reply
+        return WasRead(
+            self.id, tuple(Reading(name=a.name, problems=problems, reply=reply) for a in self.unread.attachments)
+        )
 
 
 class Frame(Step):
@@ -63,10 +56,15 @@ class Speak(Step):
     task: Task
     scores: tuple[Score, ...] = ()
     leads: bool = False  # others wait for this call to begin, so that they read its cache
+    own_model: bool = False  # not the moderator's, so the debate can go on without it
+
+    def give_up(self, failure: Failed) -> Result:
+        skipped = failure.cause == "error" or (self.own_model and failure.cause not in ("money", "halted"))
+        return Spoke(self.id, Speech(), failure.reason) if skipped else failure
 
 
 class Fold(Step):
-    """Summarise the turns before `upto` in the transcript."""
+    """Summarise the turns before the one whose id is `upto`."""
 
     type: Literal["fold"] = "fold"
     upto: int
@@ -76,59 +74,43 @@ class WriteBrief(Step):
     type: Literal["write_brief"] = "write_brief"
     heard: int
 
+    def give_up(self, failure: Failed) -> Result:
+        return Summarised(self.id, None) if failure.cause == "money" else failure
 
-class Triage(Effect):
-    """Learn who wrote a reply and, unless it is known to steer, what they meant."""
+
+class Triage(Call):
+    """Learn what a reply means. The debate waits for it, so it has a pool of its own and one try."""
+
+    pool = "triage"
+    attempts = 1
+    backoffs = 0
 
     type: Literal["triage"] = "triage"
-    ts: str
-    user: str
-    text: str
-    steers: bool = False
+    reply: Reply
+
+    def give_up(self, failure: Failed) -> Result:
+        return Triaged(self.id, "steer")  # the reading that loses nothing
 
 
-class Answer(Effect):
+class Answer(Call):
+    """Answer a follow-up. Giving up tells the person why."""
+
+    backoffs = 12
+
     type: Literal["answer"] = "answer"
-    user: str
-    text: str
+    reply: Reply
     persona: str
 
 
-class Post(Effect):
-    type: Literal["post"] = "post"
-    message: Message
-
-
-class Refresh(Effect):
-    """Edit a version of the brief or, for version 0, the card, to match the state."""
-
-    type: Literal["refresh"] = "refresh"
-    version: int
-
-
-class React(Effect):
-    type: Literal["react"] = "react"
-    ts: str
-    emoji: str
-
-
-class Reread(Effect):
-    """Look in the thread for replies and reactions whose events never came."""
-
-    type: Literal["reread"] = "reread"
-
-
 class Timer(Effect):
+    """Wake the debate at the next time that matters to it."""
+
     type: Literal["timer"] = "timer"
-    purpose: Literal["people", "watchdog", "review"]
 
-
-class Erase(Effect):
-    type: Literal["erase"] = "erase"
+    def give_up(self, failure: Failed) -> Result:
+        return Done(self.id)
 
 
 AnyEffect = Annotated[
-    Enter | Read | Admit | Frame | Speak | Fold | WriteBrief | Triage | Answer | Post | Refresh | React | Reread
-    | Timer | Erase,
-    Field(discriminator="type"),
-]  # fmt: skip
+    Enter | Admit | Read | Frame | Speak | Fold | WriteBrief | Triage | Answer | Timer, Field(discriminator="type")
+]

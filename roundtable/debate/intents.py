@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from roundtable.debate.events import Intent
 from roundtable.debate.setup import Persona
+from roundtable.debate.transcript import Intent
 
 COMMANDS: dict[str, Intent] = {
     **dict.fromkeys(("stop", "halt", "cancel", "abort"), "stop"),
@@ -14,6 +14,10 @@ COMMANDS: dict[str, Intent] = {
     **dict.fromkeys(("resume", "continue"), "resume"),
     "": "aside",
 }
+
+# While the panel waits for an answer, any other command may be one: "Renew or cancel?" "Cancel."
+UNMISTAKABLE = ("stop", "wrap up", "wrap it up", "pause", "resume", "")
+THANKS = re.compile(r"(many )?(thanks|thank you|thx|cheers)( (all|everyone|team|folks|a lot|so much))?")
 
 EMOJI = re.compile(r"(?<![^\W_]):[a-z0-9_+'-]+:|:[a-z0-9_+'-]+:(?![^\W_])")
 REOPEN = re.compile(r"[\W_]*(?:please[\W_]+)?reopen(?![^\W_]|[*_`\s]*\?)[\s*_`:,.!–—-]*(.*)", re.IGNORECASE | re.DOTALL)
@@ -25,8 +29,11 @@ def bare(text: str) -> str:
     return " ".join(word for word in words if word != "please")
 
 
-def intent_of(text: str) -> Intent | None:
-    return COMMANDS.get(bare(text))
+def intent_of(text: str, *, may_answer: bool = False) -> Intent | None:
+    words = bare(text)
+    if THANKS.fullmatch(words):
+        return "aside"
+    return None if may_answer and words not in UNMISTAKABLE else COMMANDS.get(words)
 
 
 def reopening(text: str) -> str | None:

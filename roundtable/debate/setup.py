@@ -13,6 +13,8 @@ MAX_REPLY_CHARS = 4_000
 MAX_REPLIES = 100
 MAX_PANEL = 8
 MAX_ROUNDS = 50
+MAX_INVITED = 12
+WAIT_HOURS, MAX_WAIT_DAYS = 24, 14
 
 
 class Frozen(BaseModel):
@@ -87,13 +89,7 @@ class Setup(Frozen):
     room_wait_minutes: float = 0
     max_minutes: float = 30
     memory: bool = False
+    invited: tuple[str, ...] = ()
+    until: float = 0  # when the wait for invited people ends, if the asker said
+    private: bool = False  # it runs in the asker's direct messages
     attachments: tuple[Attachment, ...] = ()
-
-
-class Place(Frozen):
-    """Where in Slack a debate was asked for."""
-
-    channel: str
-    response_url: str = ""  # reaches the asker even where the bot cannot post; dropped once the card is up
-    mention_ts: str = ""  # the message that asked, if one did
-    origin_ts: str = ""  # the thread being debated, if any

@@ -1,135 +1,161 @@
-"""One debate, whole: the record that is stored, and the questions that can be asked of it."""
+"""One debate, whole, and the questions that can be asked of it."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from roundtable.debate import stages
 from roundtable.debate.brief import Brief, Decision
-from roundtable.debate.effects import AnyEffect, Effect, Message, MessageKind
-from roundtable.debate.events import Intent
-from roundtable.debate.setup import Frozen, Persona, Place, Setup
-from roundtable.debate.transcript import FollowUp, Framing, Point, Reading, Recollection, RoomQuestion, Turn
+from roundtable.debate.effects import AnyEffect, Call, Triage
+from roundtable.debate.facts import Fact, Refused, Why
+from roundtable.debate.setup import Frozen, Persona, Setup
+from roundtable.debate.transcript import (
+    FollowUp,
+    Framing,
+    Intent,
+    Point,
+    Question,
+    Reading,
+    Recollection,
+    Reply,
+    Turn,
+    Unread,
+)
+from roundtable.debate.work import Work
 
-FORMAT_VERSION = 1
-
-Stage = Literal[
-    "entering", "reading", "framing", "opening", "round", "asking", "gap", "last_call", "ballot", "brief", "done",
-    "reopening",
-]  # fmt: skip
 Status = Literal[
     "waiting", "running", "paused", "stopped", "recommended", "needs_person", "approved", "rejected", "failed"
 ]
 
-E = TypeVar("E", bound=Effect)
-
 
 class Control(Frozen):
-    """A stop, pause, resume or wrap-up. One with a `reason` came from outside the thread."""
+    """A stop, pause, resume, wrap-up or failure. One that no person gave has a `cause`, a `reason`, or both."""
 
-    ts: str
-    intent: Intent | Literal["fail"]
+    at: float
+    kind: Literal["stop", "pause", "resume", "wrap_up", "fail"]
     user: str = ""
+    cause: Literal["", "stalled", "too_slow", "nobody_opened"] = ""
     reason: str = ""
 
 
-class Seen(Frozen):
-    """The latest version of a reply that has been dealt with. `intent` is None while it awaits triage."""
+class Addressed(Frozen):
+    """A persona that owes an answer to a reply."""
 
-    edited: str = ""
-    intent: Intent | Literal["request", "deleted"] | None = None
+    persona: str
+    reply: str
+
+
+class Run(BaseModel):
+    """One run of the panel toward a brief. A brief ends it, and reopening starts another."""
+
+    since: float = 0  # a control from before this was meant for an earlier run
+    last_round: int = 0  # once reopened; until then the format says
+    slot: Literal["none", "queued", "held"] = "none"
+    controls: list[Control] = []
+    addressed: list[Addressed] = []
+    cut_short: Literal["", "money", "time"] = ""
+    ticking: bool = False  # whether the time since the last event counts as running time
+    seconds: float = 0
+    progress_at: float = 0
+    reballots: int = 0
+    rewrites: int = 0
+    spare: Brief | None = None  # a draft that a late point overtook, in case there is no money for another
+
+
+class Waiting(BaseModel):
+    """A reply in the inbox. `intent` is None until triage gives it."""
+
+    reply: Reply
+    intent: Intent | None = None
+    told: bool = False  # its author knows that it waits for the debate to be resumed
+
+
+class Handled(Frozen):
+    """What became of the latest wording of a reply."""
+
+    edited: float = 0
+    became: Literal["nothing", "point", "request", "deleted"] = "nothing"
 
 
 class Debate(BaseModel):
-    version: int = FORMAT_VERSION
     id: str
     setup: Setup
-    place: Place | None = None  # None in a terminal
+    channel: str = ""  # none in a terminal, where there are no people to wait for
     created_at: float
     now: float = 0  # when the latest event was applied
     active_at: float = 0  # when it last ran or a person last did something; retention counts from here
     cost_usd: float = 0
+    closed: bool = False  # its thread is gone
 
-    # Where it stands
-    stage: Stage = "entering"
-    admitted: bool = False
-    queued: bool = False
-    controls: list[Control] = []
+    stage: stages.AnyStage = stages.Entering()
+    run: Run = Run()
     round: int = -1
-    extended_to: int = 0  # the last round, once reopened
-    to_speak: list[str] = []
-    addressed: list[str] = []
-    cache_warm: bool = False
-    people_had_time: bool = False
-    cut_short: Literal["", "money", "time"] = ""
-    seconds_run: float = 0
-    progress_at: float = 0
+    work: Work[AnyEffect] = Work[AnyEffect]()
 
-    # What it knows
     framing: Framing = Framing()
     panel: list[Persona] = []
+    unread: list[Unread] = []
     readings: list[Reading] = []
     recalled: list[Recollection] = []
     transcript: list[Annotated[Turn | Point, Field(discriminator="type")]] = []
-    folded: int = 0  # turns before this index are in `digest`
+    folded: int = 0  # turns with an id below this are in `digest`
     digest: str = ""
-    replies: dict[str, Seen] = {}
-    revision: int = 0  # counts the points made, edited and deleted
-    room_questions: list[RoomQuestion] = []
+    questions: list[Question] = []
 
-    # How it ends
-    ballot_heard: int = 0
-    reballots: int = 0
-    rewrites: int = 0
-    draft: Brief | None = None
-    spare_draft: Brief | None = None
+    inbox: list[Waiting] = []
+    replies: dict[str, Handled] = {}
+    revision: int = 0  # counts the points made, edited and deleted
+
     briefs: list[Brief] = []
     follow_ups: list[FollowUp] = []
-    forgotten: bool = False
 
-    # Work in hand
-    serial: int = 0
-    pending: dict[str, AnyEffect] = {}
-    outbox: list[Message] = []
-    stale: list[int] = []  # what to edit, numbered as in `Refresh`
-    card_ts: str = ""
-    thread_gone: bool = False
-    audit: list[dict[str, object]] = Field(default=[], exclude=True)  # this event's lines for the audit trail
+    facts: list[Any] = Field(default=[], exclude=True)  # those of the event being applied
+
+    @property
+    def finished(self) -> bool:
+        return isinstance(self.stage, stages.Finished)
+
+    @property
+    def erased(self) -> bool:
+        return isinstance(self.stage, stages.Erased)
 
     @property
     def brake(self) -> Control | None:
-        """The stop, pause or failure in force, with the controls taken in Slack's order and not that of arrival."""
+        """The stop, pause or failure in force, with the controls taken in the order given and not that of arrival."""
         brake = None
-        for control in sorted(self.controls, key=lambda control: float(control.ts)):
-            if control.intent in ("resume", "wrap_up"):
+        for control in sorted(self.run.controls, key=lambda control: control.at):
+            if control.kind in ("resume", "wrap_up"):
                 brake = None
-            elif brake is None or (brake.intent == "pause" and control.intent != "pause"):
+            elif brake is None or (brake.kind == "pause" and control.kind != "pause"):
                 brake = control
         return brake
 
     @property
     def wrapped_by(self) -> str | None:
-        return next((control.user for control in self.controls if control.intent == "wrap_up"), None)
+        return next((control.user for control in self.run.controls if control.kind == "wrap_up"), None)
 
     @property
     def status(self) -> Status:
-        if self.stage == "done":
+        if self.finished:
             if self.decision:
                 return "approved" if self.decision.approved else "rejected"
             return "needs_person" if self.briefs[-1].tally.needs_person else "recommended"
         if brake := self.brake:
-            return "paused" if brake.intent == "pause" else "failed" if brake.intent == "fail" else "stopped"
-        return "running" if self.admitted else "waiting"
-
-    @property
-    def shown_stage(self) -> Stage:
-        """The stage as people see it: a round lasts until its turns are posted, and the ballot is part of the brief."""
-        if self.stage in ("gap", "last_call") and any(message.kind == "turn" for message in self.outbox):
-            return "opening" if self.round == self.setup.format.opening_round else "round"
-        return "framing" if self.stage == "reading" else "brief" if self.stage == "ballot" else self.stage
+            return "paused" if brake.kind == "pause" else "failed" if brake.kind == "fail" else "stopped"
+        return "stopped" if self.erased else "running" if self.run.slot == "held" else "waiting"
 
     @property
     def live(self) -> bool:
         return self.status in ("waiting", "running")
+
+    @property
+    def model_busy(self) -> bool:
+        return any(call.waits for call in self.work.of(Call))
+
+    @property
+    def listening(self) -> bool:
+        """Whether a reply awaits triage. It may be a stop, so nothing is said meanwhile."""
+        return bool(self.work.of(Triage))
 
     @property
     def decision(self) -> Decision | None:
@@ -146,7 +172,11 @@ class Debate(BaseModel):
 
     @property
     def last_round(self) -> int:
-        return self.extended_to or self.setup.format.max_rounds
+        return self.run.last_round or self.setup.format.max_rounds
+
+    @property
+    def seats(self) -> list[str]:
+        return [persona.id for persona in self.panel]
 
     @property
     def turns(self) -> list[Turn]:
@@ -161,42 +191,19 @@ class Debate(BaseModel):
         return [entry for entry in self.transcript if entry.type == "point" and entry.text]
 
     @property
+    def open_questions(self) -> list[Question]:
+        answered = {number for point in self.points for number in point.answers}
+        return [question for question in self.questions if question.number not in answered]
+
+    @property
     def options(self) -> dict[str, str]:
         return {option.letter: option.label for option in self.framing.options}
 
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in (*self.panel, self.setup.format.moderator) if persona.id == persona_id)
 
-    def effects(self, kind: type[E], **fields: object) -> list[E]:
-        """The pending effects of a kind that have these field values."""
-        return [
-            effect
-            for effect in self.pending.values()
-            if isinstance(effect, kind) and all(getattr(effect, name) == value for name, value in fields.items())
-        ]
+    def tell(self, fact: Fact) -> None:
+        self.facts.append(fact)
 
-    def start(self, effect: AnyEffect) -> None:
-        effect_id = self._next_id()
-        self.pending[effect_id] = effect.model_copy(update={"id": effect_id})
-
-    def cancel(self, kind: type[Effect], **fields: object) -> None:
-        for effect in self.effects(kind, **fields):
-            del self.pending[effect.id]
-
-    def send(self, kind: MessageKind, *, index: int = 0, text: str = "", user: str = "") -> None:
-        """Queue a post, if there is somewhere to post it."""
-        if self.place and (user or not self.thread_gone):
-            self.outbox.append(Message(id=self._next_id(), kind=kind, index=index, text=text, user=user))
-
-    def refuse(self, user: str, action: str, why: str) -> None:
-        """Tell a person privately why nothing happened."""
-        self.log("refused", user=user, refused=action)
-        self.send("whisper", user=user, text=why)
-
-    def log(self, action: str, **facts: object) -> None:
-        """Add a line to the audit trail. It must hold no message text."""
-        self.audit.append({"action": action, **facts})
-
-    def _next_id(self) -> str:
-        self.serial += 1
-        return str(self.serial)
+    def refuse(self, user: str, action: str, why: Why, detail: str = "") -> None:
+        self.tell(Refused(user, action, why, detail))

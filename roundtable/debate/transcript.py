@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from roundtable.debate.setup import Frozen
+from roundtable.debate.setup import Attachment, Frozen
 
 LETTERS = "ABCDE"
 
 Task = Literal["opening", "round", "challenge", "addressed", "ballot"]
+Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "aside"]
 Grade = Literal["sourced", "calculated", "estimate", "opinion"]
 
 
@@ -41,8 +42,16 @@ class Reading(Frozen):
     name: str
     source: str = ""
     problems: tuple[str, ...] = ()
-    reply_ts: str = ""
+    reply: str = ""  # the one that brought it, unless the question did
     in_prompt: bool = False  # otherwise it is too long, and personas reach it through search
+    expired: bool = False  # it was read, and its text is past its retention
+
+
+class Unread(Frozen):
+    """What the question, or a reply, brought to be read."""
+
+    attachments: tuple[Attachment, ...]
+    reply: str = ""
 
 
 class Recollection(Frozen):
@@ -90,6 +99,7 @@ class Score(Frozen):
 
 class Turn(Speech):
     type: Literal["turn"] = "turn"
+    id: int
     persona: str
     round: int
     task: Task
@@ -102,25 +112,43 @@ class Turn(Speech):
         return bool(self.say) and self.task != "ballot"
 
 
+class Reply(Frozen):
+    """What a person wrote in the debate's thread. `at` orders replies, and `edited` the wordings of one."""
+
+    id: str
+    at: float
+    user: str
+    text: str
+    name: str = ""
+    edited: float = 0
+    to_bot: bool = False
+    attachments: tuple[Attachment, ...] = ()
+
+
 class Point(Frozen):
-    """A person's reply that steers. Deleting the reply empties `text`, and the entry keeps its place."""
+    """A reply that bears on the decision. Deleting the reply empties `text`, and the entry keeps its number."""
 
     type: Literal["point"] = "point"
     number: int
-    ts: str
+    reply: str
+    at: float
     user: str
     name: str
     text: str
     round: int
+    after: int = 0  # the version of the brief that it came after
+    answers: tuple[int, ...] = ()  # the panel's questions, by number
 
     @property
     def address(self) -> str:
         return f"reply {self.number}"
 
 
-class RoomQuestion(Frozen):
+class Question(Frozen):
+    """What the panel asked the team."""
+
+    number: int
     text: str
-    answered: bool = False  # someone has replied since; the moderator judges whether that settled it
 
 
 class FollowUp(Frozen):

@@ -13,10 +13,10 @@ from uuid import uuid4
 import anthropic
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
+from roundtable.config import prices
 from roundtable.config.settings import Settings
+from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.state import Debate
-from roundtable.errors import CancelledError, EffectError
-from roundtable.llm import prices
 from roundtable.llm.endpoints import Server, explain, locate, unbilled
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger

@@ -7,7 +7,7 @@ import httpx2
 import structlog
 
 from roundtable.config.settings import Settings
-from roundtable.errors import SEE_DOCTOR, EffectError
+from roundtable.debate.errors import SEE_DOCTOR, EffectError
 
 ANTHROPIC = "https://api.anthropic.com"
 NO_KEY = "none"  # given no key at all, the SDK would look for credentials elsewhere on the machine

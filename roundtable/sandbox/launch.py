@@ -11,9 +11,11 @@ from redis import Redis
 
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
+from roundtable.debate.commands import Actor, Forget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel
 from roundtable.sandbox.model.script import script
+from roundtable.sandbox.page.routes import Page
 from roundtable.sandbox.slack import LocalSlack
 from roundtable.store import keys
 from roundtable.store.embedded import redis_url
@@ -53,7 +55,7 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
         env = {"REDIS_URL": url, **slack.env}
         if real:
             for debate_id in engine.debates.last_active():
-                engine.erase(debate_id)
+                engine.apply(debate_id, Forget(Actor("", 0, admin=True)))
             redis.delete(keys.alive(keys.SLACK))
         else:
             redis.flushall()
@@ -78,7 +80,7 @@ def _alone_in(folder: Path) -> Iterator[None]:
 def _slack(port: int | None, notice: str) -> LocalSlack:
     for candidate in PORTS if port is None else [port]:
         try:
-            return LocalSlack(candidate, notice=notice, page=True)
+            return LocalSlack(candidate, page=lambda slack, space: Page(slack, space, notice).routes())
         except OSError as error:
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise

@@ -1,18 +1,21 @@
 """Block Kit, built so that no text can pass Slack's limits."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from roundtable.debate.setup import Persona
-from roundtable.slack.text import escape
+from roundtable.slack.text import escape, unescape
 from roundtable.text import clip, one_line
 
 Block = dict[str, Any]
 
 MAX_BLOCKS = 50
 MAX_TEXT = 2_900  # under Slack's 3,000, with room to close and reopen a code block
+STATE = "state-"
 FENCE = "```"
 WHOLE_PIECES = re.compile(r"<[^<>]{0,1000}>|&\w+;|[^\s&<]{1,100}|.", re.DOTALL)
 
@@ -24,6 +27,11 @@ class Content:
     gist: str
     blocks: list[Block]
     speaker: Persona | None = None
+    minor: str = ""  # a part of the text whose change is not worth an edit by itself
+
+    def digest(self) -> str:
+        whole = json.dumps([self.gist, self.blocks], ensure_ascii=False).replace(self.minor, "")
+        return sha256(whole.encode(errors="replace")).hexdigest()[:12]
 
     def arguments(self) -> dict[str, Any]:
         blocks = self.blocks
@@ -35,6 +43,15 @@ class Content:
 def section(*lines: str) -> list[Block]:
     """Lines of mrkdwn, leaving out the empty ones, in as many blocks as they need."""
     return [{"type": "section", "text": text} for text in _texts(lines)]
+
+
+def state(*lines: str) -> list[Block]:
+    """The section of a post that says where things stand. It goes when the debate is erased."""
+    return [block | {"block_id": f"{STATE}{n}"} for n, block in enumerate(section(*lines))]
+
+
+def note(mrkdwn: str) -> Content:
+    return Content(unescape(mrkdwn), section(mrkdwn))
 
 
 def context(*lines: str) -> list[Block]:

@@ -2,13 +2,16 @@
 
 from collections import Counter
 
-from roundtable.debate.approval import BUTTON, NUMBERS, TURNED_OUT, proposals
+from roundtable.debate.approval import is_open, proposals
 from roundtable.debate.brief import Brief, Tally
+from roundtable.debate.commands import BUTTON
 from roundtable.debate.state import Debate
-from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, modal, plain, section
+from roundtable.record import wording
+from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, modal, plain, section, state
 from roundtable.slack.text import escape, literal, mrkdwn
 from roundtable.text import date_of, one_line
 
+NUMBERS = ("one", "two", "three", "four", "five")  # the reactions that choose options A, B and so on
 ASSUMPTIONS_SHOWN = 2
 
 
@@ -17,21 +20,22 @@ def brief(debate: Debate, version: Brief) -> Content:
     superseded = version.version < len(debate.briefs)
     headline, _, rest = summary.headline.partition("\n")
     ranked = tally.basis == "ranking"
-    assumed = summary.assumptions[:ASSUMPTIONS_SHOWN]
-    more = f" (+{len(summary.assumptions) - len(assumed)} in Details)" if assumed != summary.assumptions else ""
+    caveats, assumptions = wording.caveats(version.caveats), wording.assumptions(version)
+    assumed = assumptions[:ASSUMPTIONS_SHOWN]
+    more = f" (+{len(assumptions) - len(assumed)} in Details)" if assumed != assumptions else ""
     return Content(
-        " ".join([*version.caveats[:1], gist(debate, version)]),
+        " ".join([*caveats[:1], gist(version)]),
         [
             *section(
                 f":no_entry_sign: *Superseded by version {len(debate.briefs)}.*" if superseded else "",
-                *(f":warning: {literal(caveat)}" for caveat in version.caveats),
+                *(f":warning: {literal(caveat)}" for caveat in caveats),
                 f"*Version {version.version}.* {prose(debate, summary.difference)}" if version.version > 1 else "",
                 f"*{prose(debate, headline).replace('*', '')}*" if headline else "",
                 prose(debate, rest),
                 *(f"{f'{n}.' if ranked else '•'} {prose(debate, line)}" for n, line in enumerate(summary.reasons, 1)),
             ),
             *section(
-                *_verdict(debate, tally),
+                *_verdict(debate, version),
                 _labelled(debate, "What would settle it", summary.missing_fact),
                 *_dissent(debate, tally),
                 _labelled(debate, "Choose otherwise if", *summary.otherwise),
@@ -40,8 +44,8 @@ def brief(debate: Debate, version: Brief) -> Content:
             ),
             *section(prose(debate, summary.extra)),
             *context(_count(debate, version), *_onlookers(version)),
-            *section(decided(version) if version.decision else "" if superseded else _prompt(debate, version)),
-            *actions(debate.id, *_controls(debate, version, superseded), version=version.version),
+            *(section(decided(version)) if version.decision else [] if superseded else state(_prompt(debate, version))),
+            *actions(debate.id, *_controls(debate, version), version=version.version),
         ],
         speaker=None,  # the app's own name, because an edit can reset a custom one
     )
@@ -66,7 +70,8 @@ def details(debate: Debate, version: Brief) -> Block:
         [
             *section("*Votes, blind → final*", *votes),
             *section(
-                "*Assumed, not checked*", *(f"• {prose(debate, a)}" for a in version.summary.assumptions or ["Nothing"])
+                "*Assumed, not checked*",
+                *(f"• {prose(debate, a)}" for a in wording.assumptions(version) or ["Nothing"]),
             ),
             *section("*Evidence, graded by code*", *claims or ["None was offered."]),
             *context(
@@ -77,9 +82,9 @@ def details(debate: Debate, version: Brief) -> Block:
     )
 
 
-def gist(debate: Debate, version: Brief) -> str:
+def gist(version: Brief) -> str:
     """The outcome in one plain line."""
-    return version.summary.headline or debate.options.get(version.tally.option) or "The brief is in the thread."
+    return version.summary.headline or version.options.get(version.tally.option) or "The brief is in the thread."
 
 
 def decided(version: Brief) -> str:
@@ -90,7 +95,7 @@ def decided(version: Brief) -> str:
     what = literal(one_line(decision.text, 500))
     word = "Decided" if any(mark.words == decision.text for mark in version.marks) else "Approved"
     review = f"\nReview on {date_of(version.review_at)}." if version.review_at else ""
-    review = f"\nReviewed: {TURNED_OUT[version.turned_out].lower()}." if version.turned_out else review
+    review = f"\nReviewed: {wording.TURNED_OUT[version.turned_out].lower()}." if version.turned_out else review
     return f":white_check_mark: *{word} by {mentions(decision.by)}:* {what}{review}"
 
 
@@ -107,8 +112,8 @@ def name(debate: Debate, persona: str) -> str:
     return literal(debate.persona(persona).label)
 
 
-def option(debate: Debate, letter: str) -> str:
-    return f"{letter}: {literal(debate.options[letter])}"
+def option(version: Brief, letter: str) -> str:
+    return f"{letter}: {literal(version.options[letter])}"
 
 
 def votes(ballots: dict[str, str]) -> str:
@@ -122,21 +127,22 @@ def _labelled(debate: Debate, label: str, *items: str) -> str:
     return f"*{label}* {shown[0]}" if shown else ""
 
 
-def _verdict(debate: Debate, tally: Tally) -> list[str]:
+def _verdict(debate: Debate, version: Brief) -> list[str]:
+    tally = version.tally
     match tally.basis:
         case "agreed":
-            return [f"*Recommended* {option(debate, tally.option)}"]
+            return [f"*Recommended* {option(version, tally.option)}"]
         case "majority":
             most = Counter(tally.final.values())[tally.option] * 2 > len(tally.final)
-            return [f"*Recommended {'by majority' if most else 'on the most votes'}* {option(debate, tally.option)}"]
+            return [f"*Recommended {'by majority' if most else 'on the most votes'}* {option(version, tally.option)}"]
         case "cautious":
-            return [f"*Recommended as the safer side of a split* {option(debate, tally.option)}"]
+            return [f"*Recommended as the safer side of a split* {option(version, tally.option)}"]
         case "split" if tally.option:
             return [
-                f"*Split.* Leading is {option(debate, tally.option)}. The other is {option(debate, tally.runner_up)}."
+                f"*Split.* Leading is {option(version, tally.option)}. The other is {option(version, tally.runner_up)}."
             ]
         case "split":
-            return ["*Tied:* " + "; ".join(option(debate, letter) for letter in sorted(set(tally.final.values())))]
+            return ["*Tied:* " + "; ".join(option(version, letter) for letter in sorted(set(tally.final.values())))]
         case "conditions":
             return [
                 "*Evidence by side*",
@@ -169,7 +175,8 @@ def _points(debate: Debate, version: Brief) -> str:
     points = [
         f"✓ {text}" if point.number in version.summary.answered else f"○ {text} (open)"
         for point in debate.points
-        if point.round <= version.rounds and (text := literal(one_line(point.text, 60)))
+        if point.after < version.version or version is debate.briefs[-1]
+        if (text := literal(one_line(point.text, 60)))
     ]
     return f"*Your points* {' · '.join(points)}" if points else ""
 
@@ -186,7 +193,7 @@ def _count(debate: Debate, version: Brief) -> str:
 
 
 def _onlookers(version: Brief) -> list[str]:
-    stances = {mark.user: mark for mark in sorted(version.marks, key=lambda mark: mark.at) if mark.standing}
+    stances = {mark.user: mark for mark in sorted(version.marks, key=lambda mark: mark.at) if mark.active}
     groups: dict[str, list[str]] = {}
     for user, mark in stances.items():
         if not (version.decision and user in version.decision.by):
@@ -198,26 +205,26 @@ def _onlookers(version: Brief) -> list[str]:
 
 def _prompt(debate: Debate, version: Brief) -> str:
     setup, tally = debate.setup, version.tally
+    if not is_open(debate, version):
+        return "Reopened: the panel is working on the next version. To decide on this one, stop it first."
     quorum = f" {setup.quorum} of you must agree." if setup.quorum > 1 else ""
-    if not (tally.needs_person and debate.options):
+    if not (tally.needs_person and version.options):
         return f"{mentions(setup.deciders)} react :white_check_mark: to approve, :x: to reject.{quorum}"
-    numbers = ", ".join(f":{number}: for {letter}" for number, letter in zip(NUMBERS, debate.options, strict=False))
+    numbers = ", ".join(f":{number}: for {letter}" for number, letter in zip(NUMBERS, version.options, strict=False))
     return f"{mentions(setup.deciders)} pick an option below, or react {numbers}, or :x: to reject.{quorum}"
 
 
-def _controls(debate: Debate, version: Brief, superseded: bool) -> list[Block]:
+def _controls(debate: Debate, version: Brief) -> list[Block]:
     controls = [button("Details", "details")]
-    if any(mark.key == BUTTON and mark.standing and mark.decides for mark in version.marks):
+    if any(mark.gesture == BUTTON and mark.active and mark.decides for mark in version.marks):
         controls.append(button("Withdraw", "withdraw"))
-    if superseded:
-        return controls
-    if not version.decision:
-        choices = debate.options if version.tally.needs_person else {}
+    if not version.decision and is_open(debate, version):
+        choices = version.options if version.tally.needs_person else {}
         picks = [button(f"{letter}: {label}", "choose", letter) for letter, label in choices.items()]
         proposed = list(proposals(version).items())[:10]
         picks += [button(f"Agree: {one_line(words, 60)}", "agree", digest) for digest, words in proposed]
         return [*picks, button("Decide otherwise…", "write_decision"), *controls]
-    if not version.decision.approved:
+    if version is not debate.standing:
         return controls
     picker = {"type": "datepicker", "action_id": "review", "placeholder": plain("Set a review date")}
     if version.review_at:

@@ -12,7 +12,8 @@ import structlog
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
-from roundtable.errors import SEE_DOCTOR, EffectError
+from roundtable.debate.errors import SEE_DOCTOR, EffectError
+from roundtable.slack.thread import permalink
 
 GONE = ("thread_not_found", "message_not_found")
 BARRED = ("not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action")
@@ -20,6 +21,7 @@ OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_time
 MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
 BAD_CONTENT = ("invalid_blocks", "msg_too_long", "msg_blocks_too_long", "no_text")
 PEOPLE_CACHE_SECONDS = 120
+POST_SECONDS = 90
 
 log = structlog.get_logger()
 
@@ -36,6 +38,8 @@ class Slack:
     def __init__(self, token: str, api_url: str, admins: tuple[str, ...] = (), timeout: int = 10) -> None:
         # The default handlers resend after a dropped connection, which posts twice.
         self.web = WebClient(token, base_url=api_url, timeout=timeout, retry_handlers=[])
+        # A post that is given up on may still land, and would then be there twice.
+        self.patient = WebClient(token, base_url=api_url, timeout=POST_SECONDS, retry_handlers=[])
         self.admins = admins
         self._person = lru_cache(maxsize=2_000)(self._look_up)
 
@@ -60,7 +64,7 @@ class Slack:
         return {*self.admins, *(user["id"] for user in people if self._describe(user).admin)}
 
     def link(self, channel: str, ts: str) -> str:
-        return f"{self.identity['url']}archives/{channel}/p{ts.replace('.', '')}"
+        return permalink(self.identity["url"], channel, ts)
 
     def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
         with translated():
@@ -116,9 +120,11 @@ def translated() -> Iterator[None]:
         code = code if code.isidentifier() else "an unreadable answer"
         log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code)
         if code in GONE or code.startswith(BARRED):
-            raise EffectError("gone" if code in GONE else "fatal", f"Roundtable cannot post there ({code}).") from error
+            raise EffectError(
+                "gone" if code in GONE else "barred", f"Roundtable cannot post there ({code})."
+            ) from error
         if code in MISCONFIGURED:
-            raise EffectError("fatal", f"Slack refused Roundtable ({code}). {SEE_DOCTOR}") from error
+            raise EffectError("barred", f"Slack refused Roundtable ({code}). {SEE_DOCTOR}") from error
         if code.startswith(BAD_CONTENT):
             raise EffectError("content", f"Slack refused a message ({code}).") from error
         raise EffectError("error", f"Slack refused the request ({code}).") from error

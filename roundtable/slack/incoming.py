@@ -1,14 +1,21 @@
-"""A Slack message as an event, whether it came from a listener or from rereading the thread."""
+"""What people do in Slack as commands, whether it came from a listener or from rereading the thread."""
 
 import re
 from typing import Any
 
-from roundtable.debate.events import Replied
+from roundtable.debate import commands
+from roundtable.debate.intents import intent_of
+from roundtable.debate.transcript import LETTERS, Reply
 from roundtable.slack.attachments import attachments_of
+from roundtable.slack.brief import NUMBERS
 from roundtable.slack.client import Slack
 from roundtable.slack.text import readable
+from roundtable.text import one_line
 
 FROM_PEOPLE = (None, "thread_broadcast", "file_share", "me_message")
+APPROVE = ("white_check_mark", "heavy_check_mark", "+1", "thumbsup")
+REJECT = ("x", "-1", "thumbsdown")
+OPEN_TO_ALL = ("stop", "pause", "resume", "wrap_up", "carry_on")  # so Slack need not be asked who pressed
 
 
 def from_a_person(message: dict[str, Any]) -> bool:
@@ -21,14 +28,49 @@ def without_mention(slack: Slack, text: str) -> str:
     return re.sub(rf"<@{slack.identity['user_id']}(\|[^>]*)?>[,:]?", "", text).strip()
 
 
-def reply_of(slack: Slack, message: dict[str, Any]) -> Replied:
-    text = message.get("text", "").strip()
-    rest = without_mention(slack, text)
-    return Replied(
-        ts=message["ts"],
+def reply_of(slack: Slack, message: dict[str, Any]) -> Reply:
+    markup = message.get("text", "").strip()
+    rest = without_mention(slack, markup)
+    text = readable(rest, slack.name_of)
+    return Reply(
+        id=message["ts"],
+        at=float(message["ts"]),
         user=message["user"],
-        text=readable(rest, slack.name_of),
-        edited=message.get("edited", {}).get("ts", ""),
-        to_bot=rest != text,
+        name="" if intent_of(text) == "stop" else one_line(slack.name_of(message["user"]), 80),  # it waits for nothing
+        text=text,
+        edited=float(message.get("edited", {}).get("ts", 0)),
+        to_bot=rest != markup,
         attachments=attachments_of(message),
     )
+
+
+def reaction_command(by: commands.Actor, version: int, emoji: str, *, added: bool) -> commands.OnBrief | None:
+    name = emoji.partition("::")[0]  # without its skin tone
+    if name not in (*APPROVE, *REJECT, *NUMBERS):
+        return None
+    if not added:
+        return commands.Withdraw(by, version, emoji)
+    if name in NUMBERS:
+        return commands.Choose(by, version, LETTERS[NUMBERS.index(name)], emoji)
+    return (commands.Approve if name in APPROVE else commands.Reject)(by, version, emoji)
+
+
+def button_command(by: commands.Actor, version: int, action: str, value: str) -> commands.Command:
+    match action:
+        case "stop" | "pause" | "resume" | "wrap_up":
+            return commands.Steer(by, action)
+        case "carry_on":
+            return commands.GoOn(by)
+        case "forget":
+            return commands.Forget(by)
+        case "choose":
+            return commands.Choose(by, version, value)
+        case "agree":
+            return commands.Agree(by, version, value)
+        case "withdraw":
+            return commands.Withdraw(by, version)
+        case "review":
+            return commands.SetReview(by, version, float(value) if value else None)
+        case "turned_out":
+            return commands.Review(by, version, value)
+    raise LookupError(action)

@@ -5,98 +5,111 @@ from typing import Any
 from slack_sdk import WebhookClient
 from slack_sdk.errors import SlackApiError
 
-from roundtable.debate.effects import Message
-from roundtable.debate.setup import Place
+from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
-from roundtable.errors import EffectError
-from roundtable.madr import madr
 from roundtable.record import record_of
-from roundtable.slack.brief import brief
-from roundtable.slack.card import card
+from roundtable.record.madr import madr
+from roundtable.slack import views
+from roundtable.slack.blocks import STATE, Content, context
 from roundtable.slack.client import Slack, translated
-from roundtable.slack.messages import render
+from roundtable.slack.presenter import CARD_DELETED, IN_ORIGIN
+from roundtable.slack.thread import Place, Post, Thread
 
 EVENT_TYPES = {"card": "card", "turn": "turn", "follow_up": "turn", "brief": "brief"}
 
 
-def post(slack: Slack, debate: Debate, message: Message) -> str:
-    """Send a message, once, and return its ts if it has one."""
-    place, thread_ts = place_of(debate), _thread_of(debate, message)
+def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
+    """Send a post, once. Returns its ts, if it has one, and the digest of what it shows."""
+    place, thread_ts = thread.place, _thread_of(thread, post)
     with translated():
-        if message.kind == "export":
-            name = f"decision-{debate.id}.md"
-            slack.web.files_upload_v2(
-                channel=place.channel,
-                thread_ts=thread_ts,
-                filename=name,
-                content=madr(record_of(debate), slack.name_of),
-            )
-            return ""
-        content = render(debate, message, lambda: slack.link(place.channel, debate.card_ts))
+        if post.kind == "export":
+            name, text = f"decision-{debate.id}.md", madr(record_of(debate), slack.name_of)
+            slack.web.files_upload_v2(channel=place.channel, thread_ts=thread_ts, filename=name, content=text)
+            return "", ""
+        content = views.of(debate, thread, post)
         arguments = content.arguments()
-        if message.user:
-            _whisper(slack, place, message.user, thread_ts or place.origin_ts, arguments)
-            return ""
+        if post.user:
+            _whisper(slack, place, post.user, thread_ts or place.origin_ts, arguments)
+            return "", ""
         if content.speaker:
             arguments |= {"username": content.speaker.label, "icon_emoji": content.speaker.icon}
-        sent = slack.web.chat_postMessage(
+        sent = slack.patient.chat_postMessage(
             channel=place.channel,
             thread_ts=thread_ts or None,
-            reply_broadcast=message.kind == "announcement" or None,
-            metadata=_metadata(debate, message),
+            reply_broadcast=post.kind == "announcement" or None,
+            metadata=_metadata(debate, post),
             unfurl_links=False,
             unfurl_media=False,
             **arguments,
         )
-    if thread_ts and thread_ts == debate.card_ts and not sent["message"].get("thread_ts"):
-        raise EffectError("gone", "The card was deleted.")
-    return str(sent["ts"])
+        if thread_ts and not sent["message"].get("thread_ts"):  # the thread is gone, so it landed in the channel
+            slack.web.chat_delete(channel=place.channel, ts=sent["ts"])
+            raise EffectError("gone", CARD_DELETED)
+    return str(sent["ts"]), content.digest()
 
 
-def find(slack: Slack, debate: Debate, message: Message) -> str | None:
-    """The ts of a message that was posted although its answer never came."""
-    channel = place_of(debate).channel
-    if thread_ts := _thread_of(debate, message):
+def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> str | None:
+    """The ts of a post that was sent although its answer never came."""
+    channel = thread.place.channel
+    if thread_ts := _thread_of(thread, post):
         candidates = slack.thread(channel, thread_ts)
     else:
         with translated():
             since = f"{debate.created_at - 300:.6f}"  # allowing for our clock
             pages = slack.web.conversations_history(channel=channel, oldest=since, limit=500, include_all_metadata=True)
             candidates = [found for page in pages for found in page["messages"]]
-    wanted = (slack.identity["bot_id"], _metadata(debate, message))
+    wanted = (slack.identity["bot_id"], _metadata(debate, post))
     return next((found["ts"] for found in candidates if (found.get("bot_id"), found.get("metadata")) == wanted), None)
 
 
-def refresh(slack: Slack, debate: Debate, version: int) -> None:
-    """Edit a version of the brief or, for version 0, the card."""
-    ts = debate.briefs[version - 1].ts if version else debate.card_ts
-    content = brief(debate, debate.briefs[version - 1]) if version else card(debate)
+def edit(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
+    """Make a post match its view. Returns its ts and the digest of what it shows."""
+    content, ts = views.of(debate, thread, post), post.ts or _find_unrecorded(slack, thread, post)
     with translated():
-        slack.web.chat_update(channel=place_of(debate).channel, ts=ts, **content.arguments())
+        slack.web.chat_update(channel=thread.place.channel, ts=ts, **content.arguments())
+    return ts, content.digest()
 
 
-def react(slack: Slack, debate: Debate, ts: str, emoji: str) -> None:
+def retire(slack: Slack, thread: Thread) -> None:
+    """Take the controls, and the lines about what happens next, off every post of ours."""
+    for message in slack.thread(thread.place.channel, thread.card_ts):
+        blocks = message.get("blocks") or []
+        kept = [b for b in blocks if b["type"] != "actions" and not b.get("block_id", "").startswith(STATE)]
+        if message.get("bot_id") == slack.identity["bot_id"] and kept != blocks:
+            with translated():
+                erased = [*kept, *context("Erased from Roundtable.")]
+                slack.web.chat_update(
+                    channel=thread.place.channel, ts=message["ts"], text=message["text"], blocks=erased
+                )
+
+
+def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
     with translated():
         try:
-            slack.web.reactions_add(channel=place_of(debate).channel, timestamp=ts, name=emoji)
+            slack.web.reactions_add(channel=channel, timestamp=ts, name=emoji)
         except SlackApiError as error:
             if error.response.get("error") not in ("already_reacted", "message_not_found"):
                 raise
 
 
-def place_of(debate: Debate) -> Place:
-    assert debate.place, "only a debate in Slack has effects there"
-    return debate.place
+def _find_unrecorded(slack: Slack, thread: Thread, post: Post) -> str:
+    """Format 1 did not keep the ts of an announcement or of a note, so these are known by how their text begins."""
+    begins = {"announcement": f"Decided: {post.text}", "stopped": "Stopped.", "failed": "The debate failed."}
+    wanted = Content(begins.get(post.kind, post.text), []).arguments()["text"][:200]
+    for message in reversed(slack.thread(thread.place.channel, thread.card_ts)):
+        if message.get("bot_id") == slack.identity["bot_id"] and message.get("text", "").startswith(wanted):
+            return str(message["ts"])
+    raise EffectError("gone", "The post was deleted.")
 
 
-def _thread_of(debate: Debate, message: Message) -> str:
-    return place_of(debate).origin_ts if message.kind in ("origin_link", "origin_outcome") else debate.card_ts
+def _thread_of(thread: Thread, post: Post) -> str:
+    return thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts
 
 
-def _metadata(debate: Debate, message: Message) -> dict[str, Any]:
+def _metadata(debate: Debate, post: Post) -> dict[str, Any]:
     return {
-        "event_type": f"roundtable_{EVENT_TYPES.get(message.kind, 'notice')}",
-        "event_payload": {"debate_id": debate.id, "message_id": message.id},
+        "event_type": f"roundtable_{EVENT_TYPES.get(post.kind, 'notice')}",
+        "event_payload": {"debate_id": debate.id, "message_id": post.id},
     }
 
 

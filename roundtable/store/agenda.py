@@ -7,19 +7,20 @@ its lease lapses. A job that finds its effect leased or gone does nothing, so en
 import time
 from dataclasses import dataclass, field
 from threading import Event
+from typing import get_args
 from uuid import uuid4
 
 from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
 
-from roundtable.debate.effects import Answer, Effect, Read, Step
+from roundtable.debate.work import Effect, Pool
 from roundtable.store import keys
 from roundtable.store.debates import strings
 
 ENTRY_POINT = "workers.jobs.run"  # queued jobs name it, so it must never move
 LEASE_SECONDS = 8
-POOLS = ("model", "quick")
+POOLS: tuple[Pool, ...] = get_args(Pool)
 
 CLAIM = """
 local agenda, lease, name, token, now, seconds = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3], ARGV[4]
@@ -47,10 +48,6 @@ class Lease:
     lost: Event = field(default_factory=Event)
 
 
-def pool_of(effect: Effect) -> str:
-    return "model" if isinstance(effect, Step | Answer | Read) else "quick"
-
-
 def queue_name(lane: str, pool: str) -> str:
     return f"roundtable-{lane}-{pool}"
 
@@ -67,11 +64,11 @@ class Agenda:
         due = effect.at <= now
         pipe.zadd(keys.agenda(lane), {f"{debate_id}/{effect.id}": now + LEASE_SECONDS if due else effect.at})
         if due:
-            self.enqueue(pipe, lane, debate_id, effect)
+            self.enqueue(pipe, lane, effect.pool, debate_id, effect.id)
 
-    def enqueue(self, pipe: Pipeline, lane: str, debate_id: str, effect: Effect) -> None:
-        self.queue(lane, pool_of(effect)).enqueue_call(
-            ENTRY_POINT, (debate_id, effect.id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
+    def enqueue(self, pipe: Pipeline, lane: str, pool: Pool, debate_id: str, effect_id: str) -> None:
+        self.queue(lane, pool).enqueue_call(
+            ENTRY_POINT, (debate_id, effect_id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
         )
 
     def remove(self, pipe: Pipeline, lane: str, debate_id: str, effect_id: str) -> None:

@@ -3,15 +3,17 @@
 import json
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import cast
 
-from pydantic import ValidationError
 from redis import Redis
 from redis.client import Pipeline
 
-from roundtable.debate.state import FORMAT_VERSION, Debate
+from roundtable.debate.state import Debate
 from roundtable.store import keys
+from roundtable.store.migrations import upgraded
+from roundtable.store.stored import FORMAT, Stored
 
 AUDIT_OUTLIVES_DAYS = 365
 
@@ -20,32 +22,28 @@ class NewerRecordError(Exception):
     def __init__(self, debate_id: str, version: int) -> None:
         super().__init__(
             f"Debate {debate_id} was stored in format {version} by a newer Roundtable, and this one reads up to "
-            f"format {FORMAT_VERSION}. It was left untouched; upgrade to open it."
+            f"format {FORMAT}. It was left untouched; upgrade to open it."
         )
 
 
-def parse(raw: bytes) -> Debate:
-    try:
-        debate = Debate.model_validate_json(raw)
-    except ValidationError:
-        record = json.loads(raw)
-        if record.get("version", 0) > FORMAT_VERSION:
-            raise NewerRecordError(record.get("id", "?"), record["version"]) from None
-        raise
-    if debate.version > FORMAT_VERSION:
-        raise NewerRecordError(debate.id, debate.version)
-    debate.version = FORMAT_VERSION  # as it will be saved
-    return debate
+def parse(raw: bytes) -> Stored:
+    if raw.startswith(b'{"version":%d,' % FORMAT):
+        return Stored.model_validate_json(raw)
+    record = json.loads(raw)
+    if record["version"] > FORMAT:
+        raise NewerRecordError(record.get("id", "?"), record["version"])
+    return Stored.model_validate(upgraded(record))
 
 
 def lane_of(debate: Debate) -> str:
-    return keys.SLACK if debate.place else debate.id
+    return keys.SLACK if debate.channel else debate.id
 
 
-def message_names(debate: Debate) -> set[str]:
+def message_names(stored: Stored) -> set[str]:
     """The names under which replies and reactions find this debate."""
-    stamps = [debate.card_ts, *(brief.ts for brief in debate.briefs)]
-    return {f"{debate.place.channel}/{ts}" for ts in stamps if ts} if debate.place else set()
+    thread = stored.thread
+    stamps = [thread.card_ts, *(post.ts for post in thread.posts("brief"))] if thread else []
+    return {f"{stored.debate.channel}/{ts}" for ts in stamps if ts}
 
 
 class Debates:
@@ -53,19 +51,24 @@ class Debates:
         self.redis = redis
         self._parse = lru_cache(maxsize=16)(parse)
 
-    def get(self, debate_id: str) -> Debate | None:
-        """The debate, to read and not to change: jobs that load the same record share one copy."""
+    def load(self, debate_id: str) -> Stored | None:
+        """To read and not to change: jobs that load the same record share one copy."""
         raw = cast(bytes | None, self.redis.get(keys.debate(debate_id)))
         return self._parse(raw) if raw else None
 
-    def readable(self, debate_ids: list[str]) -> Iterator[Debate]:
+    def get(self, debate_id: str) -> Debate | None:
+        stored = self.load(debate_id)
+        return stored.debate if stored else None
+
+    def readable(self, debate_ids: list[str]) -> Iterator[Stored]:
         """Those of the debates that still exist and that this version can open."""
         for debate_id in debate_ids:
-            try:
-                if debate := self.get(debate_id):
-                    yield debate
-            except NewerRecordError:
-                continue
+            with suppress(NewerRecordError):
+                if stored := self.load(debate_id):
+                    yield stored
+
+    def was_erased(self, channel: str, ts: str) -> bool:
+        return bool(self.redis.exists(keys.erased(channel, ts)))
 
     def owner(self, channel: str, ts: str) -> str | None:
         """The debate whose card or brief this message is."""
@@ -85,14 +88,6 @@ class Debates:
     def source(self, debate_id: str, source_key: str) -> bytes | None:
         return cast(bytes | None, self.redis.hget(keys.sources(debate_id), source_key))
 
-    def add_source(self, debate_id: str, source_key: str, source: str) -> None:
-        def add(pipe: Pipeline) -> None:
-            if pipe.exists(keys.debate(debate_id)):  # it may have been erased while the file was being read
-                pipe.multi()
-                pipe.hset(keys.sources(debate_id), source_key, source)
-
-        self.redis.transaction(add, keys.debate(debate_id))
-
     def sending(self, debate_id: str, message_id: str) -> None:
         self.redis.sadd(keys.sent(debate_id), message_id)
 
@@ -111,32 +106,36 @@ class Debates:
         if entries:
             (self.redis if pipe is None else pipe).rpush(keys.audit(debate_id), *entries)
 
-    def save(self, pipe: Pipeline, debate: Debate, known_names: set[str]) -> None:
-        pipe.set(keys.debate(debate.id), debate.model_dump_json())
-        pipe.zadd(keys.DEBATES, {debate.id: debate.active_at})
-        for name in message_names(debate) - known_names:
-            pipe.hset(keys.MESSAGES, name, debate.id)
-        self.log(debate.id, *debate.audit, pipe=pipe)
+    def save(self, pipe: Pipeline, stored: Stored, known_names: set[str]) -> None:
+        pipe.set(keys.debate(stored.id), stored.model_dump_json())
+        pipe.zadd(keys.DEBATES, {stored.id: stored.debate.active_at})
+        names = message_names(stored)
+        for name in names - known_names:
+            pipe.hset(keys.MESSAGES, name, stored.id)
+        for name in known_names - names:
+            pipe.hdel(keys.MESSAGES, name)
 
     def file(self, pipe: Pipeline, debate: Debate) -> None:
         """Put the debate in the lists that its status calls for."""
         unfinished = debate.status in ("waiting", "running", "paused")
         (pipe.sadd if unfinished else pipe.srem)(keys.UNFINISHED, debate.id)
-        if debate.place and (unfinished or debate.status in ("recommended", "needs_person")):
-            pipe.zadd(keys.undecided(debate.place.channel), {debate.id: debate.created_at})
-        elif debate.place:
-            pipe.zrem(keys.undecided(debate.place.channel), debate.id)
+        if debate.channel and (unfinished or debate.status in ("recommended", "needs_person")):
+            pipe.zadd(keys.undecided(debate.channel), {debate.id: debate.created_at})
+        elif debate.channel:
+            pipe.zrem(keys.undecided(debate.channel), debate.id)
 
-    def erase(self, pipe: Pipeline, debate: Debate) -> None:
-        """Remove everything but the audit trail, which holds no text."""
-        pipe.delete(*(key(debate.id) for key in (keys.debate, keys.sources, keys.sent, keys.billed)))
-        pipe.zrem(keys.DEBATES, debate.id)
-        pipe.srem(keys.UNFINISHED, debate.id)
-        for name in message_names(debate):
+    def delete(self, pipe: Pipeline, stored: Stored) -> None:
+        """Remove what is left of an erased debate, but for its audit trail and a sign at its thread."""
+        pipe.delete(*(key(stored.id) for key in (keys.debate, keys.sources, keys.sent, keys.billed)))
+        pipe.zrem(keys.DEBATES, stored.id)
+        self.file(pipe, stored.debate)
+        for name in message_names(stored):
             pipe.hdel(keys.MESSAGES, name)
-        if debate.place:
-            pipe.zrem(keys.undecided(debate.place.channel), debate.id)
-        pipe.expire(keys.audit(debate.id), AUDIT_OUTLIVES_DAYS * 24 * 3600)
+        if stored.thread and stored.thread.card_ts:
+            pipe.set(keys.erased(stored.debate.channel, stored.thread.card_ts), 1, ex=AUDIT_OUTLIVES_DAYS * 24 * 3600)
+        self.log(stored.id, {"action": "erased"}, pipe=pipe)
+        pipe.expire(keys.audit(stored.id), AUDIT_OUTLIVES_DAYS * 24 * 3600)
+        pipe.expire(keys.spend(f"debate:{stored.id}"), 3600)  # a call may have yet to settle
 
 
 def strings(reply: object) -> list[str]:

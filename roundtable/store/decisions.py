@@ -19,7 +19,7 @@ SAMPLE = 500  # of the decisions that use a word; one that common says little an
 def words_of(debate: Debate) -> frozenset[str]:
     """The words that find a debate: none, unless people approved a decision."""
     decision = debate.standing_decision
-    if not (debate.place and decision):
+    if not (debate.channel and decision):
         return frozenset()
     return frozenset(keywords(f"{debate.setup.question} {decision.text}") or ["-"])
 
@@ -29,9 +29,9 @@ class Decisions:
         self.redis = redis
 
     def index(self, pipe: Pipeline, debate: Debate, before: frozenset[str], after: frozenset[str]) -> None:
-        if not debate.place or before == after:
+        if not debate.channel or before == after:
             return
-        channel = debate.place.channel
+        channel = debate.channel
         for stem in before - after:
             pipe.srem(keys.word(channel, stem), debate.id)
         for stem in after - before:

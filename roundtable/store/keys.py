@@ -25,6 +25,11 @@ def sources(debate_id: str) -> str:
     return f"{PREFIX}sources:{debate_id}"
 
 
+def erased(channel: str, ts: str) -> str:
+    """String, kept a year: this message was the card of a debate that has been erased."""
+    return f"{PREFIX}erased:{channel}/{ts}"
+
+
 def audit(debate_id: str) -> str:
     """List: the audit trail, a JSON object a line."""
     return f"{PREFIX}audit:{debate_id}"

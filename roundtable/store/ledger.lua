@@ -53,7 +53,15 @@ local function barred()
 end
 
 local function admit()
-  if own_hold() then return { 'ok' } end
+  local own = own_hold()
+  if own then
+    -- It has its slot, and may need more now that its sources are known.
+    if ask.amount <= own.amount then return { 'ok' } end
+    local cap = passed(ask.amount, held_by_others(), false)
+    if cap then return { 'money', cap } end
+    hold(ask.amount, ask.urgent)
+    return { 'ok' }
+  end
   if ask.asked and redis.call('SISMEMBER', ask.asked, ask.debate) == 0 then
     if redis.call('SCARD', ask.asked) >= ask.per_person then return { 'person' } end
   end

@@ -9,10 +9,11 @@ from typing import cast
 from redis import Redis
 from redis.client import Pipeline
 
+from roundtable.config.prices import MILLION, micros
 from roundtable.config.schema import Budget
+from roundtable.debate.errors import CancelledError, EffectError
+from roundtable.debate.stages import Reading, Reopening
 from roundtable.debate.state import Debate
-from roundtable.errors import CancelledError, EffectError
-from roundtable.llm.prices import MILLION, micros
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.debates import strings
@@ -70,10 +71,12 @@ class Ledger:
         setup, budget = debate.setup, self.budget
         if not budget.concurrent_debates:
             raise EffectError("money", "No debates may run: budget.concurrent_debates is 0.")
-        counts = debate.stage == "reading" and not debate.card_ts and setup.asker and not setup.urgent
+        counts = isinstance(debate.stage, Reading) and setup.asker and not setup.urgent
         person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
         # Once there are turns, a debate at its own cap is let in all the same: it ends in a brief that costs nothing.
-        caps = [cap for cap in self._caps(debate) if cap.shared or not debate.spoken or debate.stage == "reopening"]
+        caps = [
+            cap for cap in self._caps(debate) if cap.shared or not debate.spoken or isinstance(debate.stage, Reopening)
+        ]
         answer, detail = self._ask(
             "admit",
             debate,

@@ -3,8 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from roundtable.debate.commands import Actor, SetReview
 from roundtable.debate.effects import Timer
-from roundtable.debate.events import Pressed
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, OTHER_BOT, YOU
 from tests.dump import contents
 from tests.world import until, world_in
@@ -42,12 +42,12 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
     until(lambda: "Approved by" in second.shown)
     day = (datetime.now(UTC) + timedelta(days=90)).date().isoformat()
     world.slack.pick_date(second, day)
-    (timer,) = thread.settled().effects(Timer)
+    (timer,) = thread.settled().work.of(Timer)
     assert datetime.fromtimestamp(timer.at, UTC).isoformat() == f"{day}T09:00:00+00:00"
 
     # A date picker cannot say "now".
     now = datetime.now(UTC).timestamp()
-    world.engine.apply(thread.id, Pressed("review", YOU, str(now), str(now), version=2))
+    world.engine.apply(thread.id, SetReview(Actor(YOU, now), 2, now))
     (reminder,) = until(lambda: [post for post in thread.posts("notice") if "time to review" in post.shown])
     assert "Assumed: One team is typical" in reminder.shown
     assert "Choose otherwise if a rival moves first" in reminder.shown
@@ -119,11 +119,13 @@ def test_a_private_channels_decision_leaves_no_trace_in_a_public_one(world):
 def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_none(world):
     thread = world.ask()
     thread.brief()
-    world.script(lambda asked: {"say": "" if "<person>thanks" in asked.text else f"Answered by {asked.speaker}."})
+    world.script(
+        lambda a: {"say": "", "remark": True} if "<person>good" in a.text else {"say": f"Answered by {a.speaker}."}
+    )
     thread.say(f"<@{world.slack.bot_user}> why not A?", deliveries=2)
     thread.settled()
     thread.say("Finance, what would it cost?")
-    thread.say(f"<@{world.slack.bot_user}> thanks")
+    thread.say(f"<@{world.slack.bot_user}> good work")
     thread.say("I wonder what Finance would say?")
     thread.settled()
     assert [(post.username, post.shown) for post in thread.turns[8:]] == [
@@ -179,7 +181,9 @@ def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the
     assert "messages here in Slack remain" in thread.posts("notice")[-1].shown
     assert "timbuktu" not in str(contents(world.engine.redis)).lower()
     assert world.slack.command("usage") == usage
-    assert "erased" in world.whisper_after(lambda: world.slack.press(thread.posts("brief")[0], "Details")).shown
+    assert "erased" in world.whisper_after(lambda: thread.say(f"<@{world.slack.bot_user}> why?")).shown
+    assert (thread.card.buttons, thread.posts("brief")[0].buttons) == ([], [])
+    assert [message.kind for message in world.slack.messages(world.channel)].count("card") == 2
 
 
 def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls_nothing(tmp_path):

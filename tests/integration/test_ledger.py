@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
+from roundtable.config import prices
 from roundtable.config.schema import Budget, Models
+from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.engine import Engine
-from roundtable.errors import CancelledError, EffectError
-from roundtable.llm import prices
 from roundtable.store import connect, keys
 from roundtable.store.agenda import Lease
 from roundtable.store.embedded import redis_url

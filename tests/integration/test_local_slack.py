@@ -18,6 +18,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookClient
 
+from roundtable.sandbox.page.routes import Page
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GENERAL, GUEST, OUTSIDER, YOU, Fault, LocalSlack
 
 
@@ -427,7 +428,7 @@ def test_a_call_can_be_held_while_slack_carries_on(slack, client, hook, posts_wh
 
 @pytest.fixture
 def page(no_proxy):
-    with LocalSlack(page=True, notice="Scripted model") as slack:
+    with LocalSlack(page=lambda slack, space: Page(slack, space, "Scripted model").routes()) as slack:
         yield slack
 
 

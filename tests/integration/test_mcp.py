@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from roundtable import mcp
 from roundtable.config.schema import McpServer
+from roundtable.runtime import mcp
 from tests import mcp_server
 from workers.evidence.figures import check, mark
 from workers.evidence.library import Library

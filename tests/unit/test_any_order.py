@@ -5,11 +5,13 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roundtable.debate import events as ev
-from roundtable.debate.effects import Message, Step
-from roundtable.debate.transcript import Claim, Speech
+from roundtable.debate.commands import Hear, Release, Tick
+from roundtable.debate.effects import Step
+from roundtable.debate.results import Failed
+from roundtable.debate.transcript import Claim, Reply, Speech
 from roundtable.record import record_of
-from roundtable.slack.messages import render
+from roundtable.slack import views
+from roundtable.slack.thread import Post
 from tests.table import KEYWORDS, Table
 
 REPLIES = ["stop", "pause", "resume", "resume", "wrap up", "a new point", "@Legal why?", "why", ":eyes:"]
@@ -50,26 +52,26 @@ def greedy(random):
 
 def play(table, random, *, people=0.0, faults=0.0):
     """Finish effects in any order, with events repeated and some replies arriving late."""
-    history = [ev.Nudged()]
+    history = [Tick()]
     for _ in range(400):
         if not table.due():
             break
         effect = random.choice(table.due())
         if random.random() < people:
             late = f"{float(table.stamp()) - random.choice([0, 0, 5]):.6f}"
-            event = ev.Replied(late, "USOMEONE", random.choice(REPLIES))
+            event = Hear(Reply(id=late, at=float(late), user="USOMEONE", text=random.choice(REPLIES)))
         elif random.random() < faults:
-            event = ev.Failed(effect.id, random.choice(["busy", "error", "error", "money"]), "A fault.")
+            event = Failed(effect.id, random.choice(["busy", "error", "error", "money"]), "A fault.")
         elif random.random() < 0.1:
-            event = random.choice([*history, ev.Began(effect.id)])
+            event = random.choice([*history, Release(effect.id)])
         else:
             table.now = max(table.now, effect.at)
             event = table.result(effect)
         history.append(event)
         table.apply(event)
         debate = table.debate
-        assert debate.status == "running" or not debate.effects(Step)
-        assert debate.pending or not debate.live, "nothing would ever move it on"
+        assert debate.status == "running" or not debate.work.of(Step)
+        assert table.stored.pending or not debate.live, "nothing would ever move it on"
     return table.run().debate
 
 
@@ -78,9 +80,9 @@ def play(table, random, *, people=0.0, faults=0.0):
 def test_no_persona_output_extends_a_cap_and_nobody_is_starved(rules, random):
     table = Table(speech=greedy(random), **rules)
     debate = play(table, random)
-    assert debate.stage == "done"
+    assert debate.finished
     assert debate.round <= rules["max_rounds"]
-    assert len(debate.room_questions) <= rules["setup"]["room_questions"]
+    assert len(debate.questions) <= rules["setup"]["room_questions"]
     for round_ in range(debate.setup.format.opening_round, debate.round + 1):
         lone_challenge = round_ == rules["max_rounds"] == debate.setup.format.opening_round
         assert sorted(table.speakers(round_)[: 4 if lone_challenge else None]) == sorted(KEYWORDS)
@@ -94,12 +96,12 @@ def test_every_debate_ends_with_each_turn_posted_once_and_in_order(rules, random
     debate = play(table, random, people=0.06, faults=0.03)
     assert not debate.live
     assert debate.round <= rules["max_rounds"]
-    assert None not in [seen.intent for seen in debate.replies.values()]
-    posted = [message.index for message in table.posted("turn")]
+    assert not debate.inbox or debate.status in ("stopped", "failed")
+    posted = [post.ref for post in table.posted("turn")]
     assert posted == sorted(set(posted))
-    if debate.stage == "done":
-        assert posted == [i for i, entry in enumerate(debate.transcript) if entry.type == "turn" and entry.spoken]
+    if debate.finished:
+        assert posted == [turn.id for turn in debate.spoken]
         assert len(table.posted("brief")) == 1
-    for kind in ("card", "why", "stopped"):
-        assert render(debate, Message(id="", kind=kind), str).blocks
+    for kind in ("card", "why"):
+        assert views.of(debate, table.thread, Post(id="", kind=kind)).blocks
     assert record_of(debate).status == debate.status

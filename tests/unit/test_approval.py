@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from roundtable.debate.effects import Admit, Post
-from roundtable.debate.events import Failed, Posted, Reacted
+from roundtable.debate.commands import Actor, Approve, Withdraw
+from roundtable.debate.effects import Admit
 from roundtable.slack.brief import brief
-from roundtable.slack.card import card
+from roundtable.slack.thread import Send
 from tests.table import ASKER, Table
 
 
@@ -43,9 +43,7 @@ def test_a_later_objection_does_not_undo_anothers_approval_but_a_change_of_mind_
 
 def test_a_removal_that_overtakes_its_reaction_still_wins():
     table = Table("AAAB").run()
-    table.apply(Reacted(table.brief.ts, ASKER, "+1", False, 2001)).apply(
-        Reacted(table.brief.ts, ASKER, "+1", True, 2000)
-    )
+    table.apply(Withdraw(Actor(ASKER, 2001), 1, "+1")).apply(Approve(Actor(ASKER, 2000), 1, "+1"))
     assert decided(table) is None
 
 
@@ -56,7 +54,7 @@ def test_an_approval_is_announced_once_however_often_it_is_given():
 
 def test_a_decider_who_has_become_a_guest_cannot_approve():
     table = Table("AAAB").run().react("+1", member=False).run()
-    assert (decided(table), len(table.posted("not_a_decider"))) == (None, 1)
+    assert (decided(table), sum("can decide this" in text for text in table.whispers())) == (None, 1)
 
 
 def test_on_a_split_a_tick_takes_the_leading_option_and_a_number_takes_any():
@@ -74,14 +72,14 @@ def test_with_no_leading_option_a_tick_is_asked_which():
 
 
 def test_a_decision_in_the_deciders_own_words_is_kept_apart_from_the_recommendation():
-    table = Table("AAAB").run().press("own_decision", "Neither: wait a year.")
+    table = Table("AAAB").run().decide("Neither: wait a year.")
     assert (table.debate.decision.text, table.brief.tally.option) == ("Neither: wait a year.", "A")
 
 
 def test_a_withdrawn_approval_cancels_its_review():
     table = Table("AAAB").run().react("+1").press("review", "999999").run()
-    assert len(table.debate.pending) == 1
-    assert table.react("+1", added=False).run().debate.pending == {}
+    assert len(table.stored.pending) == 1
+    assert table.react("+1", added=False).run().stored.pending == {}
 
 
 def test_a_superseded_brief_can_no_longer_be_approved():
@@ -101,7 +99,7 @@ def test_a_changed_decision_is_announced_again():
 
 
 def test_a_second_decider_can_agree_to_the_first_ones_own_words():
-    table = three_deciders(2).press("own_decision", "Wait a year.", "U1")
+    table = three_deciders(2).decide("Wait a year.", "U1")
     assert "Agree: Wait a year." in str(brief(table.debate, table.brief).blocks)
     assert table.press("agree", agree_button(table), "U2").debate.decision.text == "Wait a year."
 
@@ -113,10 +111,10 @@ def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
 
 def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_approved():
     table = Table("AAAB").run().react("+1").press("review", "999999").say("reopen B is free now").run().react("x").run()
-    assert (table.debate.status, table.debate.standing.version, len(table.debate.pending)) == ("rejected", 1, 1)
-    assert "The decision on version 1 still stands: Plan A" in str(card(table.debate).blocks)
+    assert (table.debate.status, table.debate.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
+    assert "The decision on version 1 still stands: Plan A" in table.shown("card")
     table.react("two").run()
-    assert (table.debate.standing_decision.option, table.debate.pending) == ("B", {})
+    assert (table.debate.standing_decision.option, table.stored.pending) == ("B", {})
 
 
 def test_replying_approve_is_told_how_to_approve():
@@ -141,41 +139,70 @@ def test_withdrawing_from_a_superseded_brief_can_undo_a_decision_but_never_make_
 
 
 def test_agreeing_to_words_that_have_since_changed_is_refused():
-    table = three_deciders(2).press("own_decision", "Wait a year.", "U1")
+    table = three_deciders(2).decide("Wait a year.", "U1")
     seen = agree_button(table)
-    table.press("own_decision", "Sell the firm.", "U1").press("agree", seen, "U2").run()
+    table.decide("Sell the firm.", "U1").press("agree", seen, "U2").run()
     assert (decided(table), "changed or withdrawn" in table.posted("whisper")[0].text) == (None, True)
 
 
-@pytest.mark.parametrize(("passes", "reviews"), [(0, [5000]), (9000, [])])
-def test_a_decision_that_stands_again_gets_back_a_review_that_is_still_to_come(passes, reviews):
+@pytest.mark.parametrize(("passes", "reviews", "reminders"), [(0, [5000], 0), (9000, [], 1)])
+def test_a_decision_that_stands_again_gets_back_its_review(passes, reviews, reminders):
     table = Table("AAAB").run().react("+1").press("review", "5000").say("reopen B is free now").run().react("+1").run()
     table.now += passes
     table.react("+1", added=False).run()
-    assert [timer.at for timer in table.debate.pending.values()] == reviews
+    assert ([timer.at for timer in table.stored.pending.values()], len(table.posted("reminder"))) == (
+        reviews,
+        reminders,
+    )
 
 
 def test_a_reopening_that_is_refused_leaves_the_decision_that_the_reactions_make():
     table = three_deciders(1).react("x", "U1").react("+1", "U2").say("reopen B is free now")
-    table.run(lambda debate: debate.effects(Admit)).react("x", "U1", added=False)
-    table.apply(Failed(table.debate.effects(Admit)[0].id, "money", "No money."))
+    table.run(lambda debate: debate.work.of(Admit)).react("x", "U1", added=False)
+    table.fail(Admit, "money", "No money.")
     assert decided(table) == (True, "A", ("U2",))
 
 
 @pytest.mark.parametrize(("emoji", "told"), [("one", "Plan A"), ("two", "Plan B")])
 def test_an_announcement_that_had_to_wait_is_neither_lost_nor_doubled(emoji, told):
     table = Table("AABB").run().react("one")
-    table.apply(Failed(table.debate.effects(Post)[0].id, "busy", "Paced.", wait=1)).react("one", added=False)
+    table.fail(Send, "busy", "Paced.", wait=1).react("one", added=False)
     table.run().react(emoji).run()
     assert [message.text for message in table.posted("announcement")] == [told]
 
     table = Table("AABB").run().react("three")
-    table.apply(Failed(table.debate.effects(Post)[0].id, "busy", "Paced.", wait=1)).react(emoji).run()
+    table.fail(Send, "busy", "Paced.", wait=1).react(emoji).run()
     assert [message.text for message in table.posted("announcement")] == [told]
 
 
 def test_the_channel_is_corrected_if_the_decision_went_back_while_its_announcement_was_on_the_wire():
     table = Table("AABB").run().press("choose", "A").run().press("choose", "B")
-    (on_the_wire,) = table.debate.effects(Post)
-    table.press("choose", "A").apply(Posted(on_the_wire.id, table.stamp())).run()
-    assert [message.text for message in table.posted("announcement")] == ["Plan A", "Plan A"]
+    (on_the_wire,) = table.pending(Send)
+    landed = table.result(on_the_wire)
+    table.press("choose", "A").apply(landed).run()
+    assert "*Decided:* Plan A" in table.shown("announcement", 0)
+    assert "*Changed:* ~Plan B~\\nWhat stands now: Plan A" in table.shown("announcement", 1)
+
+
+@pytest.mark.parametrize("brake", ["stop", "pause", "failure"])
+@pytest.mark.parametrize("own_words", [False, True])
+def test_reopening_and_then_stopping_cannot_block_a_decision(brake, own_words):
+    table = Table("AAAB").run().say("reopen x", "UOTHER").run(lambda debate: debate.round == 3)
+    table.speech = lambda *_: "fatal"
+    (table if brake == "failure" else table.say(brake, "UOTHER")).run()
+    assert "Decide otherwise" in table.shown("brief")
+    (table.decide("Wait a year.") if own_words else table.react("+1")).run()
+    assert (table.debate.status, len(table.debate.briefs), len(table.posted("announcement"))) == ("approved", 1, 1)
+
+
+def test_a_decider_can_decide_a_debate_that_never_reached_a_brief():
+    table = Table(speech=lambda *_: "fatal").run()
+    assert "Decide now" in table.shown("card")
+    assert "can decide this" in table.decide("Mine.", "UOTHER").run().whispers()[0]
+    table.decide("Wait a year.").run()
+    assert (table.debate.decision.text, table.caveats[0]) == (
+        "Wait a year.",
+        "People decided before the panel had finished.",
+    )
+    table.speech = lambda *_: None
+    assert table.say("reopen The model is back").run().brief.tally.final

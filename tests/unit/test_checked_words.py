@@ -3,15 +3,14 @@
 import pytest
 
 from roundtable.debate.brief import Summary
-from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passage, RoomQuestion, Speech
+from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passage, Question, Speech
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
-from workers import dossier
-from workers.evidence import figures
+from workers.evidence import dossier, figures
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
-from workers.moderating import letter
+from workers.handlers.moderating import letter
 
 
 @pytest.mark.parametrize(
@@ -46,11 +45,11 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
     speech = Speech(say="$101 (est.)", because="$202 (est.)", ask="$303 (est.)?", claims=(Claim(text="$404 (est.)"),))
     debate = Table(speech=lambda *_: speech).run().debate
     debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
-    debate.room_questions = [RoomQuestion(text="Is it $707 (est.)?")]
+    debate.questions = [Question(number=1, text="Is it $707 (est.)?")]
     debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
     debate.framing = Framing(options=(Option(letter="A", label="Cap it at $909"),))
     for amount in range(101, 1000, 101):
-        assert dossier.testimony(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
+        assert dossier.people_as_evidence(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
 
 
 def test_a_persons_own_figure_counts_even_in_a_question():

@@ -1,10 +1,11 @@
 import pytest
 
 from roundtable.debate.effects import Timer
-from roundtable.debate.events import Done
+from roundtable.debate.results import Done
 from roundtable.debate.transcript import Claim, Speech
+from roundtable.record import wording
 from roundtable.slack.brief import brief
-from tests.table import Table, cites, persona
+from tests.table import Table, cites, in_stage, persona
 
 
 @pytest.mark.parametrize(
@@ -34,12 +35,12 @@ def test_the_count_and_the_split_rule_give_the_outcome(votes, on_split, basis, o
 def test_openings_that_all_agree_are_challenged_once_before_they_count(max_rounds):
     table = Table("AAAA", min_rounds=1, max_rounds=max_rounds).run()
     assert [turn.task for turn in table.debate.turns][4:6] == ["challenge", "round" if max_rounds > 1 else "ballot"]
-    assert (table.debate.round, table.brief.caveats) == (min(max_rounds, 2), ())
+    assert (table.debate.round, table.caveats) == (min(max_rounds, 2), [])
 
 
 def test_an_agreement_whose_challenge_failed_is_marked_untested():
     table = Table("AAAA", lambda call, _: "error" if call.task == "challenge" else None).run()
-    assert "The agreement is untested: nobody argued against it." in table.brief.caveats
+    assert "The agreement is untested: nobody argued against it." in table.caveats
 
 
 def rounds(speech, votes="AABC", **rules):
@@ -72,7 +73,7 @@ def test_agreement_ends_a_debate_early_only_where_the_format_allows():
 
 
 def test_a_point_made_at_the_last_call_opens_another_round():
-    table = Table(setup={"last_call_seconds": 12}).run(lambda debate: debate.stage == "last_call")
+    table = Table(setup={"last_call_seconds": 12}).run(in_stage("last_call"))
     assert table.say("We lost a client").run().debate.round == 3
 
 
@@ -87,33 +88,33 @@ def test_a_vote_that_changes_without_a_cause_is_flagged_in_the_brief():
 
 def test_running_out_of_money_ends_in_a_brief_marked_as_cut_short():
     table = Table(speech=lambda call, round_: "money" if round_ == 2 else None).run()
-    assert table.brief.caveats == ("Cut short: the budget ran out.",)
+    assert table.caveats == ["Cut short: the budget ran out."]
 
 
 def ring_watchdog(table):
-    (watchdog,) = table.debate.effects(Timer, purpose="watchdog")
+    (watchdog,) = table.pending(Timer)
     table.now = watchdog.at + 0.01
     return table.apply(Done(watchdog.id))
 
 
 def test_passing_the_time_limit_ends_in_a_brief_marked_as_cut_short():
     table = Table(setup={"max_minutes": 5}).run(lambda debate: debate.round == 2)
-    assert ring_watchdog(table).run().brief.caveats == ("Cut short: the time limit ran out.",)
+    assert ring_watchdog(table).run().caveats == ["Cut short: the time limit ran out."]
 
 
 def test_a_debate_that_makes_no_progress_is_closed_with_a_notice():
-    table = Table(speech=lambda *_: "busy").run(lambda debate: debate.stage == "opening")
+    table = Table(speech=lambda *_: "busy").run(in_stage("openings"))
     ring_watchdog(table).run()
-    assert (table.debate.brake.reason, len(table.posted("failed"))) == ("Nothing moved for 10 minutes.", 1)
+    assert (wording.reason(table.debate), len(table.posted("failed"))) == ("Nothing moved for 10 minutes.", 1)
 
 
 def test_waiting_for_a_person_does_not_count_as_running_time():
     table = (
         Table(setup={"max_minutes": 1, "round_gap_seconds": 3600}).run(lambda debate: debate.round == 1).say("pause")
     )
-    assert table.run().debate.pending == {}
+    assert table.run().stored.pending == {}
     table.now += 86_400
-    assert table.say("resume").run().debate.seconds_run < 1
+    assert table.say("resume").run(in_stage("writing")).debate.run.seconds < 1
 
 
 def test_an_error_that_retrying_cannot_fix_fails_at_once():
@@ -125,7 +126,7 @@ def test_when_nobody_can_open_the_debate_fails_and_a_retry_starts_afresh():
     table = Table(speech=lambda *_: "error").run()
     assert table.debate.status == "failed"
     table.speech = lambda *_: None
-    assert table.press("resume").run().brief.caveats == ()
+    assert table.press("resume").run().caveats == []
 
 
 def test_a_failed_ballot_leaves_the_last_stated_vote_in_the_count():
@@ -134,14 +135,14 @@ def test_a_failed_ballot_leaves_the_last_stated_vote_in_the_count():
 
 
 def test_a_seat_with_no_counted_vote_is_named():
-    assert Table("AAB ").run().brief.caveats == ("Founder (AI) cast no vote, and is not in the count.",)
+    assert Table("AAB ").run().caveats == ["Founder (AI) cast no vote, and is not in the count."]
 
 
 @pytest.mark.parametrize("cause", ["fatal", "busy"])
 def test_the_debate_goes_on_without_a_persona_whose_own_model_is_out(cause):
     panel = (persona("finance").model_copy(update={"model": "other"}), persona("legal"), persona("people"))
     table = Table("AAB", lambda call, _: cause if call.persona == "finance" else None, panel=panel).run()
-    assert table.brief.caveats[0].startswith("Finance (AI) is missing")
+    assert table.caveats[0].startswith("Finance (AI) is missing")
 
 
 def test_an_overload_that_does_not_end_fails_with_its_own_reason():

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,24 @@ def recognised(text):
 def test_code_never_takes_a_reply_for_anything_but_what_it_is():
     assert len(REPLIES) == 60
     assert [reply for reply in REPLIES if recognised(reply["text"]) not in (None, reply["intent"])] == []
+
+
+def test_code_recognises_every_reply_that_is_only_a_command_so_that_it_needs_no_model():
+    certain = Counter(reply["intent"] for reply in REPLIES if recognised(reply["text"]))
+    assert certain == {"stop": 4, "pause": 1, "wrap_up": 1, "aside": 1}
+
+
+@pytest.mark.parametrize(
+    ("intent", "words"),
+    [
+        ("stop", "stop|halt|cancel|abort"),
+        ("pause", "pause|wait|hold on"),
+        ("resume", "resume|continue"),
+        ("wrap_up", "wrap up|wrap it up|summarise|summarize"),
+    ],
+)
+def test_each_word_in_the_manual_is_a_command(intent, words):
+    assert {recognised(word) for word in words.split("|")} == {intent}
 
 
 @pytest.mark.parametrize(

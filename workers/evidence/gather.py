@@ -1,7 +1,7 @@
 """Reads what a debate was given, and keeps every name and address in it distinct."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -22,7 +22,12 @@ _SHARED_STEM = re.compile(r"(.+)(?:!| #)\d+(?:-\d+| part \d+)?")  # a sheet or a
 
 
 def gather(
-    attachments: Sequence[Attachment], *, slack: Slack | None, channel: str, taken: Sequence[Source] = ()
+    attachments: Sequence[Attachment],
+    *,
+    slack: Slack | None,
+    channel: str,
+    taken: Sequence[Source] = (),
+    before_each: Callable[[], None] = lambda: None,
 ) -> list[Source]:
     """A source for each attachment, in order, and then one for each thing attached to the messages among them."""
     reader = Channel(slack, channel) if slack else None
@@ -32,6 +37,7 @@ def gather(
         return max(0, MAX_SOURCES - sum(bool(source.passages) for source in sources))
 
     def add(attachment: Attachment) -> None:
+        before_each()
         names = {source.name.casefold() for source in sources}
         try:
             if not room():

@@ -33,7 +33,7 @@ class Library:
         self._extra = list(extra)
 
     @property
-    def shelf(self) -> list[Source]:
+    def readable(self) -> list[Source]:
         """What the tools can search and read."""
         return [*self.sources, *self.documents]
 
@@ -64,12 +64,12 @@ class Library:
 
     def named(self, name: str) -> Source | None:
         key = index.address_key(name)
-        return next((source for source in self.shelf if index.address_key(source.name) == key), None)
+        return next((source for source in self.readable if index.address_key(source.name) == key), None)
 
     def search(self, query: str, most: int = 5) -> list[Passage]:
         """The passages of the sources and documents that best match the query, by BM25."""
-        shelf = self.shelf
-        indexes = [index.of_source(source).keywords() for source in shelf]
+        readable = self.readable
+        indexes = [index.of_source(source).keywords() for source in readable]
         total = sum(len(lengths) for _, lengths in indexes)
         average = sum(sum(lengths) for _, lengths in indexes) / max(total, 1)
         scores: dict[tuple[int, int], float] = defaultdict(float)
@@ -81,7 +81,7 @@ class Library:
                     length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths[position] / average
                     scores[number, position] += rarity * count / (count + SATURATION * length)
         best = heapq.nlargest(most, scores, key=scores.__getitem__)
-        return [shelf[number].passages[position] for number, position in best]
+        return [readable[number].passages[position] for number, position in best]
 
     def grade(self, item: Figure | Quote, cited: Sequence[Passage] = ()) -> Grade:
         """Where a figure or quotation comes from: "sourced", "calculated" or, failing both, "estimate"."""
@@ -100,8 +100,8 @@ class Library:
             yield "sourced", index.of_source(source)
 
     def _at(self, key: str) -> Iterator[Passage]:
-        # A tool may have added only an excerpt, so the shelf comes first.
-        for source in self.shelf:
+        # A tool may have added only an excerpt, so whole sources come first.
+        for source in self.readable:
             yield from index.of_source(source).at(key)
         yield from (passage for passage in reversed(self._extra) if index.address_key(passage.address) == key)
 

@@ -12,13 +12,14 @@ from anthropic.types import TextBlockParam, ToolParam
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel
 
-from roundtable.debate import drafting, tally
+from roundtable.debate import drafts, voting
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
 from roundtable.llm.call import ModelRequest
+from roundtable.record import wording
 from roundtable.text import clip, date_of
-from workers.dossier import Dossier
+from workers.evidence.dossier import Dossier
 from workers.prompts.shapes import TAGS, BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape, schema_of
 
 TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 4_000, 1_000
@@ -63,8 +64,8 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) 
         task=call.task,
         purpose=rules.round_prompts[debate.round - 1] if has_purpose else "",
         unheard=[entry.address for entry in since if entry.type == "point" and entry.text],
-        vote=tally.latest_votes(debate).get(persona.id),
-        blind=next(iter(tally.blind_votes(debate).values()), ""),
+        vote=voting.latest_votes(debate).get(persona.id),
+        blind=next(iter(voting.blind_votes(debate).values()), ""),
         tools=[tool["name"] for tool in dossier.toolbox.definitions(persona.tools)] if tools else None,
         calls=tool_calls(debate, call),
         language=_language(debate),
@@ -79,14 +80,14 @@ def fold(debate: Debate, dossier: Dossier, tools: list[ToolParam]) -> ModelReque
 
 
 def brief(debate: Debate, dossier: Dossier) -> ModelRequest:
-    count = tally.count(debate)
+    count = voting.count(debate)
     ballots = {turn.persona: turn.say for turn in debate.turns if turn.task == "ballot"}
     task = _text(
         "brief",
         debate=debate,
         tally=count,
         ballots=[(debate.persona(who).name, vote, ballots.get(who, "")) for who, vote in count.final.items()],
-        caveats=drafting.caveats(debate),
+        caveats=wording.caveats(drafts.caveats(debate)),
         previous=debate.briefs[-1] if debate.briefs else None,
         language=_language(debate),
     )
@@ -95,7 +96,7 @@ def brief(debate: Debate, dossier: Dossier) -> ModelRequest:
 
 def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> ModelRequest:
     task = _text(
-        "follow_up", debate=debate, brief=debate.briefs[-1], persona=debate.persona(call.persona), text=call.text
+        "follow_up", debate=debate, brief=debate.briefs[-1], persona=debate.persona(call.persona), text=call.reply.text
     )
     return _to_moderator(debate, "follow_up", FollowUpShape, TURN_TOKENS, [*_record(debate, dossier), task])
 
@@ -158,14 +159,14 @@ def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
 def _transcript(debate: Debate, *, blind: bool = False, findings: bool = False) -> Iterator[str]:
     """People's points and the evidence outlast a fold. A blind opening hears people, but no colleague."""
     if debate.folded:
-        folded = [entry for entry in debate.transcript[: debate.folded] if entry.type == "turn" and entry.spoken]
+        folded = [turn for turn in debate.spoken if turn.id < debate.folded]
         claims = {claim.source: claim for turn in folded for claim in turn.claims if claim.source}
         found = {passage.address: passage for turn in folded for passage in turn.findings if findings}
         yield BLOCKS.earlier(debate.digest, claims.values(), found.values())
-    for index, entry in enumerate(debate.transcript):
+    for entry in debate.transcript:
         if entry.type == "point":
             yield from [BLOCKS.point(entry)] if entry.text else []
-        elif index >= debate.folded and not blind and (entry.spoken or (entry.findings and findings)):
+        elif entry.id >= debate.folded and not blind and (entry.spoken or (entry.findings and findings)):
             cited = [claim for claim in entry.claims if claim.source and claim.source not in entry.say]
             yield BLOCKS.turn(debate.persona(entry.persona).name, entry.say, cited, entry.findings if findings else ())
 

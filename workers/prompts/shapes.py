@@ -9,9 +9,9 @@ import anthropic
 from anthropic.types import Message
 from pydantic import BaseModel, ValidationError
 
-from roundtable.debate.events import Intent
+from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Persona
-from roundtable.errors import EffectError
+from roundtable.debate.transcript import Intent
 
 UNUSABLE = {"max_tokens": "was cut off", "refusal": "was a refusal", "tool_use": "was only calls to tools"}
 THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
@@ -54,6 +54,7 @@ class BriefShape(BaseModel):
 
 
 class FollowUpShape(BaseModel):
+    remark: bool = False
     say: str
 
 

@@ -69,7 +69,7 @@ def fields(asked: Asked) -> dict[str, Any]:
         case "brief":
             return _brief(asked)
         case "follow_up":
-            return {"say": f"A real model would answer this from the debate's record. {LABEL}"}
+            return {"remark": False, "say": f"A real model would answer this from the debate's record. {LABEL}"}
         case "fold":
             return {
                 "say": f"The panel differs on how far to go. {LABEL}",

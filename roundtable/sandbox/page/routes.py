@@ -6,17 +6,14 @@ import html
 import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from aiohttp import web
 
+from roundtable.sandbox.slack.local import LocalSlack
 from roundtable.sandbox.slack.model import ADMIN, COLLEAGUE, GENERAL, GUEST, YOU, Message, Refusal, View
 from roundtable.sandbox.slack.text import Json
 from roundtable.sandbox.slack.workspace import Workspace
-
-if TYPE_CHECKING:
-    from roundtable.sandbox.slack.local import LocalSlack
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -35,8 +32,9 @@ HEADERS = {
 
 
 class Page:
-    def __init__(self, slack: "LocalSlack", space: Workspace, notice: str) -> None:
+    def __init__(self, slack: LocalSlack, space: Workspace, notice: str) -> None:
         self._slack, self._space, self._notice = slack, space, notice
+        space.users[YOU].admin = True
 
     def routes(self) -> list[web.RouteDef]:
         """The page, its files and its three endpoints. A permalink opens the page on that message."""

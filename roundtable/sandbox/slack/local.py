@@ -1,5 +1,6 @@
 """The local Slack, put together."""
 
+from collections.abc import Callable
 from typing import Self
 
 from aiohttp import web
@@ -21,18 +22,16 @@ class LocalSlack(Settings, People):
 
     bot_user = BOT_USER
 
-    def __init__(self, port: int = 0, notice: str = "", page: bool = False) -> None:
+    def __init__(
+        self, port: int = 0, page: "Callable[[LocalSlack, Workspace], list[web.RouteDef]] | None" = None
+    ) -> None:
         super().__init__()
         self._space, self._delivery = Workspace(self), Delivery(self)
         self._api = Api(self._space, self._delivery)
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.add_routes(self._api.routes())
         if page:
-            # Imported here because the page builds on this package.
-            from roundtable.sandbox.page.routes import Page
-
-            self._space.users[YOU].admin = True
-            app.add_routes(Page(self, self._space, notice).routes())
+            app.add_routes(page(self, self._space))
         self._server = Server(app, port)
         self.url = self._space.url = self._server.url
         self.signing_secret = self._delivery.signing_secret

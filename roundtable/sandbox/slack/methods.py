@@ -58,6 +58,15 @@ def update(space: Workspace, args: Json) -> Json:
     return {"channel": message.channel, "ts": message.ts, "text": message.text, "message": space.message_json(message)}
 
 
+@method("chat.delete", "chat:write", 50)
+def delete(space: Workspace, args: Json) -> Json:
+    message = _message(_joined(space, args["channel"]), args["ts"])
+    if message.user not in (None, BOT_USER):
+        raise Refusal("cant_delete_message")
+    space.delete(message)
+    return {"channel": message.channel, "ts": message.ts}
+
+
 @method("chat.postEphemeral", "chat:write", 100)
 def post_ephemeral(space: Workspace, args: Json) -> Json:
     channel = _joined(space, args["channel"])

@@ -36,6 +36,6 @@ def _best_part(passage: Passage, wanted: set[str]) -> Passage:
 
 
 def _contents(library: Library) -> str:
-    names = [source.name for source in library.shelf if source.passages]
+    names = [source.name for source in library.readable if source.passages]
     more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
     return f"Sources: {', '.join(names[:MAX_NAMES]) or 'none'}{more}."

@@ -99,7 +99,7 @@ def _kind(library: Library, table: Table, rows: list[Row], position: int) -> tup
 
 
 def _passage_of(library: Library, table: Table, row: Row) -> Passage | None:
-    source = next(source for source in library.shelf if any(each is table for each in source.tables))
+    source = next(source for source in library.readable if any(each is table for each in source.tables))
     return Library([source]).find(row.address)
 
 
@@ -110,7 +110,7 @@ def _is_total(row: Row) -> bool:
 
 
 def _table(library: Library, name: str) -> Table:
-    tables = [(source.name, table) for source in library.shelf for table in source.tables]
+    tables = [(source.name, table) for source in library.readable for table in source.tables]
     full = [table.name if table.name.startswith(file) else f"{file} {table.name}" for file, table in tables]
     for names in (full, [table.name for _, table in tables], [file for file, _ in tables]):
         found = [

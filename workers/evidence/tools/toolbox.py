@@ -7,8 +7,8 @@ from typing import Any
 import structlog
 from anthropic.types import ToolParam
 
-from roundtable import mcp
 from roundtable.config.schema import McpServer
+from roundtable.runtime import mcp
 from workers.evidence.library import Library
 from workers.evidence.tools import calculator, lookup, remote, table
 from workers.evidence.tools.result import ToolError, ToolResult
@@ -34,11 +34,11 @@ class Tool:
 
 
 def _has_text(library: Library) -> bool:
-    return any(source.passages for source in library.shelf)
+    return any(source.passages for source in library.readable)
 
 
 def _has_tables(library: Library) -> bool:
-    return any(source.tables for source in library.shelf)
+    return any(source.tables for source in library.readable)
 
 
 BUILT_IN = {

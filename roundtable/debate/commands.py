@@ -1,0 +1,153 @@
+"""What people, and the machinery around the rules, ask of a debate. Giving one twice is the same as giving it once."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from roundtable.debate.transcript import Reply
+
+BUTTON = "button"  # the gesture of every mark that is not a reaction
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who acts, and when. A guest, or someone from another organisation, is no `member`."""
+
+    user: str
+    at: float
+    member: bool = True
+    admin: bool = False
+
+
+@dataclass(frozen=True)
+class Hear:
+    """A person wrote in the thread, or changed what they wrote."""
+
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Unhear:
+    """A reply was deleted."""
+
+    reply: str
+
+
+@dataclass(frozen=True)
+class Steer:
+    by: Actor
+    control: Literal["stop", "pause", "resume", "wrap_up"]
+
+
+@dataclass(frozen=True)
+class GoOn:
+    """Stop waiting for the team."""
+
+    by: Actor
+
+
+@dataclass(frozen=True)
+class Forget:
+    by: Actor
+
+
+@dataclass(frozen=True)
+class OnBrief:
+    """A command about one version of the brief."""
+
+    by: Actor
+    version: int
+
+
+@dataclass(frozen=True)
+class Approve(OnBrief):
+    gesture: str = BUTTON
+
+
+@dataclass(frozen=True)
+class Reject(OnBrief):
+    gesture: str = BUTTON
+
+
+@dataclass(frozen=True)
+class Choose(OnBrief):
+    option: str
+    gesture: str = BUTTON
+
+
+@dataclass(frozen=True)
+class Decide(OnBrief):
+    """Decide in one's own words. This ends any run of the panel, and version 0 is a debate with no brief yet."""
+
+    words: str
+
+
+@dataclass(frozen=True)
+class Agree(OnBrief):
+    """Agree to another decider's words, named by their digest."""
+
+    digest: str
+
+
+@dataclass(frozen=True)
+class Withdraw(OnBrief):
+    gesture: str = BUTTON
+
+
+@dataclass(frozen=True)
+class SetReview(OnBrief):
+    at: float | None
+
+
+@dataclass(frozen=True)
+class Review(OnBrief):
+    turned_out: str
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Do whatever is due. This starts a new debate."""
+
+
+@dataclass(frozen=True)
+class Halt:
+    """Stop from outside the thread: by stop-all, or by Ctrl-C in a terminal."""
+
+    reason: str
+    user: str = ""
+
+
+@dataclass(frozen=True)
+class Fail:
+    """People cannot be shown the debate."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Close:
+    """The debate's thread is gone, so it can never run again."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Proceed:
+    """People can now read everything that has been said."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """The leading call has begun to answer, so the calls that wait for its cache may start."""
+
+    effect: str
+
+
+@dataclass(frozen=True)
+class Expire:
+    """Retention has run out for whatever was last active before this time."""
+
+    before: float
+
+
+ByPerson = Hear | Steer | GoOn | Forget | OnBrief
+Command = ByPerson | Unhear | Tick | Halt | Fail | Close | Proceed | Release | Expire

@@ -1,0 +1,47 @@
+"""From the moderator's words and the count to a brief."""
+
+from collections.abc import Iterator
+
+from roundtable.debate import voting
+from roundtable.debate.brief import Brief, Caveat, Summary
+from roundtable.debate.state import Debate
+
+
+def draft(debate: Debate, summary: Summary, heard: int, *first: Caveat) -> Brief:
+    return Brief(
+        version=len(debate.briefs) + 1,
+        options=debate.options,
+        summary=summary,
+        tally=voting.count(debate),
+        caveats=(*first, *caveats(debate)),
+        unanswered=tuple(question.text for question in debate.open_questions),
+        rounds=max(debate.round, 1),
+        heard=heard,
+        cost_usd=debate.cost_usd,
+    )
+
+
+def caveats(debate: Debate) -> Iterator[Caveat]:
+    """Whatever weakens the brief, to be said before it."""
+    if debate.run.cut_short:
+        yield Caveat(kind=debate.run.cut_short)
+    elif debate.wrapped_by is not None and debate.setup.format.outcome != "ranking":
+        yield Caveat(kind="wrapped_up")
+    votes = voting.latest_votes(debate)
+    for persona in debate.panel:
+        turns = [turn for turn in debate.turns if turn.persona == persona.id]
+        if not any(turn.spoken for turn in turns):
+            yield Caveat(kind="missing", about=persona.label)
+        elif votes and persona.id not in votes:
+            yield Caveat(kind="no_ballot", about=persona.label)
+        elif failed := sum(bool(turn.failure) for turn in turns):
+            yield Caveat(kind="failed_turns", about=persona.label, count=failed, of=len(turns))
+    if voting.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.spoken):
+        yield Caveat(kind="untested")
+    if debate.setup.format.outcome == "decision" and not votes:
+        yield Caveat(kind="no_vote")
+    unread = [reading.name for reading in debate.readings if not reading.source]
+    if unread := unread + [attachment.name for each in debate.unread for attachment in each.attachments]:
+        yield Caveat(kind="unread", about=", ".join(unread))
+    if partly := [reading.name for reading in debate.readings if reading.source and reading.problems]:
+        yield Caveat(kind="partly_read", about=", ".join(partly))

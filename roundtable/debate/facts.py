@@ -1,0 +1,164 @@
+"""What the rules report. Posts, audit lines and search each follow these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from roundtable.debate.results import Cause
+from roundtable.debate.transcript import Intent, Turn
+
+# Why a person's command did nothing, or not what they may expect.
+Why = Literal[
+    "not_a_decider", "may_not_forget", "superseded", "reopened", "which_option", "words_changed", "date_passed",
+    "not_standing", "finished", "held", "too_long", "too_many", "react_to_decide", "say_what_changed", "closed",
+    "not_waiting", "no_answer",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Fact:
+    pass
+
+
+@dataclass(frozen=True)
+class Started(Fact):
+    pass
+
+
+@dataclass(frozen=True)
+class Entered(Fact):
+    """It may run where it was asked."""
+
+
+@dataclass(frozen=True)
+class Admitted(Fact):
+    """It has a slot, or a place in the queue for one."""
+
+
+@dataclass(frozen=True)
+class TurnTaken(Fact):
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class TeamAsked(Fact):
+    question: int
+
+
+@dataclass(frozen=True)
+class ReplyHeard(Fact):
+    reply: str
+    user: str
+    intent: Intent
+
+
+@dataclass(frozen=True)
+class PointChanged(Fact):
+    reply: str
+    user: str
+    deleted: bool
+
+
+@dataclass(frozen=True)
+class Controlled(Fact):
+    control: str
+    user: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Braked(Fact):
+    """It has just been stopped, or has just failed."""
+
+
+@dataclass(frozen=True)
+class EffectFailed(Fact):
+    effect: str
+    cause: Cause
+    reason: str
+
+
+@dataclass(frozen=True)
+class Briefed(Fact):
+    version: int
+
+
+@dataclass(frozen=True)
+class Marked(Fact):
+    """A decider took a stance on a brief, or took it back."""
+
+    action: Literal["approve", "reject", "withdraw"]
+    user: str
+    version: int
+    choice: str
+
+
+@dataclass(frozen=True)
+class DecisionMade(Fact):
+    version: int
+    approved: bool
+
+
+@dataclass(frozen=True)
+class DecisionWithdrawn(Fact):
+    version: int
+    approved: bool
+
+
+@dataclass(frozen=True)
+class ReviewSet(Fact):
+    user: str
+    at: float | None
+
+
+@dataclass(frozen=True)
+class ReviewDue(Fact):
+    version: int
+
+
+@dataclass(frozen=True)
+class Reviewed(Fact):
+    user: str
+    turned_out: str
+
+
+@dataclass(frozen=True)
+class Reopened(Fact):
+    user: str
+
+
+@dataclass(frozen=True)
+class NotReopened(Fact):
+    reason: str
+
+
+@dataclass(frozen=True)
+class FollowUpAsked(Fact):
+    user: str
+
+
+@dataclass(frozen=True)
+class FollowUpAnswered(Fact):
+    number: int
+
+
+@dataclass(frozen=True)
+class Requested(Fact):
+    what: Literal["why", "export", "forget"]
+    user: str
+
+
+@dataclass(frozen=True)
+class Refused(Fact):
+    """`action` names what was refused for the audit trail. A hint has none."""
+
+    user: str
+    action: str
+    why: Why
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Erased(Fact):
+    """By a person, or by retention if there is none."""
+
+    user: str

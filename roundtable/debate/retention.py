@@ -1,0 +1,33 @@
+"""What is left of a debate once it is forgotten, or past its retention."""
+
+from roundtable.debate.state import Debate
+
+
+def may_forget(debate: Debate, user: str, admin: bool) -> bool:
+    return admin or user in (debate.setup.asker, *debate.setup.deciders)
+
+
+def wipe(debate: Debate) -> None:
+    """Keep only ids and numbers. Every field that is not named here goes, so a new one cannot be forgotten."""
+    kept = {"id", "channel", "created_at", "now", "active_at", "cost_usd", "closed", "stage", "work", "facts"}
+    moderator = debate.setup.format.moderator
+    setup = debate.setup.model_validate(
+        {"question": "", "format": {"name": "", "moderator": moderator}, "budget_usd": 0, "triage_model": ""}
+    )
+    blank = Debate(id=debate.id, setup=setup, created_at=0)
+    for name in Debate.model_fields.keys() - kept:
+        setattr(debate, name, getattr(blank, name))
+    debate.work.pending.clear()
+
+
+def expire_sources(debate: Debate) -> None:
+    """A debate that is kept for its decision loses the text of its sources, and all that tools found."""
+    expired = {"source": "", "problems": (), "expired": True}
+    debate.readings = [reading.model_copy(update=expired) if reading.source else reading for reading in debate.readings]
+    debate.setup = debate.setup.model_copy(update={"attachments": ()})
+    debate.unread = []
+    for waiting in debate.inbox:
+        waiting.reply = waiting.reply.model_copy(update={"attachments": ()})
+    debate.transcript = [
+        entry.model_copy(update={"findings": ()}) if entry.type == "turn" else entry for entry in debate.transcript
+    ]

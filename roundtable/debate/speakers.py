@@ -1,0 +1,108 @@
+"""Who sits on the panel, who speaks next, and what is kept of a turn. Code chooses, at no model cost."""
+
+from zlib import crc32
+
+from rapidfuzz import fuzz
+
+from roundtable.debate import facts, voting
+from roundtable.debate.effects import Fold, Speak
+from roundtable.debate.intents import mentioned
+from roundtable.debate.keywords import keywords
+from roundtable.debate.results import Spoke
+from roundtable.debate.stages import Ballot, Speaking
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Framing, Score, Speech, Task, Turn
+
+PER_KEYWORD, MAX_KEYWORDS = 1.0, 3
+PER_SILENT_TURN = 0.5
+MENTIONED = 2.0
+JUST_SPOKE = -10.0  # outweighs relevance and a mention together
+LATEST = 2  # entries of the transcript that count as the latest
+REPEATS = 92  # similarity, out of 100, from which a turn only repeats an earlier one
+# Once this many spoken turns are in the prompt, all but the latest few fold into the digest.
+FOLD_AT, FOLD_KEEPS = 32, 6
+
+
+def seat(debate: Debate, framing: Framing) -> None:
+    """Picks that the moderator got wrong are made up from the pool, and one of them opposes."""
+    rules = debate.setup.format
+    pool = {persona.id: persona for persona in rules.pool}
+    preferred = dict.fromkeys(name for name in (framing.opponent, *framing.picked, *pool) if name in pool)
+    seated = list(preferred)[: rules.picks]
+    picked = [name for name in dict.fromkeys((*framing.picked, *seated)) if name in seated]  # in the moderator's order
+    opponent = framing.opponent if framing.opponent in picked else picked[-1] if picked else ""
+    debate.framing = framing.model_copy(update={"picked": tuple(picked), "opponent": opponent})
+    debate.panel = [*rules.panel, *(pool[name] for name in picked)]
+    debate.setup = debate.setup.model_copy(update={"format": rules.model_copy(update={"pool": ()})})
+
+
+def call(debate: Debate, persona: str, task: Task, ranked: tuple[Score, ...] = (), *, leads: bool = False) -> Speak:
+    own_model = debate.persona(persona).model != debate.setup.format.moderator.model
+    return Speak(persona=persona, task=task, scores=ranked, leads=leads, own_model=own_model)
+
+
+def next_speaker(debate: Debate, waiting: list[str]) -> Speak | None:
+    """The next turn of this round, if anyone still has one."""
+    # A challenge opens the round after the openings, or stands alone when the cap allows no such round.
+    if voting.challenge_owed(debate) and (waiting or debate.round >= debate.last_round):
+        ranked = scores(debate, waiting or debate.seats)
+        return call(debate, debate.framing.opponent or ranked[0].persona, "challenge", ranked)
+    ranked = scores(debate, waiting)
+    return call(debate, ranked[0].persona, "round", ranked) if ranked else None
+
+
+def fold(debate: Debate) -> Fold | None:
+    unfolded = [turn.id for turn in debate.spoken if turn.id >= debate.folded]
+    return Fold(upto=unfolded[-FOLD_KEEPS]) if len(unfolded) >= FOLD_AT else None
+
+
+def record(debate: Debate, called: Speak, result: Spoke) -> None:
+    speech, stage = result.speech, debate.stage
+    vote = speech.vote if speech.vote in debate.options else ""
+    say = "" if called.task == "round" and _repeats(debate, called.persona, speech, vote) else speech.say
+    turn = Turn(
+        **{**dict(speech), "say": say, "vote": vote},
+        id=len(debate.turns) + 1,
+        persona=called.persona,
+        round=debate.round,
+        task=called.task,
+        scores=called.scores,
+        failure=result.failure,
+    )
+    debate.transcript.append(turn)
+    debate.tell(facts.TurnTaken(turn))
+    if called.task == "addressed":
+        debate.run.addressed = [each for each in debate.run.addressed if each.persona != called.persona]
+    if isinstance(stage, Speaking) and (called.task == "ballot") == isinstance(stage, Ballot):
+        stage.waiting = [persona for persona in stage.waiting if persona != called.persona]
+
+
+def _repeats(debate: Debate, persona: str, speech: Speech, vote: str) -> bool:
+    own = [turn for turn in debate.spoken if turn.persona == persona][-3:]
+    cited = {claim.source for turn in own for claim in turn.claims}
+    if vote not in ("", voting.latest_votes(debate).get(persona)) or {c.source for c in speech.claims} - cited - {""}:
+        return False
+    return any(fuzz.ratio(turn.say, speech.say) >= REPEATS for turn in own)
+
+
+def scores(debate: Debate, candidates: list[str]) -> tuple[Score, ...]:
+    """The candidates' claims to the floor, strongest first."""
+    spoken = debate.spoken
+    latest = [turn.say for turn in spoken[-LATEST:]] + [point.text for point in debate.points[-LATEST:]]
+    subject = set(keywords(" ".join([debate.setup.question, *latest])))
+    speakers = [turn.persona for turn in reversed(spoken)]
+    called = mentioned(spoken[-1].say, debate.panel) if spoken else []
+
+    def score(persona_id: str) -> Score:
+        own = set(keywords(" ".join(debate.persona(persona_id).keywords)))
+        silent_for = speakers.index(persona_id) if persona_id in speakers else len(speakers)
+        return Score(
+            persona=persona_id,
+            relevance=PER_KEYWORD * min(len(own & subject), MAX_KEYWORDS),
+            silence=PER_SILENT_TURN * min(silent_for, len(debate.panel)),
+            mention=MENTIONED * (persona_id in called),
+            just_spoke=JUST_SPOKE if speakers[:1] == [persona_id] else 0,
+            tie_break=crc32(f"{debate.id} {len(spoken)} {persona_id}".encode()) % 100 / 1000,
+        )
+
+    return tuple(sorted(map(score, candidates), key=lambda score: -score.total))

@@ -1,0 +1,34 @@
+"""A record as a Markdown decision record, under the headings of MADR."""
+
+import re
+from collections.abc import Callable
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from roundtable.record import Record
+from roundtable.text import printable
+
+MARKUP = re.compile(r"[\\`*_\[\]<>|~#$&]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?=\s)")
+
+
+def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
+    deciders = [name_of(user) or user for user in record.decision.by] if record.decision else []
+    return TEMPLATE.render(
+        record=record, deciders=deciders, names={persona.id: f"{persona.name} (AI)" for persona in record.panel}
+    )
+
+
+def _inert(value: object) -> str:
+    """Text that renders as written, on one line of the document: no links, images, HTML or headings."""
+    lines = (line.strip() for line in printable(str(value)).splitlines())
+    return "<br>".join(MARKUP.sub(lambda match: "\\" + match[0], line) for line in lines)
+
+
+TEMPLATE = Environment(
+    loader=PackageLoader("roundtable.record", "."),
+    undefined=StrictUndefined,
+    finalize=_inert,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+).get_template("madr.md.j2")

@@ -1,0 +1,1 @@
+"""How processes start, log, report and stop, and the MCP servers that they run or call."""

@@ -1,0 +1,235 @@
+"""Keeps a debate's thread true, with no I/O.
+
+Facts become posts, which leave one at a time and in order. A post is edited whenever its view differs from what Slack
+was last sent, so nothing has to remember which change shows where.
+"""
+
+from roundtable.debate import commands, facts, machine
+from roundtable.debate.results import Failed, Result
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Intent
+from roundtable.record import wording
+from roundtable.slack import views, whispers
+from roundtable.slack.thread import (
+    KEPT_TRUE,
+    CardOverwritten,
+    Deleted,
+    Edit,
+    Post,
+    React,
+    Reconnected,
+    Reread,
+    Retire,
+    Send,
+    Sent,
+    SlackEffect,
+    SlackEvent,
+    Thread,
+)
+
+RECEIPTS: dict[Intent, str] = {
+    "steer": "eyes",
+    "stop": "octagonal_sign",
+    "pause": "double_vertical_bar",
+    "resume": "arrow_forward",
+    "wrap_up": "checkered_flag",
+}
+IN_ORIGIN = ("origin_link", "origin_outcome")
+PANELS_WORDS = ("turn", "question")
+CARD_DELETED = "The card was deleted."
+LONGEST_WAIT = 3600  # between two tries of a place that refuses us
+
+
+def receive(debate: Debate, thread: Thread, event: machine.Event | SlackEvent, now: float) -> machine.Event:
+    """Take Slack's part of an event, and return what the rules need to hear of it."""
+    match event:
+        case Result() if event.effect in thread.work.pending:
+            return _conclude(debate, thread, thread.work.pending.pop(event.effect), event, now)
+        case Deleted():
+            return _deleted(thread, event.ts)
+        case CardOverwritten():
+            for post in thread.posts("card"):
+                post.shown = ""
+                thread.work.cancel(Edit, post=post.id)
+        case Reconnected():
+            _try_again(thread, now)
+            _reread(debate, thread)
+        case _:
+            if isinstance(event, commands.ByPerson):
+                _try_again(thread, now)
+            return event
+    return commands.Tick()
+
+
+def follow(debate: Debate, thread: Thread, told: list[facts.Fact]) -> None:
+    for fact in told:
+        _follow(debate, thread, fact)
+    _announce(debate, thread)
+    in_hand = {send.post.id for send in thread.work.of(Send)}
+    thread.outbox = [post for post in thread.outbox if post.id in in_hand or _wanted(debate, thread, post)]
+    if not in_hand and (post := next((post for post in thread.outbox if may_send(debate, thread, post)), None)):
+        thread.work.start(Send(post=post))
+    for post in thread.posted:
+        if not thread.work.of(Edit, post=post.id) and views.of(debate, thread, post).digest() != post.shown:
+            thread.work.start(Edit(post=post.id))
+
+
+def caught_up(thread: Thread) -> bool:
+    return bool(thread.card_ts) and not any(post.kind in PANELS_WORDS for post in thread.outbox)
+
+
+def may_send(debate: Debate, thread: Thread, post: Post) -> bool:
+    """Asked again by the worker at the last moment, so that only a turn already on the wire can follow a stop."""
+    if post not in thread.outbox or not _wanted(debate, thread, post):
+        return False
+    if post.kind in PANELS_WORDS:
+        return debate.finished or (debate.live and not debate.listening)
+    return bool(post.user or thread.card_ts) or post.kind == "card"
+
+
+def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
+    place = thread.place
+    match fact:
+        case facts.Entered() if place.mention_ts:
+            thread.work.start(React(ts=place.mention_ts, emoji=RECEIPTS["steer"]))
+        case facts.Admitted() if not thread.card_ts and not thread.posts("card"):
+            thread.queue("card")
+        case facts.TurnTaken() if fact.turn.spoken:
+            thread.queue("turn", fact.turn.id)
+        case facts.TeamAsked():
+            thread.queue("question", fact.question)
+        case facts.ReplyHeard():
+            thread.work.start(React(ts=fact.reply, emoji=RECEIPTS[fact.intent]))
+        case facts.Braked() if thread.posts("card"):
+            thread.queue("failed" if debate.status == "failed" else "stopped")
+        case facts.Braked() if not thread.card_ts:
+            thread.queue("refusal", text=wording.reason(debate), user=debate.setup.asker)
+        case facts.Briefed():
+            thread.queue("brief", fact.version)
+            if fact.version == 1:
+                thread.queue("origin_outcome")
+        case facts.NotReopened():
+            thread.queue("notice", text=f"Not reopened. {fact.reason}")
+        case facts.FollowUpAnswered():
+            thread.queue("follow_up", fact.number)
+        case facts.ReviewDue():
+            thread.queue("reminder", fact.version)
+        case facts.Requested(what="forget"):
+            thread.queue("confirm_forget", user=fact.user)
+        case facts.Requested() if debate.closed:
+            thread.queue("whisper", text=whispers.text(debate, "closed"), user=fact.user)
+        case facts.Requested():
+            thread.queue("why" if fact.what == "why" else "export")
+        case facts.Refused():
+            thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), user=fact.user)
+        case facts.Erased():
+            thread.outbox, thread.posted = [], []
+            thread.work.pending.clear()
+            thread.place = place.model_copy(update={"response_url": ""})
+            if thread.card_ts:
+                # Whatever was on the wire must land first, or it would bring the controls back.
+                thread.work.start(Retire(at=debate.now + 1))
+            if thread.card_ts and fact.user:
+                thread.queue("erased", user=fact.user if debate.closed else "")
+
+
+def _announce(debate: Debate, thread: Thread) -> None:
+    """Each decision is told to the channel once. If it comes to stand again, its post says so."""
+    if (brief := debate.standing) and brief.decision and not debate.closed:
+        told = {(post.ref, post.text) for post in thread.posts("announcement")}
+        if (brief.version, brief.decision.text) not in told:
+            thread.queue("announcement", brief.version, text=brief.decision.text)
+
+
+def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:
+    """False once events have overtaken a post that has yet to be sent."""
+    if post.kind in IN_ORIGIN:
+        return bool(thread.place.origin_ts)
+    if debate.closed and not post.user:  # a post to a missing thread would land in the channel
+        return False
+    return views.is_current(debate, thread, post)
+
+
+def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Result, now: float) -> machine.Event:
+    match effect, result:
+        case _, Failed():
+            if not thread.work.retry(effect, result, now):
+                return _give_up(debate, thread, effect, result, now)
+        case Send(), Sent():
+            _sent(debate, thread, effect.post.model_copy(update={"ts": result.ts, "shown": result.shown}))
+        case Edit(), Sent():
+            for post in thread.posted:
+                if post.id == effect.post:
+                    post.ts, post.shown = result.ts, result.shown
+    return commands.Tick()
+
+
+def _sent(debate: Debate, thread: Thread, post: Post) -> None:
+    _drop(thread, post.id)
+    if post.kind in KEPT_TRUE:
+        thread.posted.append(post)
+    if post.kind == "card":
+        thread.card_ts = post.ts
+        thread.place = thread.place.model_copy(update={"response_url": ""})
+        thread.queue("origin_link")
+    if post.kind in ("card", "brief"):
+        _reread(debate, thread)  # until now, the bot could not tell that replies and reactions to it were ours
+
+
+def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Failed, now: float) -> machine.Event:
+    debate.tell(facts.EffectFailed(effect.type, failure.cause, failure.reason))
+    away = failure.cause in ("barred", "busy")
+    later = {"at": now + min(2**effect.waits, LONGEST_WAIT), "waits": effect.waits + 1}
+    match effect:
+        case Reread() if failure.cause == "gone":
+            return _deleted(thread, thread.card_ts)
+        case Edit() if post := next((post for post in thread.posted if post.id == effect.post), None):
+            if failure.cause == "gone":
+                _drop(thread, post.id)
+                return _deleted(thread, post.ts) if post.kind == "card" else commands.Tick()
+            if away:
+                thread.work.start(effect, **later)
+            else:
+                post.shown = views.of(debate, thread, post).digest()  # until the view next changes
+        case Send(post=post) if failure.cause == "gone" and not post.user and post.kind != "card":
+            _drop(thread, post.id)
+            return _deleted(thread, thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts)
+        case Send(post=post):
+            if post.user or post.kind in ("card", "erased") or failure.cause == "content":
+                _drop(thread, post.id)
+            elif post.kind in PANELS_WORDS and not debate.finished:
+                pass  # it is paid for, so it is sent when the debate is retried
+            elif away or post.kind == "brief":
+                thread.work.start(effect, **later)
+            else:
+                _drop(thread, post.id)
+            if post.kind in ("card", *PANELS_WORDS):
+                return commands.Fail(failure.reason)
+    return commands.Tick()
+
+
+def _deleted(thread: Thread, ts: str) -> machine.Event:
+    if ts == thread.place.origin_ts:
+        thread.place = thread.place.model_copy(update={"origin_ts": ""})
+        return commands.Tick()
+    thread.posted = [post for post in thread.posted if post.ts != ts]
+    return commands.Close(CARD_DELETED) if ts == thread.card_ts else commands.Unhear(ts)
+
+
+def _drop(thread: Thread, post_id: str) -> None:
+    thread.outbox = [post for post in thread.outbox if post.id != post_id]
+    thread.posted = [post for post in thread.posted if post.id != post_id]
+
+
+def _try_again(thread: Thread, now: float) -> None:
+    """Slack has just been heard from, so what has long waited for it need wait no longer."""
+    for effect in list(thread.work.pending.values()):
+        if effect.waits and effect.at > now + 5:
+            del thread.work.pending[effect.id]
+            thread.work.start(effect, at=0)
+
+
+def _reread(debate: Debate, thread: Thread) -> None:
+    if thread.card_ts and not debate.closed and not debate.erased:
+        thread.work.cancel(Reread)
+        thread.work.start(Reread())

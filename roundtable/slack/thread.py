@@ -1,0 +1,125 @@
+"""What Slack has been shown of a debate, what it has yet to be shown, and the work that does so."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from roundtable.debate.results import Result
+from roundtable.debate.setup import Frozen
+from roundtable.debate.work import Effect, Work
+
+Kind = Literal[
+    "card", "turn", "brief", "stopped", "failed", "question", "why", "follow_up", "export", "announcement", "reminder",
+    "origin_link", "origin_outcome", "erased", "notice", "whisper", "refusal", "confirm_forget",
+]  # fmt: skip
+# Once posted, these are edited whenever their view changes. The others say only what cannot change.
+KEPT_TRUE: tuple[Kind, ...] = (
+    "card", "brief", "stopped", "failed", "question", "announcement", "reminder", "origin_outcome",
+)  # fmt: skip
+
+
+class Place(Frozen):
+    """Where in Slack a debate was asked for."""
+
+    channel: str
+    site: str = "https://slack.com/"  # the workspace's address
+    response_url: str = ""  # reaches the asker even where the bot cannot post; dropped once the card is up
+    mention_ts: str = ""  # the message that asked, if one did
+    origin_ts: str = ""  # the thread being debated, if any
+
+
+class Post(BaseModel):
+    """A message. `ref` is the id of what it shows, such as a turn or a version of the brief."""
+
+    id: str
+    kind: Kind
+    ref: int = 0
+    text: str = ""
+    user: str = ""  # makes it private
+    ts: str = ""
+    shown: str = ""  # a digest of what Slack has
+
+
+class Send(Effect):
+    type: Literal["send"] = "send"
+    post: Post
+
+
+class Edit(Effect):
+    """Make a post match its view, as that is when the edit is sent."""
+
+    type: Literal["edit"] = "edit"
+    post: str
+
+
+class React(Effect):
+    type: Literal["react"] = "react"
+    ts: str
+    emoji: str
+
+
+class Reread(Effect):
+    """Look in the thread for replies and reactions whose events never came."""
+
+    type: Literal["reread"] = "reread"
+
+
+class Retire(Effect):
+    """Take the controls off an erased debate's posts, whose words are known only to Slack by then."""
+
+    type: Literal["retire"] = "retire"
+
+
+SlackEffect = Annotated[Send | Edit | React | Reread | Retire, Field(discriminator="type")]
+
+
+@dataclass(frozen=True)
+class Sent(Result):
+    """The end of a `Send` or an `Edit`."""
+
+    ts: str
+    shown: str
+
+
+@dataclass(frozen=True)
+class Deleted:
+    ts: str
+
+
+@dataclass(frozen=True)
+class CardOverwritten:
+    """The bot edited the card by itself, perhaps at the same moment as a worker."""
+
+
+@dataclass(frozen=True)
+class Reconnected:
+    """The bot was away from Slack, and may have missed events."""
+
+
+SlackEvent = Deleted | CardOverwritten | Reconnected
+
+
+class Thread(BaseModel):
+    place: Place
+    card_ts: str = ""
+    outbox: list[Post] = []
+    posted: list[Post] = []  # those that are kept true
+    work: Work[SlackEffect] = Work[SlackEffect](prefix="s")
+
+    def queue(self, kind: Kind, ref: int = 0, *, text: str = "", user: str = "") -> None:
+        self.outbox.append(Post(id=self.work.next_id(), kind=kind, ref=ref, text=text, user=user))
+
+    def posts(self, *kinds: Kind) -> list[Post]:
+        """Posted or not, in order."""
+        return [post for post in (*self.posted, *self.outbox) if post.kind in kinds]
+
+    def ts_of(self, kind: Kind, ref: int = 0) -> str:
+        return next((post.ts for post in self.posted if (post.kind, post.ref) == (kind, ref)), "")
+
+    def link(self, ts: str) -> str:
+        return permalink(self.place.site, self.place.channel, ts)
+
+
+def permalink(site: str, channel: str, ts: str) -> str:
+    return f"{site}archives/{channel}/p{ts.replace('.', '')}"

@@ -1,0 +1,32 @@
+"""What a person is told in private when the rules refuse them."""
+
+from roundtable.debate.facts import Why
+from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
+from roundtable.debate.state import Debate
+from roundtable.slack.blocks import mentions
+from roundtable.slack.text import literal
+
+WHY: dict[Why, str] = {
+    "not_a_decider": "Only {deciders} can decide this. A reaction of yours shows as support or objection.",
+    "may_not_forget": "Only the asker, a decider or an admin can erase this debate.",
+    "superseded": "That brief is superseded. Decide on the latest version.",
+    "reopened": "The panel is working on the next version. Wait for it, or press Stop and then decide on this one.",
+    "which_option": "No option leads. Which one? Press a button on the brief.",
+    "words_changed": "Those words have been changed or withdrawn. Look at the brief again.",
+    "date_passed": "That date has passed. Pick a later one for the review.",
+    "not_standing": "That decision no longer stands.",
+    "finished": "This debate has finished, and nothing is being spent. `reopen` and what changed runs another round.",
+    "held": "This debate is not running. Your reply is kept, and is heard once someone replies `resume`.",
+    "too_long": f"That reply was not heard: it is over {MAX_REPLY_CHARS:,} characters. Attach it as a file.",
+    "too_many": f"A debate hears at most {MAX_REPLIES} replies. `stop` and `wrap up` still work.",
+    "react_to_decide": "A reply decides nothing. React on the brief with ✅ or ❌.",
+    "say_what_changed": "Say what changed, as in `reopen Vendor B halved its price`.",
+    "closed": "This debate's card was deleted. Ask again with /roundtable, or reply `forget` to erase it.",
+    "not_waiting": "The panel is no longer waiting.",
+    "no_answer": "That could not be answered.",
+}
+
+
+def text(debate: Debate, why: Why, detail: str = "") -> str:
+    """As mrkdwn. The detail is a reason, or the person's own words to copy."""
+    return f"{WHY[why].format(deciders=mentions(debate.setup.deciders))}\n{literal(detail)}".strip()

@@ -1,0 +1,120 @@
+"""The moderator's calls: framing, triage, the brief and follow-ups."""
+
+import re
+from typing import cast, get_args
+
+from roundtable.debate import voting
+from roundtable.debate.brief import Summary
+from roundtable.debate.effects import Answer, Frame, Triage, WriteBrief
+from roundtable.debate.results import Answered, Framed, Result, Summarised, Triaged
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import LETTERS, Framing, Intent, Option
+from roundtable.text import clip, one_line
+from workers.evidence import figures
+from workers.evidence.dossier import Dossier, people_as_evidence
+from workers.prompts import build
+from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
+from workers.runtime.services import Job
+
+GROWTH_TOKENS = 2_500  # per seat: what the turns now in flight may add to the brief's prompt
+LETTERED = re.compile(r"^(?:option\s+)?\(?([A-E])(?:\s*$|[).:]\s*|\s+[-–—]\s+|\s+(?=\())", re.IGNORECASE)
+
+
+def frame(job: Job, call: Frame) -> Result:
+    debate, dossier = job.debate, job.services.dossiers.of(job.debate)
+    reply = job.services.caller.call(debate, job.lease, build.frame(debate, dossier), keep=brief_share(job, dossier))
+    fields = read(reply, FrameShape)
+    if isinstance(fields, str):
+        return Framed(call.id, Framing())
+    labels = [one_line(LETTERED.sub("", label), 120) for label in fields.options]
+    if debate.setup.format.outcome == "ranking":
+        labels = []
+    elif len(labels) < 2 or not all(labels) or len(set(labels)) < len(labels):
+        raise unusable("named no usable options")
+    framing = Framing(
+        options=tuple(Option(letter=letter, label=label) for letter, label in zip(LETTERS, labels, strict=False)),
+        safest_first=tuple(dict.fromkeys(letter.strip().upper() for letter in fields.safest_first[: len(LETTERS)])),
+        language=one_line(fields.language, 40) or build.UNNAMED_LANGUAGE,
+        picked=tuple(name.strip().casefold() for name in fields.panel),
+        opponent=fields.opponent.strip().casefold(),
+    )
+    return Framed(call.id, framing)
+
+
+def triage(job: Job, call: Triage) -> Result:
+    debate = job.debate
+    keep = 0 if debate.finished else brief_share(job, job.services.dossiers.of(debate))
+    reply = job.services.caller.call(debate, job.lease, build.triage(debate, call.reply.text), keep=keep)
+    fields = read(reply, TriageShape)
+    intent = fields.strip("\"'*`. \n").casefold() if isinstance(fields, str) else fields.intent
+    return Triaged(call.id, cast(Intent, intent if intent in get_args(Intent) else "steer"))
+
+
+def write_brief(job: Job, call: WriteBrief) -> Result:
+    debate, dossier = job.debate, job.services.dossiers.of(job.debate)
+    count = voting.count(debate)
+    fields = read(job.services.caller.call(debate, job.lease, build.brief(debate, dossier), keep=0), BriefShape)
+    # A prose summary is acceptable only where there is no count for it to contradict.
+    if isinstance(fields, str):
+        if count.final:
+            raise unusable("could not be read")
+        words = own_words(fields, debate.setup.format.moderator, debate.panel) or fields
+        return Summarised(call.id, Summary(extra=figures.for_readers(clip(words, 6_000), dossier.library)))
+    if not fields.headline.strip():
+        raise unusable("was blank")
+    if letter(debate, fields.option) not in ({"", count.option} if count.needs_person else {count.option}):
+        raise unusable("contradicted the count")
+    if count.basis == "split" and not fields.missing_fact.strip():
+        raise unusable("did not name the fact that would settle the split")
+    all_agreed = voting.unanimous(count.final) and len(count.final) == len(debate.panel)
+    overclaims = not all_agreed and "unanim" not in debate.setup.question.casefold()
+
+    def line(text: str, most: int = 500) -> str:
+        return (
+            ""
+            if overclaims and "unanim" in text.casefold()
+            else figures.for_readers(one_line(text, most), dossier.library)
+        )
+
+    def lines(texts: list[str], most: int) -> tuple[str, ...]:
+        return tuple(filter(None, map(line, texts[:most])))
+
+    summary = Summary(
+        headline=line(fields.headline, 300),
+        difference=line(fields.difference) if debate.briefs else "",
+        reasons=lines(fields.reasons, 8),
+        missing_fact=line(fields.missing_fact) if count.needs_person else "",
+        otherwise=lines(fields.otherwise, len(LETTERS)),
+        assumptions=lines(fields.assumptions, 10),
+        answered=tuple(point.number for point in debate.points if point.number in fields.answered),
+        extra=figures.for_readers(clip(fields.extra, 6_000), dossier.library)
+        if debate.setup.format.verdict_format
+        else "",
+    )
+    return Summarised(call.id, summary)
+
+
+def answer(job: Job, call: Answer) -> Result:
+    debate, dossier = job.debate, job.services.dossiers.of(job.debate)
+    fields = read(
+        job.services.caller.call(debate, job.lease, build.follow_up(debate, dossier, call), keep=0), FollowUpShape
+    )
+    dossier.library.add(people_as_evidence(debate, {"their question": call.reply.text}))
+    everyone = [*debate.panel, debate.setup.format.moderator]
+    words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
+    if not words and (isinstance(fields, str) or not fields.remark):
+        raise unusable("was blank")
+    return Answered(call.id, figures.for_readers(clip(words, 2_500), dossier.library))
+
+
+def brief_share(job: Job, dossier: Dossier) -> int:
+    """What every other call must leave unspent, so that a brief can always be written."""
+    debate = job.debate
+    seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
+    return job.services.caller.worst_case(build.brief(debate, dossier), count=False, more_tokens=GROWTH_TOKENS * seats)
+
+
+def letter(debate: Debate, vote: str) -> str:
+    """The option that a field names ("B", "option b", "B: Wait"), or nothing. It is never guessed."""
+    match = LETTERED.match(vote.strip("*_` \n"))
+    return match[1].upper() if match and match[1].upper() in debate.options else ""

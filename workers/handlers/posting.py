@@ -1,0 +1,108 @@
+"""The jobs that talk to Slack."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from roundtable.debate.brief import Brief
+from roundtable.debate.commands import BUTTON, Actor, Hear
+from roundtable.debate.errors import CancelledError, EffectError
+from roundtable.debate.results import Done, Result
+from roundtable.slack import presenter, sender, views
+from roundtable.slack.client import translated
+from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
+from roundtable.slack.thread import Deleted, Edit, React, Reread, Retire, Send, Sent
+from roundtable.store import keys
+from roundtable.store.stored import Event
+from workers.runtime.services import Job
+
+POSTS_PER_EDIT = 2  # a message is edited at most this much less often than a channel is posted to
+
+
+def send(job: Job, effect: Send) -> Result:
+    """Slack has no idempotency key, so a post that may have been sent is looked for before it is sent again."""
+    debates, debate, post = job.engine.debates, job.debate, effect.post
+    findable = not post.user and post.kind != "export" and not debate.closed
+    if findable and debates.may_have_sent(debate.id, post.id):  # noqa: SIM102
+        if ts := sender.find(job.slack, debate, job.thread, post):
+            return Sent(effect.id, ts, shown="")
+    if not post.user:
+        _pace(job, debate.channel, posts=1)
+    if not job.engine.agenda.claim(job.lease):
+        raise CancelledError
+    debates.sending(debate.id, post.id)
+    latest = debates.load(debate.id)
+    if not (latest and latest.thread and presenter.may_send(latest.debate, latest.thread, post)):
+        debates.not_sent(debate.id, post.id)
+        return Done(effect.id)
+    try:
+        return Sent(effect.id, *sender.send(job.slack, latest.debate, latest.thread, post))
+    except EffectError as error:
+        if error.wait:  # a 429, which is certain not to have posted
+            debates.not_sent(debate.id, post.id)
+        raise
+
+
+def edit(job: Job, effect: Edit) -> Result:
+    """An edit shows the state as it is when the edit is sent, so waiting merges several into one."""
+    post = next((post for post in job.thread.posted if post.id == effect.post), None)
+    if post is None or (not effect.waits and views.of(job.debate, job.thread, post).digest() == post.shown):
+        return Done(effect.id)
+    if job.debate.live:
+        _pace(job, job.debate.id, posts=POSTS_PER_EDIT)
+    return Sent(effect.id, *sender.edit(job.slack, job.debate, job.thread, post))
+
+
+def react(job: Job, effect: React) -> Result:
+    sender.react(job.slack, job.debate.channel, effect.ts, effect.emoji)
+    return Done(effect.id)
+
+
+def retire(job: Job, effect: Retire) -> Result:
+    sender.retire(job.slack, job.thread)
+    return Done(effect.id)
+
+
+def reread(job: Job, effect: Reread) -> Result:
+    for event in _missed(job):
+        job.engine.apply(job.debate.id, event)
+    return Done(effect.id)
+
+
+def _missed(job: Job) -> Iterator[Event]:
+    debate, card_ts = job.debate, job.thread.card_ts
+    messages = {message["ts"]: message for message in job.slack.thread(debate.channel, card_ts)}
+    if messages.get(card_ts, {}).get("subtype") == "tombstone":
+        yield Deleted(card_ts)
+        return
+    for ts, message in messages.items():
+        handled = debate.replies.get(ts)
+        if from_a_person(message) and (not handled or handled.edited < float(message.get("edited", {}).get("ts", 0))):
+            yield Hear(reply_of(job.slack, message))
+    heard = [*(point.reply for point in debate.points), *(waiting.reply.id for waiting in debate.inbox)]
+    yield from (Deleted(ts) for ts in heard if ts.replace(".", "").isdecimal() and ts not in messages)
+    for brief in debate.briefs:
+        if message := messages.get(job.thread.ts_of("brief", brief.version), {}):
+            yield from _missed_reactions(job, brief, message)
+
+
+def _missed_reactions(job: Job, brief: Brief, message: dict[str, Any]) -> Iterator[Event]:
+    known = {(mark.user, mark.gesture) for mark in brief.marks if mark.active and mark.gesture != BUTTON}
+    if not (known or message.get("reactions")):
+        return
+    now = time.time()
+    with translated():
+        found = job.slack.web.reactions_get(channel=job.debate.channel, timestamp=message["ts"], full=True)["message"]
+    actual = {(user, reaction["name"]) for reaction in found.get("reactions", []) for user in reaction["users"]}
+    for user, emoji in sorted(known ^ actual):
+        person = job.slack.person(user)
+        command = reaction_command(Actor(user, now, person.member), brief.version, emoji, added=(user, emoji) in actual)
+        if command and not person.bot:
+            yield command
+
+
+def _pace(job: Job, name: str, posts: int) -> None:
+    """Take a turn that all workers share, or come back when it is free."""
+    redis, milliseconds = job.engine.redis, round(job.services.settings.config.workers.post_seconds * posts * 1000)
+    if milliseconds and not redis.set(keys.pace(name), 1, nx=True, px=milliseconds):
+        raise EffectError("busy", "Slack is being paced.", wait=max(redis.pttl(keys.pace(name)), 1) / 1000)

@@ -1,0 +1,1 @@
+"""What keeps a worker going: its pools, leases, sweeper and chores."""
