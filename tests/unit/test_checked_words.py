@@ -7,7 +7,7 @@ from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passa
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
-from workers.evidence import dossier, figures
+from workers.evidence import figures, people
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
 from workers.handlers.moderating import letter
@@ -49,7 +49,7 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
     debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
     debate.framing = Framing(options=(Option(letter="A", label="Cap it at $909"),))
     for amount in range(101, 1000, 101):
-        assert dossier.people_as_evidence(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
+        assert people.people_as_evidence(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
 
 
 def test_a_persons_own_figure_counts_even_in_a_question():

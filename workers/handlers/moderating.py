@@ -11,7 +11,8 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, Framing, Intent, Option
 from roundtable.text import clip, one_line
 from workers.evidence import figures
-from workers.evidence.dossier import Dossier, people_as_evidence
+from workers.evidence.dossier import Dossier
+from workers.evidence.people import people_as_evidence
 from workers.prompts import build
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
 from workers.runtime.services import Job
