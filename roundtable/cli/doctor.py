@@ -2,25 +2,21 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Literal, cast
+from typing import cast
 
-import anthropic
 import click
 from redis import Redis, ResponseError
 
+from roundtable.cli.doctor_models import Finding, check_models, check_tools
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
 from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.engine import engine_for
-from roundtable.llm.endpoints import ANTHROPIC, locate
-from roundtable.runtime import mcp
 from roundtable.runtime.logs import configure
 from roundtable.slack.client import Slack, translated
 from roundtable.slack.manifest import SCOPES
 from roundtable.store import keys
 from roundtable.text import printable
-
-Finding = tuple[Literal["ok", "warn", "FAIL"], str]
 
 
 @click.command()
@@ -28,7 +24,7 @@ def doctor() -> None:
     """Check the tokens, scopes, models, Redis and workers, and name each fix."""
     settings, failed = load(), False
     configure("critical")
-    for check in (_slack, _models, _tools, _store):
+    for check in (_slack, check_models, check_tools, _store):
         for verdict, text in _findings(check(settings)):
             click.echo(f"{verdict:<4}  {printable(text)}")
             failed |= verdict == "FAIL"
@@ -74,40 +70,6 @@ def _slack(settings: Settings) -> Iterator[Finding]:
 
 def _plain(error: EffectError) -> str:
     return error.reason.removesuffix(SEE_DOCTOR).rstrip()
-
-
-def _models(settings: Settings) -> Iterator[Finding]:
-    settings.require_model()
-    for model in sorted(settings.catalog().models()):
-        server, name = locate(settings, model)
-        try:
-            with anthropic.Anthropic(
-                base_url=server.base_url, api_key=server.api_key, max_retries=0, timeout=10
-            ) as client:
-                client.messages.count_tokens(model=name, messages=[{"role": "user", "content": "Hello"}])
-            yield "ok", f"The model {model} answers."
-        except anthropic.NotFoundError:
-            unsure = (
-                ""
-                if server.base_url == ANTHROPIC
-                else " Or its base URL is wrong (leave off /v1), or it cannot count tokens, which is harmless."
-            )
-            yield (
-                "FAIL",
-                f"The model {model} is unknown to its server: misspelt or retired. Change it in the config.{unsure}",
-            )
-        except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
-            yield "FAIL", f"The key for {model} was refused. Check ANTHROPIC_API_KEY, or its endpoint's api_key_env."
-        except anthropic.APIError as error:
-            yield "FAIL", f"The server of {model} did not answer properly ({type(error).__name__}). Check its base URL."
-
-
-def _tools(settings: Settings) -> Iterator[Finding]:
-    for name, server in settings.config.mcp.items():
-        problems = mcp.probe(name, server, settings.env.secret)
-        yield from (("FAIL", problem) for problem in problems)
-        if not problems:
-            yield "ok", f"The MCP server {name} offers every tool named for it."
 
 
 def _store(settings: Settings) -> Iterator[Finding]:

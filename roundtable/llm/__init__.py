@@ -1,1 +1,1 @@
-"""Endpoints, prices, and the one metered call."""
+"""The port to the models: our own request and reply, the one metered call, and a provider for each API."""

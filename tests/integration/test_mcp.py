@@ -31,10 +31,10 @@ def toolbox(library=None, server=BUDGET):
 def test_finance_looks_up_the_budget_and_cites_it():
     library = Library([])
     (offered,) = toolbox(library).definitions(["budget.lookup"])
-    result = toolbox(library).run(offered["name"], {"department": "People"}, ["budget.lookup"])
+    result = toolbox(library).run(offered.name, {"department": "People"}, ["budget.lookup"])
     claim = check("€80k is uncommitted", result.passages[0].address, library)
 
-    assert offered["input_schema"]["required"] == ["department"]
+    assert offered.schema["required"] == ["department"]
     assert (result.tool, claim.grade, claim.source) == ("budget.lookup", "sourced", result.passages[0].address)
 
 
@@ -84,7 +84,7 @@ def test_a_call_that_hangs_or_a_server_that_dies_does_not_spoil_the_next_call():
 def test_a_server_that_cannot_start_is_left_out_and_named_by_the_probe(tmp_path):
     for command in ((str(tmp_path / "missing"),), (sys.executable, "-c", "pass")):
         dead = McpServer(command=command, tools=("lookup",))
-        assert [tool["name"] for tool in toolbox(server=dead).definitions(["calculate", "budget"])] == ["calculate"]
+        assert [tool.name for tool in toolbox(server=dead).definitions(["calculate", "budget"])] == ["calculate"]
         assert "unavailable" in toolbox(server=dead).run("budget__lookup", {}, ["budget"]).text
         assert "Check its command" in mcp.probe("budget", dead, SECRETS)[0]
 

@@ -29,7 +29,7 @@ def run(library):
 
 def test_tools_are_offered_in_one_order_and_only_with_something_to_work_on(library):
     def offered(library):
-        return [tool["name"] for tool in Toolbox(library, {}, {}.get).definitions(set(TOOLS))]
+        return [tool.name for tool in Toolbox(library, {}, {}.get).definitions(set(TOOLS))]
 
     assert offered(library) == ["calculate", "read", "search", "table"]
     assert offered(Library([POLICY])) == ["calculate", "read", "search"]

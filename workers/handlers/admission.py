@@ -9,7 +9,7 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.results import Done, Queued, Result
 from roundtable.debate.state import Debate
 from roundtable.slack.client import translated
-from workers.handlers import moderating, speaking
+from workers.handlers import calls, speaking
 from workers.prompts import build
 from workers.runtime.services import Job
 
@@ -66,7 +66,7 @@ def _cannot_do_without(job: Job) -> int:
     debate, caller = job.debate, job.services.caller
     dossier = job.services.dossiers.of(debate)
     stage, reopening = debate.stage, isinstance(debate.stage, stages.Reopening)
-    amount = moderating.brief_share(job, dossier)
+    amount = calls.brief_share(job)
     if not debate.panel:
         amount += caller.worst_case(build.frame(debate, dossier))
         debate = with_dearest_panel(job)

@@ -1,6 +1,7 @@
 """The moderator's calls: framing, triage, the brief and follow-ups."""
 
 import re
+from functools import partial
 from typing import cast, get_args
 
 from roundtable.debate import voting
@@ -13,18 +14,20 @@ from roundtable.text import clip, one_line
 from workers.evidence import figures
 from workers.evidence.dossier import Dossier
 from workers.evidence.people import people_as_evidence
+from workers.handlers.calls import ask, unusable
 from workers.prompts import build
-from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words, read, unusable
+from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, TriageShape, own_words
 from workers.runtime.services import Job
 
-GROWTH_TOKENS = 2_500  # per seat: what the turns now in flight may add to the brief's prompt
 LETTERED = re.compile(r"^(?:option\s+)?\(?([A-E])(?:\s*$|[).:]\s*|\s+[-–—]\s+|\s+(?=\())", re.IGNORECASE)
 
 
 def frame(job: Job, call: Frame) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    reply = job.services.caller.call(debate, job.lease, build.frame(debate, dossier), keep=brief_share(job, dossier))
-    fields = read(reply, FrameShape)
+    return ask(job, build.frame(debate, dossier), partial(_framed, debate, call))
+
+
+def _framed(debate: Debate, call: Frame, fields: FrameShape | str) -> Result:
     if isinstance(fields, str):
         return Framed(call.id, Framing())
     labels = [one_line(LETTERED.sub("", label), 120) for label in fields.options]
@@ -43,18 +46,21 @@ def frame(job: Job, call: Frame) -> Result:
 
 
 def triage(job: Job, call: Triage) -> Result:
-    debate = job.debate
-    keep = 0 if debate.finished else brief_share(job, job.services.dossiers.of(debate))
-    reply = job.services.caller.call(debate, job.lease, build.triage(debate, call.reply.text), keep=keep)
-    fields = read(reply, TriageShape)
+    return ask(job, build.triage(job.debate, call.reply.text), partial(_triaged, call))
+
+
+def _triaged(call: Triage, fields: TriageShape | str) -> Result:
     intent = fields.strip("\"'*`. \n").casefold() if isinstance(fields, str) else fields.intent
     return Triaged(call.id, cast(Intent, intent if intent in get_args(Intent) else "steer"))
 
 
 def write_brief(job: Job, call: WriteBrief) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
+    return ask(job, build.brief(debate, dossier), partial(_summarised, debate, dossier, call))
+
+
+def _summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: BriefShape | str) -> Result:
     count = voting.count(debate)
-    fields = read(job.services.caller.call(debate, job.lease, build.brief(debate, dossier), keep=0), BriefShape)
     # A prose summary is acceptable only where there is no count for it to contradict.
     if isinstance(fields, str):
         if count.final:
@@ -97,22 +103,16 @@ def write_brief(job: Job, call: WriteBrief) -> Result:
 
 def answer(job: Job, call: Answer) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    fields = read(
-        job.services.caller.call(debate, job.lease, build.follow_up(debate, dossier, call), keep=0), FollowUpShape
-    )
+    return ask(job, build.follow_up(debate, dossier, call), partial(_answered, debate, dossier, call))
+
+
+def _answered(debate: Debate, dossier: Dossier, call: Answer, fields: FollowUpShape | str) -> Result:
     dossier.library.add(people_as_evidence(debate, {"their question": call.reply.text}))
     everyone = [*debate.panel, debate.setup.format.moderator]
     words = own_words(fields if isinstance(fields, str) else fields.say, debate.persona(call.persona), everyone)
     if not words and (isinstance(fields, str) or not fields.remark):
         raise unusable("was blank")
     return Answered(call.id, figures.for_readers(clip(words, 2_500), dossier.library))
-
-
-def brief_share(job: Job, dossier: Dossier) -> int:
-    """What every other call must leave unspent, so that a brief can always be written."""
-    debate = job.debate
-    seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
-    return job.services.caller.worst_case(build.brief(debate, dossier), count=False, more_tokens=GROWTH_TOKENS * seats)
 
 
 def letter(debate: Debate, vote: str) -> str:

@@ -1,9 +1,6 @@
 """A persona's turn: its calls, its tools, and the checks on what it said."""
 
 import re
-from collections.abc import Callable
-
-from anthropic.types import Message, ToolParam, ToolResultBlockParam
 
 from roundtable.debate.commands import Release
 from roundtable.debate.effects import Fold, Speak
@@ -11,90 +8,61 @@ from roundtable.debate.results import Result, Spoke
 from roundtable.debate.setup import Persona
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Passage, Speech
-from roundtable.llm.call import ModelRequest
+from roundtable.llm.port import Tool
 from roundtable.text import clip, one_line
 from workers.evidence import figures
 from workers.evidence.dossier import Dossier
 from workers.evidence.library import Library
 from workers.handlers import moderating
+from workers.handlers.calls import Tools, ask, unusable
 from workers.prompts import build
-from workers.prompts.shapes import TurnShape, own_words, read, unusable
+from workers.prompts.shapes import TurnShape, own_words
 from workers.runtime.services import Job
 
 CHARS_PER_WORD = 12  # a turn is cut at about twice the length that it was asked for
 MAX_CLAIMS, MAX_FINDINGS = 3, 6
-NO_CALLS_LEFT = "You have no tool calls left. Answer now with what you have."
 
 
 def speak(job: Job, call: Speak) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
     persona = debate.persona(call.persona)
     request = build.turn(debate, dossier, call, panel_tools(debate, dossier))
+    tools = Tools(dossier.toolbox, persona, build.tool_calls(debate, call))
 
     def began() -> None:
         if call.leads:
             job.engine.apply(debate.id, Release(call.id))
         dossier.library.prepare()  # while the model writes, so that checking its figures takes no time
 
-    reply, found = _converse(job, dossier, request, persona, build.tool_calls(debate, call), began)
-    fields = read(reply, TurnShape)
-    speech = _checked(debate, dossier, persona, TurnShape(say=fields) if isinstance(fields, str) else fields, found)
-    if not speech.say and call.task not in ("round", "ballot"):
-        raise unusable("was blank")
-    if call.task == "ballot" and not speech.vote and not isinstance(fields, str):
-        raise unusable("named no option")
-    return Spoke(call.id, speech)
+    def accept(fields: TurnShape | str) -> Result:
+        turn = TurnShape(say=fields) if isinstance(fields, str) else fields
+        speech = _checked(debate, dossier, persona, turn, tools.found)
+        if not speech.say and call.task not in ("round", "ballot"):
+            raise unusable("was blank")
+        if call.task == "ballot" and not speech.vote and not isinstance(fields, str):
+            raise unusable("named no option")
+        return Spoke(call.id, speech)
+
+    return ask(job, request, accept, tools=tools, began=began)
 
 
 def fold(job: Job, call: Fold) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
+
+    def accept(fields: TurnShape | str) -> Result:
+        digest = (fields if isinstance(fields, str) else fields.say).strip()
+        if not digest:
+            raise unusable("was blank")
+        return Spoke(call.id, Speech(say=figures.mark(clip(digest, 4_000), dossier.library)))
+
     request = build.fold(debate, dossier, panel_tools(debate, dossier))
-    reply, _ = _converse(job, dossier, request, debate.setup.format.moderator, 0, lambda: None)
-    fields = read(reply, TurnShape)
-    digest = (fields if isinstance(fields, str) else fields.say).strip()
-    if not digest:
-        raise unusable("was blank")
-    return Spoke(call.id, Speech(say=figures.mark(clip(digest, 4_000), dossier.library)))
+    return ask(job, request, accept, tools=Tools(dossier.toolbox, debate.setup.format.moderator, 0))
 
 
-def panel_tools(debate: Debate, dossier: Dossier) -> list[ToolParam]:
+def panel_tools(debate: Debate, dossier: Dossier) -> list[Tool]:
     """Everyone is shown the same tools, for the sake of the cache. Who may use which is enforced when one runs."""
     allowed = {tool for persona in debate.panel for tool in persona.tools}
     return dossier.toolbox.definitions(allowed) if debate.setup.tool_calls else []
-
-
-def _converse(
-    job: Job, dossier: Dossier, request: ModelRequest, persona: Persona, calls_left: int, began: Callable[[], None]
-) -> tuple[Message, list[Passage]]:
-    """Call the model until it answers, running its tools. Past the cap it is refused once, and then it has failed."""
-    found: list[Passage] = []
-    keep = moderating.brief_share(job, dossier)
-    while True:
-        reply = job.services.caller.call(job.debate, job.lease, request, keep=keep, began=began)
-        uses = [block for block in reply.content if block.type == "tool_use"]
-        if reply.stop_reason != "tool_use" or not uses or calls_left < 0:
-            return reply, found
-        results = []
-        for use in uses:
-            calls_left -= 1
-            if calls_left < 0:
-                text, is_error, line = NO_CALLS_LEFT, True, {"action": "refused", "refused": "tool call past the cap"}
-            else:
-                job.check_wanted()
-                result = dossier.toolbox.run(use.name, use.input, persona.tools)
-                found += result.passages
-                text, is_error = result.text, result.is_error
-                line = (
-                    {"action": "refused", "refused": result.tool}
-                    if result.refused
-                    else {"action": "tool", "tool": result.tool}
-                )
-            job.engine.debates.log(job.debate.id, {**line, "persona": persona.id})
-            results.append(
-                ToolResultBlockParam(type="tool_result", tool_use_id=use.id, content=text, is_error=is_error)
-            )
-        request.messages += [reply.to_param(), {"role": "user", "content": results}]
-        request.thought_tokens += reply.usage.output_tokens
 
 
 def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnShape, found: list[Passage]) -> Speech:

@@ -8,19 +8,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from anthropic.types import TextBlockParam, ToolParam
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from pydantic import BaseModel
 
 from roundtable.debate import drafts, voting
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
-from roundtable.llm.call import ModelRequest
+from roundtable.llm.port import Request, Shape, Text, Tool
 from roundtable.record import wording
 from roundtable.text import clip, date_of
 from workers.evidence.dossier import Dossier
-from workers.prompts.shapes import TAGS, BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape, schema_of
+from workers.prompts.shapes import TAGS, BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape
 
 TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 4_000, 1_000
 TRIAGE_SECONDS = 8
@@ -46,13 +44,13 @@ TEMPLATES.filters["date"] = date_of
 BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 
 
-def frame(debate: Debate, dossier: Dossier) -> ModelRequest:
+def frame(debate: Debate, dossier: Dossier) -> Request[FrameShape]:
     excerpts = [BLOCKS.source(source.name, _excerpt(source.passages), "An excerpt.") for source in dossier.sources[:8]]
     blocks = [BLOCKS.question(debate), *excerpts, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
     return _to_moderator(debate, "frame", FrameShape, TURN_TOKENS, blocks)
 
 
-def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) -> ModelRequest:
+def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Request[TurnShape]:
     persona, rules = debate.persona(call.persona), debate.setup.format
     own = [i for i, entry in enumerate(debate.transcript) if entry.type == "turn" and entry.persona == persona.id]
     since = debate.transcript[own[-1] if own else 0 :]
@@ -66,7 +64,7 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) 
         unheard=[entry.address for entry in since if entry.type == "point" and entry.text],
         vote=voting.latest_votes(debate).get(persona.id),
         blind=next(iter(voting.blind_votes(debate).values()), ""),
-        tools=[tool["name"] for tool in dossier.toolbox.definitions(persona.tools)] if tools else None,
+        tools=[tool.name for tool in dossier.toolbox.definitions(persona.tools)] if tools else None,
         calls=tool_calls(debate, call),
         language=_language(debate),
     )
@@ -74,12 +72,12 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[ToolParam]) 
     return _to_panel(debate, dossier, call.task, model or persona.model, tools, task)
 
 
-def fold(debate: Debate, dossier: Dossier, tools: list[ToolParam]) -> ModelRequest:
+def fold(debate: Debate, dossier: Dossier, tools: list[Tool]) -> Request[TurnShape]:
     """Asked of the last speaker's model, whose cache holds the transcript."""
     return _to_panel(debate, dossier, "fold", debate.persona(debate.spoken[-1].persona).model, tools, _text("fold"))
 
 
-def brief(debate: Debate, dossier: Dossier) -> ModelRequest:
+def brief(debate: Debate, dossier: Dossier) -> Request[BriefShape]:
     count = voting.count(debate)
     ballots = {turn.persona: turn.say for turn in debate.turns if turn.task == "ballot"}
     task = _text(
@@ -94,19 +92,18 @@ def brief(debate: Debate, dossier: Dossier) -> ModelRequest:
     return _to_moderator(debate, "brief", BriefShape, BRIEF_TOKENS, [*_record(debate, dossier), task])
 
 
-def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> ModelRequest:
+def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> Request[FollowUpShape]:
     task = _text(
         "follow_up", debate=debate, brief=debate.briefs[-1], persona=debate.persona(call.persona), text=call.reply.text
     )
     return _to_moderator(debate, "follow_up", FollowUpShape, TURN_TOKENS, [*_record(debate, dossier), task])
 
 
-def triage(debate: Debate, text: str) -> ModelRequest:
+def triage(debate: Debate, text: str) -> Request[TriageShape]:
     system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, text=text)])
-    return ModelRequest(
-        "triage", debate.setup.triage_model, system, [{"role": "user", "content": content}],
-        schema_of(TriageShape), TRIAGE_TOKENS, seconds=TRIAGE_SECONDS,
-    )  # fmt: skip
+    return Request(
+        "triage", debate.setup.triage_model, system, content, TriageShape, TRIAGE_TOKENS, seconds=TRIAGE_SECONDS
+    )
 
 
 def tool_calls(debate: Debate, call: Speak) -> int:
@@ -120,26 +117,24 @@ def whole(name: str, passages: Sequence[Passage]) -> str:
 
 
 def _to_panel(
-    debate: Debate, dossier: Dossier, purpose: str, model: str, tools: list[ToolParam], task: str
-) -> ModelRequest:
+    debate: Debate, dossier: Dossier, purpose: str, model: str, tools: list[Tool], task: str
+) -> Request[TurnShape]:
     system = _blocks([_text("rules", debate=debate, words=debate.setup.turn_words)], cached=True)
     content = [
         *_blocks([BLOCKS.question(debate), *_sources(debate, dossier)], cached=True),
         *_blocks(_transcript(debate, blind=purpose == "opening", findings=True), cached=True),
         *_blocks([task]),
     ]
-    return ModelRequest(
-        purpose, model, system, [{"role": "user", "content": content}], schema_of(TurnShape), TURN_TOKENS, tools
-    )
+    return Request(purpose, model, system, content, TurnShape, TURN_TOKENS, tools)
 
 
 def _to_moderator(
-    debate: Debate, purpose: str, shape: type[BaseModel], max_tokens: int, texts: list[str]
-) -> ModelRequest:
+    debate: Debate, purpose: str, shape: type[Shape], max_tokens: int, texts: list[str]
+) -> Request[Shape]:
     content = _blocks(["\n".join(text.strip() for text in texts)])
     system = _blocks([_text("moderator", debate=debate)])
     model = debate.setup.format.moderator.model
-    return ModelRequest(purpose, model, system, [{"role": "user", "content": content}], schema_of(shape), max_tokens)
+    return Request(purpose, model, system, content, shape, max_tokens)
 
 
 def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
@@ -197,8 +192,6 @@ def _text(template: str, **values: object) -> str:
     return TEMPLATES.get_template(f"{template}.j2").render(values)
 
 
-def _blocks(texts: Iterable[str], *, cached: bool = False) -> list[TextBlockParam]:
-    blocks = [TextBlockParam(type="text", text=str(text).strip()) for text in texts]
-    if cached and blocks:
-        blocks[-1]["cache_control"] = {"type": "ephemeral"}
-    return blocks
+def _blocks(texts: Iterable[str], *, cached: bool = False) -> list[Text]:
+    stripped = [str(text).strip() for text in texts]
+    return [Text(text, cached and number == len(stripped)) for number, text in enumerate(stripped, 1)]

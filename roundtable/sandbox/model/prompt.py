@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
+from math import ceil
 
-from roundtable.sandbox.model.exchange import Json
+from roundtable.sandbox.model.exchange import Json, RefusedError
 
 BYTES_PER_TOKEN = 4
 
@@ -47,12 +50,26 @@ def blocks_of(body: Json) -> list[Block]:
         inner = listed(content.get("content")) if kind == "tool_result" else [content]
         texts = [part["text"] for part in inner if part.get("type") == "text"]
         written = texts[0] if kind == "text" else compact(_unmarked(content))
-        total += 0 if kind == "thinking" else tokens(written)
+        total += 0 if kind == "thinking" else _image_tokens(content["source"]) if kind == "image" else tokens(written)
         if role != "schema":
             running.update(f"{role} {kind} {len(written)} {written}".encode())
         marked = content.get("cache_control") or (number == len(parts) and body.get("cache_control"))
         blocks.append(Block(role, content, texts, bool(marked), total, running.hexdigest()))
     return blocks
+
+
+def _image_tokens(source: Json) -> int:
+    from PIL import Image
+
+    try:
+        image = Image.open(BytesIO(b64decode(source["data"])))
+    except (OSError, ValueError):
+        raise RefusedError("Could not process image.") from None
+    if image.get_format_mimetype() != source["media_type"]:
+        raise RefusedError("The image does not match its media_type.")
+    if max(image.size) > 8_000 or len(source["data"]) > 5 * 1024 * 1024:
+        raise RefusedError("An image may have 8,000 pixels a side, and 5 MB in base64.")
+    return min(ceil(image.width / 28) * ceil(image.height / 28), 4_784)
 
 
 def _parts(body: Json) -> Iterator[tuple[str, Json]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import structlog
-from anthropic.types import ToolParam
 
 from roundtable.config.schema import McpServer
+from roundtable.llm.port import Tool
 from roundtable.runtime import mcp
 from workers.evidence.library import Library
 from workers.evidence.tools import calculator, lookup, remote, table
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Tool:
+class BuiltIn:
     run: Callable[..., ToolResult]
     description: str
     required: dict[str, Any]
@@ -42,10 +42,12 @@ def _has_tables(library: Library) -> bool:
 
 
 BUILT_IN = {
-    "calculate": Tool(calculator.calculate, "Arithmetic: + - * / **", {"expression": TEXT}, {}, lambda _: True),
-    "read": Tool(lookup.read, "Read a passage or source.", {"address": TEXT}, {}, _has_text),
-    "search": Tool(lookup.search, "Keyword search of sources and company documents.", {"query": TEXT}, {}, _has_text),
-    "table": Tool(
+    "calculate": BuiltIn(calculator.calculate, "Arithmetic: + - * / **", {"expression": TEXT}, {}, lambda _: True),
+    "read": BuiltIn(lookup.read, "Read a passage or source.", {"address": TEXT}, {}, _has_text),
+    "search": BuiltIn(
+        lookup.search, "Keyword search of sources and company documents.", {"query": TEXT}, {}, _has_text
+    ),
+    "table": BuiltIn(
         table.query,
         'Query a sheet or CSV. where: ["Team = Sales", "Cost > 5"]',
         {"table": TEXT, "op": {"type": "string", "enum": list(table.OPERATIONS)}},
@@ -64,18 +66,16 @@ class Toolbox:
         self._secret = secret
         self._remote = {f"{name}.{tool}": (name, tool) for name in sorted(servers) for tool in servers[name].tools}
 
-    def definitions(self, allowed: Collection[str]) -> list[ToolParam]:
+    def definitions(self, allowed: Collection[str]) -> list[Tool]:
         """The allowed tools that have something to work on, always in the same order."""
-        found: list[ToolParam] = []
+        found: list[Tool] = []
         for name, tool in BUILT_IN.items():
             if name in allowed and tool.offered(self._library):
-                found.append({"name": name, "description": tool.description, "input_schema": tool.schema})
+                found.append(Tool(name, tool.description, tool.schema))
         for name, (server, own_name) in self._remote.items():
             if self._permits(name, allowed) and (listed := self._connection(server).tools().get(own_name)):
                 description = " ".join(listed.description.split())[:MAX_DESCRIPTION]
-                found.append(
-                    {"name": remote.wire_name(name), "description": description, "input_schema": listed.schema}
-                )
+                found.append(Tool(remote.wire_name(name), description, listed.schema))
         return found
 
     def run(self, name: str, arguments: object, allowed: Collection[str]) -> ToolResult:
@@ -114,7 +114,7 @@ class Toolbox:
         return mcp.connection(server, self._servers[server], self._secret)
 
 
-def _checked(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+def _checked(tool: BuiltIn, arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments, if they fit the tool's schema. A lone string will do for a list."""
     known = tool.required | tool.optional
     given = {key: value for key, value in arguments.items() if value is not None}

@@ -1,0 +1,105 @@
+"""What we ask of a model and what it answers, whoever serves it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel
+
+Json = dict[str, Any]
+Shape = TypeVar("Shape", bound=BaseModel)
+Stop = Literal["done", "tools", "cut_off", "refusal", "incomplete"]
+
+SCHEMA_KEYWORDS = ("type", "enum", "const", "$ref")
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    cached: bool = False  # a cache breakpoint follows it
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes  # at most 3.7 MB, and 8,000 pixels a side
+    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: Json
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: object
+
+
+@dataclass(frozen=True)
+class ToolAnswer:
+    call: str  # its id
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens. The three kinds of input do not overlap, and output includes thinking."""
+
+    fresh: int = 0
+    written: int = 0
+    read: int = 0
+    output: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    stop: Stop
+    usage: Usage | None  # None from a server that does not report it
+    tool_calls: Sequence[ToolCall] = ()
+    refusal: str = ""  # its category
+    verbatim: Any = None  # the provider's own form, which must go back unchanged with the tools' answers
+
+
+@dataclass(frozen=True)
+class Request(Generic[Shape]):
+    purpose: str
+    model: str  # as the config names it
+    system: Sequence[Text]
+    content: Sequence[Text | Image]
+    shape: type[Shape]  # the fields of the answer
+    max_tokens: int
+    tools: Sequence[Tool] = ()
+    seconds: float = 300
+    exchanges: Sequence[tuple[Reply, Sequence[ToolAnswer]]] = ()  # the tool calls so far
+
+    @property
+    def schema(self) -> Json:
+        shape: type[BaseModel] = self.shape
+        return _schema_of(shape)
+
+
+@cache
+def _schema_of(shape: type[BaseModel]) -> Json:
+    """The part of a shape's schema that every API enforces. Defaults are only for servers that enforce nothing."""
+    return _strict(shape.model_json_schema())
+
+
+def _strict(node: Json) -> Json:
+    kept = {key: node[key] for key in SCHEMA_KEYWORDS if key in node}
+    for key in ("$defs", "properties"):
+        if key in node:
+            kept[key] = {name: _strict(child) for name, child in node[key].items()}
+    if "items" in node:
+        kept["items"] = _strict(node["items"])
+    if "anyOf" in node:
+        kept["anyOf"] = [_strict(child) for child in node["anyOf"]]
+    if node.get("type") == "object":
+        kept |= {"additionalProperties": False, "required": list(node.get("properties", ()))}
+    return kept
