@@ -1,6 +1,5 @@
 """`roundtable-bot`: listens to Slack over Socket Mode or, given only a signing secret, over HTTP."""
 
-import time
 from threading import Event
 from typing import Any
 
@@ -12,17 +11,16 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.adapter.wsgi import SlackRequestHandler
 
 from bot.app import build
+from bot.catch_up import CatchUp
 from bot.services import Services
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
 from roundtable.debate.errors import EffectError
 from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
-from roundtable.slack.client import translated
-from roundtable.slack.thread import Reconnected
+from roundtable.slack.client import translated, with_fix
 
 LISTENERS = 32
-CATCH_UP_DAYS, CATCH_UP_MOST = 14, 200
 
 log = structlog.get_logger()
 
@@ -38,7 +36,7 @@ def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
     try:
         log.info("signed_in", team=bot.slack.identity["team_id"])
     except EffectError as error:
-        raise ConfigError(f"{error.reason} Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.") from None
+        raise ConfigError(with_fix(error, "Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.")) from None
     if env.slack_app_token:
         socket = _connect(bot, build(bot, None), env.slack_app_token)
         metrics.serve(env.metrics, 9464, bot.engine, socket.client.is_connected)
@@ -50,25 +48,18 @@ def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
         metrics.serve(env.metrics, 9464, bot.engine, lambda: True)
         log.info("ready", transport="http", port=port)
         bot.missed_events.set()
+    catch_up = CatchUp(bot.engine, settings.config.workers.post_seconds)
     while not stopping.wait(0.25):
-        if bot.missed_events.is_set():
-            bot.missed_events.clear()
-            try:
-                catch_up(bot)
-            except RedisError:
-                bot.missed_events.set()
+        try:
+            if bot.missed_events.is_set():
+                bot.missed_events.clear()
+                catch_up.begin()
+            catch_up.go_on()
+        except RedisError:
+            bot.missed_events.set()
     if env.slack_app_token:
         socket.close()  # type: ignore[no-untyped-call]
     bot.background.shutdown()
-
-
-def catch_up(bot: Services) -> None:
-    """Slack resends a missed event only for a few minutes, so after time away the threads are read again."""
-    debates = bot.engine.debates
-    recent = debates.last_active(since=time.time() - CATCH_UP_DAYS * 24 * 3600)[::-1][:CATCH_UP_MOST]
-    for stored in debates.readable(list(dict.fromkeys([*debates.unfinished(), *recent]))):
-        if stored.thread and stored.thread.card_ts:
-            bot.engine.apply(stored.id, Reconnected())
 
 
 def _connect(bot: Services, app: App, app_token: str) -> SocketModeHandler:
@@ -83,7 +74,7 @@ def _connect(bot: Services, app: App, app_token: str) -> SocketModeHandler:
         with translated():
             socket.connect()  # type: ignore[no-untyped-call]
     except EffectError as error:
-        raise ConfigError(f"{error.reason} Check SLACK_APP_TOKEN, and that Socket Mode is on.") from None
+        raise ConfigError(with_fix(error, "Check SLACK_APP_TOKEN, and that Socket Mode is on.")) from None
     return socket
 
 

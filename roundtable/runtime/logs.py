@@ -1,12 +1,15 @@
 """JSON logs. They hold ids, names and places in the code, and never anything that was said."""
 
 import logging
+import re
 import sys
 import traceback
 from pathlib import Path
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
+
+SLACK_CAUSE = re.compile(r"(?<='ok': False, 'error': ')[a-z_]+(?=')|CERTIFICATE_VERIFY_FAILED")
 
 
 def configure(level: str) -> None:
@@ -36,8 +39,10 @@ def _trace_without_text(_: WrappedLogger, __: str, line: EventDict) -> EventDict
 
 
 class _Libraries(logging.Handler):
-    """Libraries log whole payloads, so only where they complained is passed on."""
+    """Libraries log whole payloads, so only where they complained, and Slack's error code, are passed on."""
 
     def emit(self, record: logging.LogRecord) -> None:
         where = f"{record.module}.{record.funcName}:{record.lineno}"
-        structlog.get_logger().warning("library", logger=record.name, where=where, exc_info=record.exc_info)
+        found = SLACK_CAUSE.search(str(record.msg)) if record.name.startswith("slack_") else None
+        cause = {"cause": found[0]} if found else {}
+        structlog.get_logger().warning("library", logger=record.name, where=where, exc_info=record.exc_info, **cause)

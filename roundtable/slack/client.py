@@ -1,14 +1,20 @@
 """The Slack client: what its errors mean, and who people are."""
 
+import re
+import ssl
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from http.client import HTTPException
 from typing import Any
+from urllib.error import URLError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import structlog
+import truststore
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
@@ -16,10 +22,18 @@ from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.slack.thread import permalink
 
 GONE = ("thread_not_found", "message_not_found")
-BARRED = ("not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "restricted_action")
+BARRED = (
+    "messages_tab_disabled",
+    "not_in_channel",
+    "channel_not_found",
+    "is_archived",
+    "cannot_reply_to_message",
+    "restricted_action",
+)
 OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
 BAD_CONTENT = ("invalid_blocks", "msg_too_long", "msg_blocks_too_long", "no_text")
+QUOTED = re.compile(r"""[\"“].*[\"”]|(?<!\w)'.*'|\w+://\S+""", re.DOTALL)
 PEOPLE_CACHE_SECONDS = 120
 POST_SECONDS = 90
 
@@ -32,21 +46,36 @@ class Person:
     bot: bool
     member: bool  # neither a bot, a guest nor from another organisation
     admin: bool
+    tz: str = "UTC"  # an IANA name
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    """Trust what the system trusts. On Linux OpenSSL finds that once, where truststore rereads it at every call."""
+    context = ssl.create_default_context()
+    found = sys.platform == "linux" and context.get_ca_certs()
+    return context if found else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Slack:
     def __init__(self, token: str, api_url: str, admins: tuple[str, ...] = (), timeout: int = 10) -> None:
         # The default handlers resend after a dropped connection, which posts twice.
-        self.web = WebClient(token, base_url=api_url, timeout=timeout, retry_handlers=[])
+        self.web = WebClient(token, base_url=api_url, timeout=timeout, ssl=certificates(), retry_handlers=[])
         # A post that is given up on may still land, and would then be there twice.
-        self.patient = WebClient(token, base_url=api_url, timeout=POST_SECONDS, retry_handlers=[])
+        self.patient = WebClient(token, base_url=api_url, timeout=POST_SECONDS, ssl=certificates(), retry_handlers=[])
         self.admins = admins
         self._person = lru_cache(maxsize=2_000)(self._look_up)
+        self._scopes = lru_cache(maxsize=1)(self._granted)
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         with translated():
             return dict(self.web.auth_test().data)  # type: ignore[arg-type]
+
+    def lacks(self, *scopes: str) -> list[str]:
+        """Those of the scopes that the app has not been granted. A reinstall is noticed without a restart."""
+        granted = self._scopes(time.time() // PEOPLE_CACHE_SECONDS)
+        return [scope for scope in scopes if granted and scope not in granted]
 
     def person(self, user: str) -> Person:
         return self._person(user, time.time() // PEOPLE_CACHE_SECONDS)
@@ -63,6 +92,24 @@ class Slack:
             people = [user for page in self.web.users_list(limit=500) for user in page["members"]]
         return {*self.admins, *(user["id"] for user in people if self._describe(user).admin)}
 
+    def members(self, channel: str) -> set[str]:
+        """Who is in a conversation now."""
+        with translated():
+            pages = self.web.conversations_members(channel=channel, limit=1000)
+            return {user for page in pages for user in page["members"]}
+
+    def channels_of(self, user: str) -> set[str]:
+        """The conversations that a person is in now. Of the private ones, Slack names those that we are in too."""
+        types = "public_channel,private_channel" + ("" if self.lacks("im:read") else ",im")
+        with translated():
+            pages = self.web.users_conversations(user=user, types=types, limit=999)
+            return {channel["id"] for page in pages for channel in page["channels"]}
+
+    def direct(self, user: str) -> str:
+        """The id of our direct messages with a person. It needs im:write."""
+        with translated():
+            return str(self.web.conversations_open(users=user)["channel"]["id"])
+
     def link(self, channel: str, ts: str) -> str:
         return permalink(self.identity["url"], channel, ts)
 
@@ -78,6 +125,10 @@ class Slack:
     def whisper(self, channel: str, user: str, thread_ts: str | None, **content: Any) -> None:
         with translated():
             self.web.chat_postEphemeral(channel=channel, user=user, thread_ts=thread_ts or None, **content)
+
+    def _granted(self, _period: float) -> set[str]:
+        with translated():
+            return set(_header(self.web.auth_test().headers, "x-oauth-scopes").replace(",", " ").split())
 
     def _look_up(self, user: str, _period: float) -> Person:
         with translated():
@@ -97,12 +148,18 @@ class Slack:
         member = bool(ours) and not bot and not any(map(user.get, ("is_restricted", "is_ultra_restricted", "deleted")))
         name = user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", "")
         admin = user["id"] in self.admins or (member and bool(user.get("is_admin") or user.get("is_owner")))
-        return Person(name, bot, member, admin)
+        return Person(name, bot, member, admin, _known_zone(user.get("tz") or "UTC"))
 
 
 def retry_after(error: SlackApiError) -> float:
-    seconds = next((value for name, value in error.response.headers.items() if name.lower() == "retry-after"), 1)
-    return max(float(seconds), 0.1)
+    return max(float(_header(error.response.headers, "retry-after") or 1), 0.1)
+
+
+def with_fix(error: EffectError, if_refused: str) -> str:
+    """For an operator, why signing in failed. The token is blamed only if Slack answered and refused it."""
+    fix = "Check this machine's connection, and SLACK_API_URL if it is set." if error.cause == "busy" else if_refused
+    reason = error.reason.removesuffix(SEE_DOCTOR).rstrip()
+    return reason if _bad_certificate(error.__cause__) else f"{reason} {fix}"
 
 
 @contextmanager
@@ -115,10 +172,10 @@ def translated() -> Iterator[None]:
         if response.status_code == 429:
             raise EffectError("busy", "Slack is limiting requests.", wait=retry_after(error)) from error
         code = str(response.get("error", ""))
+        code = code if code.isidentifier() else "an unreadable answer"
+        log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code, **_details(error))
         if response.status_code >= 500 or code in OUTAGES:
             raise EffectError("busy", "Slack is not answering.") from error
-        code = code if code.isidentifier() else "an unreadable answer"
-        log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code)
         if code in GONE or code.startswith(BARRED):
             raise EffectError(
                 "gone" if code in GONE else "barred", f"Roundtable cannot post there ({code})."
@@ -129,4 +186,41 @@ def translated() -> Iterator[None]:
             raise EffectError("content", f"Slack refused a message ({code}).") from error
         raise EffectError("error", f"Slack refused the request ({code}).") from error
     except (OSError, HTTPException, SlackRequestError) as error:
-        raise EffectError("busy", "Slack is not answering.") from error
+        why = _bad_certificate(error)
+        log.warning("slack_unreachable", error=type(getattr(error, "reason", error)).__name__, certificate=why or None)
+        untrusted = (
+            f"Slack's certificate is not trusted here ({why}). Install the system's certificates, or if a proxy "
+            "inspects traffic, add the proxy's to them or name it in SSL_CERT_FILE."
+        )
+        raise EffectError("busy", untrusted if why else "Slack is not answering.") from error
+
+
+def _bad_certificate(error: BaseException | None) -> str:
+    cause = error.reason if isinstance(error, URLError) else error
+    if not isinstance(cause, ssl.SSLCertVerificationError):
+        return ""
+    return getattr(cause, "verify_message", "") or "it could not be verified"
+
+
+def _details(error: SlackApiError) -> dict[str, object]:
+    """What Slack says was wrong, and where, without whatever it quotes."""
+    response = error.response
+    said = (response.get("response_metadata") or {}).get("messages") or []
+    details = {
+        "status": response.status_code,
+        "needed": response.get("needed"),
+        "details": [QUOTED.sub("…", str(line))[:300] for line in said[:5]],
+        "request": _header(response.headers, "x-slack-req-id"),
+    }
+    return {name: value for name, value in details.items() if value}
+
+
+def _header(headers: dict[str, Any], wanted: str) -> str:
+    return next((str(value) for name, value in headers.items() if name.lower() == wanted), "")
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return "UTC"

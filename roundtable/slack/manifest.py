@@ -18,13 +18,33 @@ SCOPES = {
     "files:read": "Read files attached as evidence",
     "files:write": "Upload an exported decision record",
 }
-EVENTS = ("app_mention", "message.channels", "message.groups", "reaction_added", "reaction_removed")
+# An app that was installed without these still works. Each says what it is for, and what people do without it.
+OPTIONAL_SCOPES = {
+    "im:history": ("Hear questions and answers in direct messages", "people ask and answer in channels"),
+    "im:read": ("Recognise its own direct messages with a person", "people ask and answer in channels"),
+    "im:write": ("Open direct messages, for invitations and private debates", "debates run in channels"),
+    "canvases:read": ("Read a canvas given as evidence", "files and threads are still read"),
+}
+EVENTS = (
+    "app_home_opened",
+    "app_mention",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "reaction_added",
+    "reaction_removed",
+)
 
 
 def manifest() -> dict[str, Any]:
     return {
         "display_information": {"name": "Roundtable", "description": "AI personas debate your question; you decide."},
         "features": {
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,  # without it, Slack refuses every message to a person
+                "messages_tab_read_only_enabled": False,
+            },
             "bot_user": {"display_name": "Roundtable", "always_online": False},
             "slash_commands": [
                 {
@@ -43,7 +63,7 @@ def manifest() -> dict[str, Any]:
                 }
             ],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, *OPTIONAL_SCOPES]}},
         "settings": {
             "event_subscriptions": {"bot_events": list(EVENTS)},
             "interactivity": {"is_enabled": True},

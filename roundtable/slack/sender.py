@@ -1,6 +1,8 @@
 """Posting, editing and reacting on a debate's behalf."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from slack_sdk import WebhookClient
 from slack_sdk.errors import SlackApiError
@@ -15,7 +17,23 @@ from roundtable.slack.client import Slack, translated
 from roundtable.slack.presenter import CARD_DELETED, IN_ORIGIN
 from roundtable.slack.thread import Place, Post, Thread
 
+T = TypeVar("T")
+
 EVENT_TYPES = {"card": "card", "turn": "turn", "follow_up": "turn", "brief": "brief"}
+
+
+def deliver(content: Content, call: Callable[..., T]) -> T:
+    """Make a Slack call with the best form of the content that Slack accepts."""
+    *richer, plainest = content.forms()
+    for arguments in richer:
+        try:
+            with translated():
+                return call(**arguments)
+        except EffectError as error:
+            if error.cause != "content":
+                raise
+    with translated():
+        return call(**plainest)
 
 
 def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
@@ -27,21 +45,21 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
             slack.web.files_upload_v2(channel=place.channel, thread_ts=thread_ts, filename=name, content=text)
             return "", ""
         content = views.of(debate, thread, post)
-        arguments = content.arguments()
         if post.user:
-            _whisper(slack, place, post.user, thread_ts or place.origin_ts, arguments)
+            deliver(content, partial(_whisper, slack, place, post.user, thread_ts or place.origin_ts))
             return "", ""
-        if content.speaker:
-            arguments |= {"username": content.speaker.label, "icon_emoji": content.speaker.icon}
-        sent = slack.patient.chat_postMessage(
+        post_message = partial(
+            slack.patient.chat_postMessage,
             channel=place.channel,
             thread_ts=thread_ts or None,
             reply_broadcast=post.kind == "announcement" or None,
             metadata=_metadata(debate, post),
             unfurl_links=False,
             unfurl_media=False,
-            **arguments,
+            username=content.speaker.label if content.speaker else None,
+            icon_emoji=content.speaker.icon if content.speaker else None,
         )
+        sent = deliver(content, post_message)
         if thread_ts and not sent["message"].get("thread_ts"):  # the thread is gone, so it landed in the channel
             slack.web.chat_delete(channel=place.channel, ts=sent["ts"])
             raise EffectError("gone", CARD_DELETED)
@@ -65,8 +83,7 @@ def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> str | None
 def edit(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
     """Make a post match its view. Returns its ts and the digest of what it shows."""
     content, ts = views.of(debate, thread, post), post.ts or _find_unrecorded(slack, thread, post)
-    with translated():
-        slack.web.chat_update(channel=thread.place.channel, ts=ts, **content.arguments())
+    deliver(content, partial(slack.web.chat_update, channel=thread.place.channel, ts=ts))
     return ts, content.digest()
 
 
@@ -113,7 +130,9 @@ def _metadata(debate: Debate, post: Post) -> dict[str, Any]:
     }
 
 
-def _whisper(slack: Slack, place: Place, user: str, thread_ts: str, arguments: dict[str, Any]) -> None:
-    if place.response_url and WebhookClient(place.response_url, timeout=10).send(**arguments).status_code == 200:
-        return
+def _whisper(slack: Slack, place: Place, user: str, thread_ts: str, **arguments: Any) -> None:
+    if place.response_url:
+        answer = WebhookClient(place.response_url, timeout=10, ssl=slack.web.ssl).send(**arguments)
+        if answer.status_code == 200:
+            return
     slack.whisper(place.channel, user, thread_ts, **arguments)
