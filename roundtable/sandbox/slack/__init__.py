@@ -3,9 +3,12 @@
 from roundtable.sandbox.slack.local import LocalSlack
 from roundtable.sandbox.slack.model import (
     ADMIN,
+    BERLIN,
+    CHICAGO,
     COLLEAGUE,
     GENERAL,
     GUEST,
+    MELBOURNE,
     OTHER_BOT,
     OUTSIDER,
     YOU,
@@ -17,9 +20,12 @@ from roundtable.sandbox.slack.settings import Call, Fault
 
 __all__ = [
     "ADMIN",
+    "BERLIN",
+    "CHICAGO",
     "COLLEAGUE",
     "GENERAL",
     "GUEST",
+    "MELBOURNE",
     "OTHER_BOT",
     "OUTSIDER",
     "YOU",

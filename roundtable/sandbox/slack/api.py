@@ -6,6 +6,7 @@ import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TypeVar
 
 from aiohttp import web
@@ -15,6 +16,7 @@ from roundtable.sandbox.slack.limits import Limits
 from roundtable.sandbox.slack.methods import METHODS, require, respond
 from roundtable.sandbox.slack.model import Refusal
 from roundtable.sandbox.slack.settings import Call, Fault
+from roundtable.sandbox.slack.shapes import canvas_html, mimetype
 from roundtable.sandbox.slack.text import Json
 from roundtable.sandbox.slack.workspace import Workspace
 
@@ -53,6 +55,8 @@ class Api:
             if name == "apps.connections.open":
                 url = f"ws{self._space.url.removeprefix('http')}/socket/{self._delivery.new_ticket()}"
                 return web.json_response({"ok": True, "url": url})
+            if self._settings.token_revoked:
+                raise Refusal("token_revoked")
             if not (method := METHODS.get(name)):
                 raise Refusal("unknown_method")
             require(self._space, method.scope)
@@ -61,7 +65,7 @@ class Api:
             return self._change(lambda: method.handler(self._space, args))
 
         response = await self._serve(request, name, args, act)
-        if token == self.bot_token:
+        if token == self.bot_token and not self._settings.token_revoked:
             response.headers["x-oauth-scopes"] = ",".join(sorted(self._settings.scopes))
         return response
 
@@ -83,11 +87,14 @@ class Api:
 
     async def _download(self, request: web.Request) -> web.Response:
         def act() -> web.Response:
-            if _bearer(request) != self.bot_token or "files:read" not in self._settings.scopes:
+            signed_in = _bearer(request) == self.bot_token and not self._settings.token_revoked
+            if not signed_in or "files:read" not in self._settings.scopes:
                 return web.Response(text=SIGN_IN_PAGE, content_type="text/html")
             if not (file := self._space.files.get(request.match_info["file"])):
                 raise _Failure(Fault.http(404))
-            return web.Response(body=file.content)
+            if file.canvas:
+                return web.Response(text=canvas_html(file), content_type="text/html")
+            return web.Response(body=file.content, content_type=mimetype(file))
 
         args = {"file": request.match_info["file"], "name": request.match_info["name"].removeprefix("download/")}
         return await self._serve(request, "download", args, act)
@@ -108,6 +115,8 @@ class Api:
         """Carry out a call between the two hooks, and record it."""
         fault = await _off_loop(before, name, args) if (before := self._settings.fault) else None
         acted, error = False, None
+        if fault and fault.lands is not None:
+            self._delivery.spawn(_later(fault.lands, act))
         try:
             if fault and not fault.takes_effect:
                 raise _Failure(fault)
@@ -140,6 +149,12 @@ class _Failure(Exception):
         return web.json_response({"ok": False, "error": fault.code}, status=fault.status, headers=headers)
 
 
+async def _later(when: float | threading.Event, act: Callable[[], object]) -> None:
+    await (_off_loop(when.wait) if isinstance(when, threading.Event) else asyncio.sleep(when))
+    with suppress(Refusal, _Failure):  # nobody is listening any more
+        act()
+
+
 def _bearer(request: web.Request) -> str:
     return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
@@ -160,14 +175,14 @@ async def _arguments(request: web.Request) -> Json:
         raise web.HTTPOk(text='{"ok": false, "error": "invalid_json"}', content_type="application/json") from None
 
 
-async def _off_loop(hook: Callable[[str, Json], T], name: str, args: Json) -> T:
+async def _off_loop(hook: Callable[..., T], *args: object) -> T:
     """A thread for each call: hooks that block can neither exhaust a pool nor hold up the exit."""
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()
 
     def run() -> None:
         try:
-            result.set_result(hook(name, args))
+            result.set_result(hook(*args))
         except Exception as error:
             result.set_exception(error)
 

@@ -1,116 +1,17 @@
 """Block Kit's rules, for the blocks that Roundtable uses. Anything else is refused."""
 
+import json
 import secrets
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, model_validator
 
+from roundtable.sandbox.slack.elements import Control, Entered, Id, Items, Paragraph, Plain, Strict, Text, up_to
 from roundtable.sandbox.slack.model import Refusal
-from roundtable.sandbox.slack.text import Json
+from roundtable.sandbox.slack.text import Json, flat, texts
 
-Id = Annotated[str, Field(min_length=1, max_length=255)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class Plain(Strict):
-    type: Literal["plain_text"]
-    text: str = Field(min_length=1, max_length=3000)
-    emoji: bool = True
-
-
-class Mrkdwn(Strict):
-    type: Literal["mrkdwn"]
-    text: str = Field(min_length=1, max_length=3000)
-    verbatim: bool = False
-
-
-Text = Annotated[Plain | Mrkdwn, Field(discriminator="type")]
-
-
-def up_to(limit: int) -> AfterValidator:
-    """A tighter limit on a text object's length."""
-
-    def check(value: Plain | Mrkdwn) -> Plain | Mrkdwn:
-        if len(value.text) > limit:
-            raise ValueError(f"must be at most {limit} characters")
-        return value
-
-    return AfterValidator(check)
-
-
-class Option(Strict):
-    text: Annotated[Plain, up_to(75)]
-    value: str = Field(min_length=1, max_length=150)
-    description: Annotated[Plain, up_to(75)] | None = None
-
-
-class Element(Strict):
-    action_id: Id | None = None
-
-
-class Button(Element):
-    type: Literal["button"]
-    text: Annotated[Plain, up_to(75)]
-    value: str | None = Field(None, min_length=1, max_length=2000)
-    url: str | None = Field(None, min_length=1, max_length=3000)
-    style: Literal["primary", "danger"] | None = None
-    accessibility_label: str | None = Field(None, max_length=75)
-
-
-class Entry(Element):
-    placeholder: Annotated[Plain, up_to(150)] | None = None
-    focus_on_load: bool = False
-
-
-class DatePicker(Entry):
-    type: Literal["datepicker"]
-    initial_date: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
-
-
-class TextInput(Entry):
-    type: Literal["plain_text_input"]
-    initial_value: str = Field("", max_length=3000)
-    multiline: bool = False
-    min_length: int = Field(0, ge=0, le=3000)
-    max_length: int = Field(3000, ge=1, le=3000)
-
-
-class Select(Entry):
-    type: Literal["static_select"]
-    options: list[Option] = Field(min_length=1, max_length=100)
-    initial_option: Option | None = None
-
-    @model_validator(mode="after")
-    def starts_on_an_option(self) -> Self:
-        if self.initial_option and self.initial_option not in self.options:
-            raise ValueError("initial_option must be one of the options")
-        return self
-
-
-class MultiSelect(Entry):
-    type: Literal["multi_static_select"]
-    options: list[Option] = Field(min_length=1, max_length=100)
-    initial_options: list[Option] | None = Field(None, min_length=1)
-    max_selected_items: int | None = Field(None, ge=1)
-
-    @model_validator(mode="after")
-    def starts_on_options(self) -> Self:
-        if any(option not in self.options for option in self.initial_options or []):
-            raise ValueError("initial_options must be among the options")
-        return self
-
-
-class UsersSelect(Entry):
-    type: Literal["multi_users_select"]
-    initial_users: list[str] | None = None
-    max_selected_items: int | None = Field(None, ge=1)
-
-
-Control = Annotated[Button | DatePicker, Field(discriminator="type")]
+MESSAGE_CHARACTERS, TABLE_CHARACTERS, VIEW_BYTES = 13_000, 10_000, 250_000
 
 
 class Block(Strict):
@@ -155,10 +56,40 @@ class Header(Block):
     text: Annotated[Plain, up_to(150)]
 
 
+class RichText(Block):
+    type: Literal["rich_text"]
+    elements: list[Annotated[Paragraph | Items, Field(discriminator="type")]] = Field(min_length=1)
+
+
+class RawText(Strict):
+    type: Literal["raw_text"]
+    text: str = Field(min_length=1)
+
+
+class Column(Strict):
+    align: Literal["left", "center", "right"] = "left"
+    is_wrapped: bool = False
+
+
+Row = Annotated[list[Annotated[RawText | RichText, Field(discriminator="type")]], Field(min_length=1, max_length=20)]
+
+
+class Table(Block):
+    type: Literal["table"]
+    rows: list[Row] = Field(min_length=1, max_length=100)
+    column_settings: list[Column | None] | None = Field(None, max_length=20)
+
+    @model_validator(mode="after")
+    def fits(self) -> Self:
+        if sum(len(flat(cell.model_dump())) for row in self.rows for cell in row) > TABLE_CHARACTERS:
+            raise ValueError(f"a table holds at most {TABLE_CHARACTERS} characters")
+        return self
+
+
 class Input(Block):
     type: Literal["input"]
     label: Annotated[Plain, up_to(2000)]
-    element: TextInput | Select | MultiSelect | UsersSelect | DatePicker = Field(discriminator="type")
+    element: Entered
     hint: Annotated[Plain, up_to(2000)] | None = None
     optional: bool = False
 
@@ -173,7 +104,22 @@ def _ids_differ(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-Layout = Section | Context | Actions | Divider | Header
+def _one_table(blocks: list[Block]) -> list[Block]:
+    if sum(isinstance(block, Table) for block in blocks) > 1:
+        raise ValueError("only_one_table_allowed")
+    return blocks
+
+
+Layout = Section | Context | Actions | Divider | Header | RichText
+
+
+class Home(Strict):
+    type: Literal["home"]
+    blocks: Annotated[
+        list[Annotated[Layout, Field(discriminator="type")]], Field(max_length=100), AfterValidator(_ids_differ)
+    ]
+    callback_id: str = Field("", max_length=255)
+    private_metadata: str = Field("", max_length=3000)
 
 
 class Modal(Strict):
@@ -196,20 +142,30 @@ class Modal(Strict):
 
 
 MESSAGE: TypeAdapter[Any] = TypeAdapter(
-    Annotated[list[Annotated[Layout, Field(discriminator="type")]], Field(max_length=50), AfterValidator(_ids_differ)]
+    Annotated[
+        list[Annotated[Layout | Table, Field(discriminator="type")]],
+        Field(max_length=50),
+        AfterValidator(_ids_differ),
+        AfterValidator(_one_table),
+    ]
 )
-MODAL = TypeAdapter(Modal)
+VIEWS: dict[str, TypeAdapter[Any]] = {"modal": TypeAdapter(Modal), "home": TypeAdapter(Home)}
 
 
 def checked_blocks(blocks: Any) -> list[Json]:
     """A message's blocks as Slack would store them."""
     _check(MESSAGE, blocks, "invalid_blocks")
-    return [_with_ids(block) for block in blocks]
+    stored = [_with_ids(block) for block in blocks]
+    if sum(len(each["text"]) for each in texts(stored)) > MESSAGE_CHARACTERS:
+        raise Refusal("msg_blocks_too_long")
+    return stored
 
 
-def checked_view(view: Any) -> Json:
-    """A modal as Slack would store it."""
-    _check(MODAL, view, "invalid_arguments")
+def checked_view(view: Any, kind: str = "modal") -> Json:
+    """A modal or a Home tab as Slack would store it."""
+    _check(VIEWS[kind], view, "invalid_arguments")
+    if len(json.dumps(view, ensure_ascii=False).encode()) > VIEW_BYTES:
+        raise Refusal("view_too_large")
     return {"callback_id": "", "private_metadata": "", **view, "blocks": [_with_ids(each) for each in view["blocks"]]}
 
 

@@ -88,7 +88,7 @@ class Delivery:
         for payload in events * copies:
             for delay in self._settings.delivery(payload) if self._settings.delivery else [0]:
                 tried = asyncio.Event()
-                self._spawn(self._deliver(payload, delay, int(only_as_retry), tried))
+                self.spawn(self._deliver(payload, delay, int(only_as_retry), tried))
                 if not delay:
                     undelayed.append(tried)
         return undelayed
@@ -98,7 +98,8 @@ class Delivery:
         for tried in self.publish(events, copies, only_as_retry=only_as_retry):
             await tried.wait()
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Carry on with something in the background."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 

@@ -1,6 +1,6 @@
 """The local Slack, put together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Self
 
 from aiohttp import web
@@ -8,8 +8,8 @@ from aiohttp import web
 from roundtable.sandbox.server import Server
 from roundtable.sandbox.slack.api import Api
 from roundtable.sandbox.slack.delivery import Delivery
-from roundtable.sandbox.slack.model import BOT_USER, GENERAL, YOU, Message, View
-from roundtable.sandbox.slack.people import People
+from roundtable.sandbox.slack.interactions import Interactions
+from roundtable.sandbox.slack.model import BOT_USER, GENERAL, YOU, Message, User, View
 from roundtable.sandbox.slack.settings import Call, Settings
 from roundtable.sandbox.slack.text import Json
 from roundtable.sandbox.slack.workspace import Workspace
@@ -17,7 +17,7 @@ from roundtable.sandbox.slack.workspace import Workspace
 MAX_REQUEST_BYTES = 100 * 2**20
 
 
-class LocalSlack(Settings, People):
+class LocalSlack(Settings, Interactions):
     """One workspace with Roundtable installed, served for the length of a `with` block. Safe from any thread."""
 
     bot_user = BOT_USER
@@ -64,12 +64,64 @@ class LocalSlack(Settings, People):
         """Every modal the app has opened, oldest first."""
         return list(self._space.views)
 
-    def add_channel(
-        self, name: str, *, private: bool = False, im: bool = False, shared: bool = False, bot_is_member: bool = False
-    ) -> str:
-        """Create a conversation and return its id."""
+    @property
+    def users(self) -> dict[str, User]:
+        """Everyone, by id. Their fields may be changed."""
+        return self._space.users
+
+    def add_user(self, name: str, *, tz: str | None = "UTC", admin: bool = False, guest: bool = False) -> str:
+        """Create a person and return their id."""
         with self._acting() as space:
-            return space.add_channel(name, private=private, im=im, shared=shared, bot_is_member=bot_is_member).id
+            user = User(space.new_id("U"), name, admin=admin, guest=guest, tz=tz)
+            space.users[user.id] = user
+            return user.id
+
+    def add_channel(
+        self,
+        name: str,
+        *,
+        private: bool = False,
+        im: bool = False,
+        shared: bool = False,
+        bot_is_member: bool = False,
+        members: Iterable[str] | None = None,
+    ) -> str:
+        """Create a conversation and return its id. Everyone is in it, unless `members` says who."""
+        with self._acting() as space:
+            channel = space.add_channel(name, private=private, im=im, shared=shared, bot_is_member=bot_is_member)
+            channel.members = None if members is None else list(members)
+            return channel.id
+
+    def dm(self, user: str = YOU) -> str:
+        """The id of a person's conversation with the bot."""
+        with self._acting() as space:
+            return space.direct_with(user).id
+
+    def join(self, channel: str, user: str) -> None:
+        """Put a person, or the bot, in a channel."""
+        with self._acting() as space:
+            if user == BOT_USER:
+                space.channels[channel].bot_is_member = True
+            elif not (place := space.channels[channel]).has(user):
+                place.members = [*(place.members or []), user]
+
+    def leave(self, channel: str, user: str) -> None:
+        """Take a person, or the bot, out of a channel."""
+        with self._acting() as space:
+            place = space.channels[channel]
+            if user == BOT_USER:
+                place.bot_is_member = False
+            else:
+                place.members = [each.id for each in space.members(place) if each.id not in (user, BOT_USER)]
+
+    def archive(self, channel: str, *, archived: bool = True) -> None:
+        """Archive a channel, or bring it back."""
+        with self._acting() as space:
+            space.channels[channel].archived = archived
+
+    def home(self, user: str = YOU) -> View | None:
+        """What the app last published on a person's Home tab."""
+        return self._space.homes.get(user)
 
     def messages(self, channel: str = GENERAL) -> list[Message]:
         """What a channel shows, oldest first. A user's id names the bot's direct messages to them."""

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from roundtable.sandbox.slack.text import Json, controls, pings, texts
+from roundtable.sandbox.slack.text import Json, labels, pings, words
 
 TEAM, OTHER_TEAM = "T0LOCAL001", "T0OTHER001"
 APP, BOT_ID, BOT_USER = "A0ROUND001", "B0ROUND001", "U0BOTUSER1"
 YOU, COLLEAGUE, ADMIN, GUEST = "U0YOU00001", "U0COLLEAG1", "U0ADMIN001", "U0GUEST001"
 OUTSIDER, OTHER_BOT = "W0OUTSIDE1", "U0OTHERBOT"
+MELBOURNE, BERLIN, CHICAGO = "U0MELBOURN", "U0BERLIN01", "U0CHICAGO1"
 GENERAL = "C0GENERAL1"
 
 
@@ -27,6 +28,8 @@ class User:
     admin: bool = False
     guest: bool = False
     bot_id: str | None = None
+    tz: str | None = "UTC"
+    deleted: bool = False
 
 
 @dataclass(eq=False)
@@ -36,6 +39,7 @@ class File:
     user: str
     content: bytes = field(repr=False)
     title: str = ""
+    canvas: bool = False  # its content is then Markdown
 
 
 @dataclass(eq=False)
@@ -69,12 +73,12 @@ class Message:
     @property
     def shown(self) -> str:
         """All the text of the blocks, or else the message's text, as it was sent."""
-        return "\n".join(each["text"] for each in texts(self.blocks)) if self.blocks else self.text
+        return words(self.blocks) if self.blocks else self.text
 
     @property
     def buttons(self) -> list[str]:
         """The labels of its buttons."""
-        return [button["text"]["text"] for _, button in controls(self.blocks, "button")]
+        return labels(self.blocks)
 
     @property
     def pings(self) -> list[str]:
@@ -90,19 +94,27 @@ class Channel:
     im: bool = False
     shared: bool = False
     bot_is_member: bool = False
+    members: list[str] | None = None  # the people in it, or None for everyone
+    archived: bool = False
     messages: dict[str, Message] = field(default_factory=dict)  # by ts, replies included
     timeline: list[Message] = field(default_factory=list)  # what the channel itself shows, oldest first
+
+    def has(self, user: str) -> bool:
+        """Whether a person, or the bot, is in it."""
+        return self.bot_is_member if user == BOT_USER else self.members is None or user in self.members
 
 
 @dataclass(eq=False)
 class View:
-    """A modal that the app opened for one person."""
+    """A modal or a Home tab that the app made for one person."""
 
     id: str
     user: str
     definition: Json
     is_open: bool = True
     errors: dict[str, str] = field(default_factory=dict)
+    hash: str = ""
+    previous: "View | None" = None  # the modal that it was pushed onto
 
     @property
     def blocks(self) -> list[Json]:
@@ -112,7 +124,22 @@ class View:
     @property
     def shown(self) -> str:
         """All the text of its blocks."""
-        return "\n".join(each["text"] for each in texts(self.blocks))
+        return words(self.blocks)
+
+    @property
+    def buttons(self) -> list[str]:
+        """The labels of its buttons."""
+        return labels(self.blocks)
+
+
+@dataclass
+class Trigger:
+    """Leave to open one modal."""
+
+    user: str
+    expires: float
+    view: View | None  # the modal whose control was used
+    used: bool = False
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """The dials of the local Slack, and the ways it can be made to fail."""
 
+import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -11,6 +13,7 @@ SCOPES = frozenset(
     {"commands", "chat:write", "chat:write.customize", "app_mentions:read", "users:read"}
     | {"channels:join", "channels:history", "channels:read", "groups:history", "groups:read"}
     | {"reactions:read", "reactions:write", "files:read", "files:write"}
+    | {"im:history", "im:read", "im:write", "canvases:read"}
 )
 
 
@@ -31,6 +34,7 @@ class Fault:
     retry_after: int | None = None
     takes_effect: bool = False
     hangs_up: bool = False
+    lands: float | threading.Event | None = None
 
     @classmethod
     def rate_limited(cls, retry_after: int = 1) -> Self:
@@ -57,12 +61,22 @@ class Fault:
         """Carry out the call, then close the connection without answering."""
         return cls("connection_dropped", takes_effect=True, hangs_up=True)
 
+    @classmethod
+    def late(cls, lands: float | threading.Event) -> Self:
+        """Answer `internal_error` at once, and carry out the call after some seconds or when an event is set."""
+        return cls("internal_error", lands=lands)
+
 
 class Settings:
     """Every attribute may be changed at any time."""
 
     def __init__(self) -> None:
         self.scopes = set(SCOPES)
+        self.token_revoked = False
+        self.home_tab = True
+        self.messages_tab = True
+        self.names_in_dms = True  # whether a post in a direct message may have a name and an icon of its own
+        self.clock_offset = 0.0  # the seconds by which Slack's clock is ahead of this machine's
         self.page_size = 200
         self.channel_limit = True
         self.workspace_limits = True
@@ -75,6 +89,10 @@ class Settings:
         # Given an event's payload, the delay of each copy to deliver. It must not block.
         self.delivery: Callable[[Json], list[float]] | None = None
         self._request_url: str | None = None
+
+    def now(self) -> float:
+        """The time on Slack's clock."""
+        return time.time() + self.clock_offset
 
     @property
     def request_url(self) -> str | None:

@@ -1,14 +1,17 @@
 """How Slack spells its objects on the wire."""
 
+import html
 import mimetypes
+from datetime import datetime
 from pathlib import PurePosixPath
 from urllib.parse import quote
+from zoneinfo import ZoneInfo
 
-from roundtable.sandbox.slack.model import APP, BOT_ID, TEAM, Channel, File, User
+from roundtable.sandbox.slack.model import APP, BOT_ID, TEAM, Channel, File, User, View
 from roundtable.sandbox.slack.text import Json
 
 
-def user_json(user: User) -> Json:
+def user_json(user: User, now: float) -> Json:
     """A user, as `users.info` gives one."""
     return {
         "id": user.id,
@@ -16,15 +19,20 @@ def user_json(user: User) -> Json:
         "name": user.name.lower(),
         "real_name": user.name,
         "profile": {"real_name": user.name, "display_name": user.name},
-        "deleted": False,
-        "tz": "UTC",
-        "tz_offset": 0,
+        "deleted": user.deleted,
+        **(_zone(user.tz, now) if user.tz else {}),
         "is_admin": user.admin,
         "is_owner": False,
         "is_restricted": user.guest,
         "is_ultra_restricted": False,
         "is_bot": user.bot_id is not None,
     }
+
+
+def _zone(name: str, now: float) -> Json:
+    local = datetime.fromtimestamp(now, ZoneInfo(name))
+    offset = local.utcoffset()
+    return {"tz": name, "tz_label": local.tzname(), "tz_offset": int(offset.total_seconds()) if offset else 0}
 
 
 def author_json(user: User | None) -> Json:
@@ -40,15 +48,17 @@ def author_json(user: User | None) -> Json:
 
 
 def channel_json(channel: Channel) -> Json:
-    """A conversation, as `conversations.info` gives one."""
+    """A conversation, as `conversations.info` gives one. A direct message has no name, `is_private` or `is_member`."""
+    if channel.im:
+        return {"id": channel.id, "is_im": True, "is_archived": False, "user": channel.name}
     return {
         "id": channel.id,
         "name": channel.name,
-        "is_channel": not channel.im,
-        "is_im": channel.im,
+        "is_channel": True,
+        "is_im": False,
         "is_mpim": False,
         "is_private": channel.private,
-        "is_archived": False,
+        "is_archived": channel.archived,
         "is_member": channel.bot_is_member,
         "is_shared": channel.shared,
         "is_ext_shared": channel.shared,
@@ -58,11 +68,11 @@ def channel_json(channel: Channel) -> Json:
 def file_json(file: File, origin: str) -> Json:
     """A file, with its private addresses under `origin`."""
     folder, name = f"{origin}/files-pri/{TEAM}-{file.id}", quote(file.name, safe="")
-    return {
+    fields = {
         "id": file.id,
         "name": file.name,
         "title": file.title or file.name,
-        "mimetype": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
+        "mimetype": mimetype(file),
         "filetype": PurePosixPath(file.name).suffix.lstrip(".").lower() or "binary",
         "user": file.user,
         "size": len(file.content),
@@ -73,3 +83,25 @@ def file_json(file: File, origin: str) -> Json:
         "url_private_download": f"{folder}/download/{name}",
         "permalink": f"{origin}/files/{file.user}/{file.id}/{name}",
     }
+    if file.canvas:
+        fields |= {"filetype": "quip", "pretty_type": "Canvas", "mode": "quip"}
+        fields["permalink"] = f"{origin}/docs/{TEAM}/{file.id}"
+    return fields
+
+
+def mimetype(file: File) -> str:
+    """What Slack takes a file to be."""
+    guessed = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    return "application/vnd.slack-docs" if file.canvas else guessed
+
+
+def canvas_html(file: File) -> str:
+    """A canvas as HTML, a paragraph to each line."""
+    lines = "".join(f"<p>{html.escape(line)}</p>" for line in file.content.decode().splitlines() if line)
+    return f'<div class="quip-canvas-content">{lines}</div>'
+
+
+def view_json(view: View) -> Json:
+    """A modal or a Home tab."""
+    previous = view.previous and view.previous.id
+    return view.definition | {"id": view.id, "team_id": TEAM, "hash": view.hash, "previous_view_id": previous}

@@ -10,12 +10,29 @@ from contextlib import contextmanager
 from typing import Any
 
 from roundtable.sandbox.slack import model
-from roundtable.sandbox.slack.model import APP, BOT_USER, TEAM, Channel, File, Message, Refusal, Responder, User, View
+from roundtable.sandbox.slack.model import (
+    APP,
+    BOT_USER,
+    TEAM,
+    Channel,
+    File,
+    Message,
+    Refusal,
+    Responder,
+    Trigger,
+    User,
+    View,
+)
 from roundtable.sandbox.slack.settings import Settings
-from roundtable.sandbox.slack.shapes import author_json, file_json
+from roundtable.sandbox.slack.shapes import author_json, file_json, view_json
 from roundtable.sandbox.slack.text import Json
 
 RESPONSE_URL_SECONDS = 30 * 60
+
+
+def scope_for(channel: Channel, access: str) -> str:
+    """The scope that gives `read` or `history` access to a conversation of this kind."""
+    return f"{'im' if channel.im else 'groups' if channel.private else 'channels'}:{access}"
 
 
 class Workspace:
@@ -29,6 +46,9 @@ class Workspace:
         people = [
             User(model.YOU, "You"),
             User(model.COLLEAGUE, "Colleague"),
+            User(model.MELBOURNE, "Melbourne", tz="Australia/Melbourne"),
+            User(model.BERLIN, "Berlin", tz="Europe/Berlin"),
+            User(model.CHICAGO, "Chicago", tz="America/Chicago"),
             User(model.ADMIN, "Admin", admin=True),
             User(model.GUEST, "Guest", guest=True),
             User(model.OUTSIDER, "Outsider", team=model.OTHER_TEAM),
@@ -42,7 +62,8 @@ class Workspace:
         self.files: dict[str, File] = {}
         self.uploads: dict[str, File] = {}  # announced, and not yet completed
         self.views: list[View] = []
-        self.triggers: dict[str, tuple[str, float]] = {}  # whose, and until when
+        self.triggers: dict[str, Trigger] = {}
+        self.homes: dict[str, View] = {}
         self.responders: dict[str, Responder] = {}
         self._events: list[Json] = []
         self._serial = itertools.count(1)
@@ -61,27 +82,66 @@ class Workspace:
         return f"{prefix}{next(self._serial):05d}{secrets.token_hex(3).upper()}"
 
     def new_ts(self) -> str:
-        """The present moment, later than any given before."""
+        """The present moment on Slack's clock, and never the same twice."""
         self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
-        return "{}.{:06d}".format(*divmod(self._microseconds, 1_000_000))
+        return "{}.{:06d}".format(*divmod(self._microseconds + round(self.settings.clock_offset * 1e6), 1_000_000))
 
-    def new_trigger(self, user: str) -> str:
+    def new_trigger(self, user: str, view: View | None = None) -> str:
         """A trigger id, good for one modal."""
         trigger = secrets.token_hex(12)
-        self.triggers[trigger] = user, time.monotonic() + self.settings.trigger_seconds
+        self.triggers[trigger] = Trigger(user, time.monotonic() + self.settings.trigger_seconds, view)
         return trigger
 
     def new_response_url(self, user: str, channel: str, original: Message | None = None) -> str:
         """An address that answers `user` in `channel`, with no token."""
         key = secrets.token_hex(16)
-        self.responders[key] = Responder(user, channel, time.monotonic() + RESPONSE_URL_SECONDS, original)
+        self.responders[key] = Responder(user, channel, self.settings.now() + RESPONSE_URL_SECONDS, original)
         return f"{self.url}/hooks/{key}"
 
-    def add_channel(self, name: str, *, private: bool, im: bool, shared: bool, bot_is_member: bool) -> Channel:
+    def add_channel(self, name: str, *, private: bool = False, im: bool = False, **fields: Any) -> Channel:
         """Create a conversation. A private channel's id looks like a public one's."""
-        channel = Channel(self.new_id("D" if im else "C"), name, private or im, im, shared, bot_is_member)
+        channel = Channel(self.new_id("D" if im else "C"), name, private or im, im, **fields)
         self.channels[channel.id] = channel
         return channel
+
+    def direct_with(self, user: str) -> Channel:
+        """The bot's conversation with one person."""
+        if self.users[user].bot_id:
+            raise Refusal("cannot_dm_bot")
+        if user not in self.direct:
+            self.direct[user] = self.add_channel(user, im=True, bot_is_member=True, members=[user])
+        return self.direct[user]
+
+    def members(self, channel: Channel) -> list[User]:
+        """Who is in a channel. Everyone takes in another organisation only where the channel is shared."""
+        welcome = (user for user in self.users.values() if user.team == TEAM or channel.shared or channel.members)
+        return [user for user in welcome if channel.has(user.id) and not user.deleted]
+
+    def add_file(self, name: str, user: str, content: bytes, *, canvas: bool = False) -> File:
+        """Store a person's file."""
+        file = File(self.new_id("F"), name, user, content, canvas=canvas)
+        self.files[file.id] = file
+        return file
+
+    def show(self, view: View, definition: Json) -> View:
+        """Give a view new contents."""
+        view.definition, view.errors, view.hash = definition, {}, f"{int(time.time())}.{secrets.token_hex(4)}"
+        return view
+
+    def open_modal(self, user: str, definition: Json, previous: View | None = None) -> View:
+        """Open a modal, perhaps on top of another. A stack holds three."""
+        if previous and previous.previous and previous.previous.previous:
+            raise Refusal("push_limit_reached")
+        self.views.append(self.show(View(self.new_id("V"), user, {}, previous=previous), definition))
+        return self.views[-1]
+
+    def open_tab(self, user: str, tab: str) -> None:
+        """Tell the app that someone is looking at its Home or Messages tab."""
+        channel = self.direct_with(user)
+        event: Json = {"type": "app_home_opened", "user": user, "channel": channel.id, "tab": tab}
+        if tab == "home" and user in self.homes:
+            event["view"] = view_json(self.homes[user])
+        self._raise(channel, None, event | {"event_ts": self.new_ts()})
 
     def post(self, channel: Channel, user: str | None, thread_ts: str | None = None, **content: Any) -> Message:
         """Add a message. One whose thread is gone lands in the channel itself."""
@@ -99,7 +159,7 @@ class Workspace:
             channel.timeline.append(message)
         event = self.message_json(message)
         self._raise_message(channel, event)
-        if BOT_USER in message.pings and user not in (None, BOT_USER):
+        if BOT_USER in message.pings and user not in (None, BOT_USER) and not channel.im:
             mention = {key: value for key, value in event.items() if key not in ("subtype", "root")}
             mention |= {"type": "app_mention", "channel": channel.id, "event_ts": message.ts}
             self._raise(channel, "app_mentions:read", mention)
@@ -188,13 +248,13 @@ class Workspace:
         self._raise_message(self.channels[about.channel], event)
 
     def _raise_message(self, channel: Channel, event: Json) -> None:
-        kind = "group" if channel.private else "channel"
+        kind = "im" if channel.im else "group" if channel.private else "channel"
         where = {"channel": channel.id, "channel_type": kind, "event_ts": event["ts"]}
-        self._raise(channel, f"{kind}s:history", event | where)
+        self._raise(channel, scope_for(channel, "history"), event | where)
 
-    def _raise(self, channel: Channel, scope: str, event: Json) -> None:
+    def _raise(self, channel: Channel, scope: str | None, event: Json) -> None:
         """The app hears only of channels that it has joined, and only what its scopes cover."""
-        if not channel.bot_is_member or channel.im or scope not in self.settings.scopes:
+        if not channel.bot_is_member or self.settings.token_revoked or (scope and scope not in self.settings.scopes):
             return
         installation = {"team_id": TEAM, "user_id": BOT_USER, "is_bot": True}
         self._events.append(
@@ -204,7 +264,7 @@ class Workspace:
                 "api_app_id": APP,
                 "event": event,
                 "event_id": self.new_id("Ev"),
-                "event_time": int(time.time()),
+                "event_time": int(self.settings.now()),
                 "authorizations": [installation | {"enterprise_id": None, "is_enterprise_install": False}],
                 "is_ext_shared_channel": channel.shared,
             }
