@@ -15,7 +15,8 @@ from workers.evidence.recall import recall
 from workers.evidence.source import Source
 from workers.evidence.tools import Toolbox
 
-CACHE_BYTES = 16_000_000
+CACHE_BYTES = 120_000_000  # of memory, which one debate's own sources may exceed
+PASSAGE_BYTES = 200  # what a passage adds to its source's indexes
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,7 @@ class Dossiers:
 
     def of(self, debate: Debate) -> Dossier:
         config = self.settings.config
-        found = (self._source(debate.id, reading.source) for reading in debate.readings if reading.source)
-        sources = [source for source in found if source]
+        sources = self._sources(debate)
         recalled = [passage for earlier in debate.recalled if (passage := recall(self.debates, earlier))]
         replies = people_as_evidence(debate, {point.address: point.text for point in debate.points})
         findings = [passage for turn in debate.turns for passage in turn.findings]
@@ -45,14 +45,16 @@ class Dossiers:
         library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents))
         return Dossier(sources, recalled, library, Toolbox(library, config.mcp, self.settings.env.secret))
 
-    def _source(self, debate_id: str, key: str) -> Source | None:
+    def _sources(self, debate: Debate) -> list[Source]:
+        keys = [reading.source for reading in debate.readings if reading.source]
         with self._lock:
-            if key not in self._cache:
-                raw = self.debates.source(debate_id, key)
-                if raw is None:
-                    return None
-                while self._cache and sum(size for _, size in self._cache.values()) > CACHE_BYTES:
-                    self._cache.popitem(last=False)
-                self._cache[key] = Source.model_validate_json(raw), len(raw)
-            self._cache.move_to_end(key)
-            return self._cache[key][0]
+            for key in keys:
+                if key in self._cache:
+                    self._cache.move_to_end(key)
+                elif raw := self.debates.source(debate.id, key):
+                    source = Source.model_validate_json(raw)
+                    self._cache[key] = source, 2 * len(raw) + PASSAGE_BYTES * len(source.passages)
+            excess = sum(size for _, size in self._cache.values()) - CACHE_BYTES
+            while excess > 0 and keys and next(iter(self._cache)) not in keys:
+                excess -= self._cache.popitem(last=False)[1][1]
+            return [self._cache[key][0] for key in keys if key in self._cache]

@@ -3,38 +3,47 @@
 import re
 import weakref
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from threading import Lock
 
-from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Passage
 from workers.evidence import numbers, quotes
 from workers.evidence.numbers import Figure
 from workers.evidence.quotes import Quote
+from workers.evidence.search import Words
 from workers.evidence.source import Source
 
 EQUALS = " = "  # parts a calculation from its result
 
+_IGNORED = re.compile(r"""[\s\[\]()'"`*,.#$]+|age(?<=\bpage)(?= ?\d)""")  # "page 4" is "p.4"
+
 
 class Index:
-    """Threads may race to build a part. Each builds the same thing, so none waits for another."""
+    """Each part is built once, however many threads ask for it together."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
-        self._addresses: dict[str, list[Passage]] | None = None
+        self._lock = Lock()
+        self._keys: str | None = None  # each passage's address key on a line: a tenth of the size of a dict
+        self._words: Words | None = None
         self._figures: tuple[list[float], list[Figure]] | None = None
         self._letters: list[str] | None = None
-        self._keywords: tuple[dict[str, dict[int, int]], list[int]] | None = None
 
-    def at(self, key: str) -> list[Passage]:
+    def at(self, key: str) -> Iterator[Passage]:
         """The passages whose `address_key` is this."""
-        if self._addresses is None:
-            addresses: dict[str, list[Passage]] = {}
-            for passage in self.passages:
-                addresses.setdefault(address_key(passage.address), []).append(passage)
-            self._addresses = addresses
-        return self._addresses.get(key, [])
+        with self._lock:
+            if self._keys is None:
+                self._keys = "".join(f"\n{address_key(passage.address)}" for passage in self.passages) + "\n"
+        found = -1
+        while (found := self._keys.find(f"\n{key}\n", found + 1)) >= 0:
+            yield self.passages[self._keys.count("\n", 0, found)]
+
+    def words(self) -> Words:
+        with self._lock:
+            if self._words is None:
+                self._words = Words(f"{passage.address} {passage.text}" for passage in self.passages)
+            return self._words
 
     def matches(self, figure: Figure) -> Iterator[Figure]:
         """The figures here that `figure` repeats or rounds."""
@@ -67,19 +76,6 @@ class Index:
             self._letters = [quotes.squash(passage.text) for passage in self.passages]
         return self._letters
 
-    def keywords(self) -> tuple[dict[str, dict[int, int]], list[int]]:
-        """How often each keyword occurs in each passage, and each passage's length."""
-        if self._keywords is None:
-            counts: dict[str, dict[int, int]] = {}
-            lengths = []
-            for position, passage in enumerate(self.passages):
-                words = keywords(f"{passage.address} {passage.text}")
-                lengths.append(len(words))
-                for word, count in Counter(words).items():
-                    counts.setdefault(word, {})[position] = count
-            self._keywords = counts, lengths
-        return self._keywords
-
 
 _BY_SOURCE: dict[int, Index] = {}
 
@@ -106,4 +102,4 @@ def of_facts(passage: Passage) -> Index:
 
 def address_key(address: str) -> str:
     """An address without the differences of case, spacing and punctuation that writers make."""
-    return re.sub(r"""[\s\[\]()'"`*,.#$]+""", "", re.sub(r"\bpage(?= ?\d)", "p", address.casefold()))
+    return _IGNORED.sub("", address.casefold())

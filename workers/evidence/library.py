@@ -1,20 +1,16 @@
 """Everything that one model call may cite."""
 
-import heapq
-import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
-from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Grade, Passage
-from workers.evidence import index
+from workers.evidence import index, search
 from workers.evidence.numbers import Figure
 from workers.evidence.quotes import Quote
 from workers.evidence.source import Source
 
 CELL = re.compile(r"(.*!)([a-z]{1,3})(\d+)")
-SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 
 
 class Library:
@@ -55,7 +51,7 @@ class Library:
         key = index.address_key(address)
         yield from self._at(key)
         if cell := CELL.fullmatch(key):
-            for row in self._at(cell[1] + cell[3]):
+            for row in self._parts(cell[1] + cell[3]):
                 yield from _cell(row, cell[2].upper(), cell[3])
         if key == "question" and self.question:
             yield Passage(address="question", text=self.question)
@@ -66,21 +62,15 @@ class Library:
         key = index.address_key(name)
         return next((source for source in self.readable if index.address_key(source.name) == key), None)
 
+    def origin(self, address: str) -> Source | None:
+        """The source or document that has a passage at this address."""
+        key = index.address_key(address)
+        return next((source for source in self.readable if any(index.of_source(source).at(key))), None)
+
     def search(self, query: str, most: int = 5) -> list[Passage]:
         """The passages of the sources and documents that best match the query, by BM25."""
         readable = self.readable
-        indexes = [index.of_source(source).keywords() for source in readable]
-        total = sum(len(lengths) for _, lengths in indexes)
-        average = sum(sum(lengths) for _, lengths in indexes) / max(total, 1)
-        scores: dict[tuple[int, int], float] = defaultdict(float)
-        for word in dict.fromkeys(keywords(query)):
-            having = sum(len(counts.get(word, ())) for counts, _ in indexes)
-            rarity = math.log(1 + (total - having + 0.5) / (having + 0.5))
-            for number, (counts, lengths) in enumerate(indexes):
-                for position, count in counts.get(word, {}).items():
-                    length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths[position] / average
-                    scores[number, position] += rarity * count / (count + SATURATION * length)
-        best = heapq.nlargest(most, scores, key=scores.__getitem__)
+        best = search.best([index.of_source(source).words() for source in readable], query, most)
         return [readable[number].passages[position] for number, position in best]
 
     def grade(self, item: Figure | Quote, cited: Sequence[Passage] = ()) -> Grade:
@@ -99,6 +89,13 @@ class Library:
         for source in self.sources:
             yield "sourced", index.of_source(source)
 
+    def _parts(self, key: str) -> Iterator[Passage]:
+        """A row has several parts if it is long, or runs through tables that stand side by side."""
+        for number in count(1):
+            if not (found := list(self._at(key if number == 1 else f"{key}part{number}"))):
+                return
+            yield from found
+
     def _at(self, key: str) -> Iterator[Passage]:
         # A tool may have added only an excerpt, so whole sources come first.
         for source in self.readable:
@@ -114,6 +111,5 @@ def _cell(row: Passage, column: str, number: str) -> Iterator[Passage]:
     for cell in cells:
         if re.match(f"{column}{number}[ :]", cell):
             text = " | ".join(part for part in parts if part in (label, cell) or part not in cells)
-            yield row.model_copy(
-                update={"address": f"{row.address.removesuffix(number)}{column}{number}", "text": text}
-            )
+            sheet = row.address.rpartition("!")[0]
+            yield row.model_copy(update={"address": f"{sheet}!{column}{number}", "text": text})

@@ -1,10 +1,11 @@
 """A source, as it is stored with its debate: citable passages, and tables to sum and filter."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
 
 from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Passage
+from workers.evidence.packed import Packs, pack
 
 TOTALS_LEFT_OUT = "totals are left out"  # begins the last part of a table's note, if it has total rows
 
@@ -20,7 +21,7 @@ Addressed = TypeVar("Addressed", Passage, Row)
 class Table(Frozen):
     name: str
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: Annotated[Sequence[Row], Packs(Row)]
     note: str = ""  # title rows and units, such as "EUR thousands"
 
 
@@ -28,17 +29,18 @@ class Source(Frozen):
     """`problems` says what was not read and why. With no passages, nothing was."""
 
     name: str
-    passages: tuple[Passage, ...] = ()
+    passages: Annotated[Sequence[Passage], Packs(Passage)] = ()
     tables: tuple[Table, ...] = ()
     problems: tuple[str, ...] = ()
 
     def readdressed(self, rename: Callable[[str], str]) -> "Source":
         """The source with every address, and every table's name, renamed."""
 
-        def moved(items: tuple[Addressed, ...]) -> tuple[Addressed, ...]:
-            return tuple(item.model_copy(update={"address": rename(item.address)}) for item in items)
+        def moved(kind: type[Addressed], items: Sequence[Addressed]) -> Sequence[Addressed]:
+            return pack(kind, (item.model_copy(update={"address": rename(item.address)}) for item in items))
 
-        tables = [
-            table.model_copy(update={"name": rename(table.name), "rows": moved(table.rows)}) for table in self.tables
-        ]
-        return self.model_copy(update={"passages": moved(self.passages), "tables": tuple(tables)})
+        tables = tuple(
+            table.model_copy(update={"name": rename(table.name), "rows": moved(Row, table.rows)})
+            for table in self.tables
+        )
+        return self.model_copy(update={"passages": moved(Passage, self.passages), "tables": tables})

@@ -1,0 +1,101 @@
+"""Long sequences of passages or rows, kept compressed: as objects, they would take twenty times the memory."""
+
+import zlib
+from base64 import b64decode, b64encode
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import accumulate, chain, islice
+from typing import Any, TypeVar, overload
+
+from pydantic import BaseModel, GetCoreSchemaHandler, TypeAdapter
+from pydantic_core import CoreSchema, core_schema
+
+CHUNK = 250  # items that are compressed together
+
+Item = TypeVar("Item", bound=BaseModel)
+Chunk = tuple[int, bytes]  # how many items, and their compressed JSON
+
+
+class Packed(Sequence[Item]):
+    """Reads like a tuple, and unpacks one chunk at a time."""
+
+    def __init__(self, kind: type[Item], chunks: Iterable[Chunk]) -> None:
+        self.kind, self.chunks = kind, tuple(chunks)
+        self._starts = [0, *accumulate(count for count, _ in self.chunks)]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Item]:
+        return chain.from_iterable(_unpacked(self.kind, data) for _, data in self.chunks)
+
+    @overload
+    def __getitem__(self, at: int) -> Item: ...
+    @overload
+    def __getitem__(self, at: slice) -> tuple[Item, ...]: ...
+    def __getitem__(self, at: int | slice) -> Item | tuple[Item, ...]:
+        if isinstance(at, slice):
+            return tuple(self[position] for position in range(len(self))[at])
+        position = range(len(self))[at]
+        number = bisect_right(self._starts, position) - 1
+        item: Item = _unpacked(self.kind, self.chunks[number][1])[position - self._starts[number]]
+        return item
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence) or len(self) != len(other):
+            return False
+        return all(ours == theirs for ours, theirs in zip(self, other, strict=True))
+
+
+def pack(kind: type[Item], items: Iterable[Item]) -> Sequence[Item]:
+    """A tuple, if the items are few."""
+    rest = iter(items)
+    first = tuple(islice(rest, CHUNK + 1))
+    return first if len(first) <= CHUNK else Packed(kind, _chunks(kind, chain(first, rest)))
+
+
+def joined(kind: type[Item], parts: Sequence[Sequence[Item]]) -> Sequence[Item]:
+    """The parts end to end, without unpacking any."""
+    if not any(isinstance(part, Packed) for part in parts):
+        return pack(kind, chain.from_iterable(parts))
+    chunks = (part.chunks if isinstance(part, Packed) else _chunks(kind, iter(part)) for part in parts)
+    return Packed(kind, chain.from_iterable(chunks))
+
+
+@dataclass(frozen=True)
+class Packs:
+    """Marks a model's field that is packed when it is long, both in memory and in JSON."""
+
+    kind: type[BaseModel]
+
+    def __get_pydantic_core_schema__(self, _: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        plain = core_schema.list_schema(handler.generate_schema(self.kind))
+        dumped = core_schema.wrap_serializer_function_ser_schema(self._dump, schema=plain)
+        return core_schema.no_info_wrap_validator_function(self._load, plain, serialization=dumped)
+
+    def _load(self, value: Any, validate: Callable[[Any], Any]) -> Sequence[BaseModel]:
+        if isinstance(value, dict):
+            return Packed(self.kind, ((count, b64decode(data)) for count, data in value["packed"]))
+        return value if isinstance(value, Packed) else pack(self.kind, validate(value))
+
+    def _dump(self, value: Sequence[BaseModel], dump: Callable[[Any], Any]) -> object:
+        if isinstance(value, Packed):
+            return {"packed": [(count, b64encode(data).decode()) for count, data in value.chunks]}
+        return dump(list(value))
+
+
+def _chunks(kind: type[Item], items: Iterator[Item]) -> Iterator[Chunk]:
+    while some := list(islice(items, CHUNK)):
+        yield len(some), zlib.compress(_adapter(kind).dump_json(some, exclude_defaults=True), 1)
+
+
+@lru_cache(maxsize=16)
+def _unpacked(kind: type, data: bytes) -> list[Any]:
+    return _adapter(kind).validate_json(zlib.decompress(data))
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[list[Any]]:
+    return TypeAdapter(list[kind])
