@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 _CURRENCY_NAMES = {
-    "$": "$ us$ usd a$ aud c$ ca$ cad dollar dollars dólares ドル 美元",
+    "$": "$ us$ usd a$ aud c$ ca$ cad dollar dollars dólar dólares ドル 美元",
     "€": "€ eur euro euros ユーロ 欧元",
-    "£": "£ gbp pounds ポンド",
-    "¥": "¥ jpy cny rmb yen yuan 円 元",
+    "£": "£ gbp pound pounds pfund libras ポンド",
+    "¥": "¥ jpy cny rmb yen yenes ienes yuan 円 元",
     "₹": "₹ inr rupees",
     "₩": "₩ krw",
-    "R$": "r$ brl",
+    "R$": "r$ brl reais",
     "CHF": "chf franken francs",
     "kr": "kr sek nok dkk kronor kroner",
     "zł": "zł pln",
@@ -18,15 +18,16 @@ _CURRENCY_NAMES = {
     "cent": "¢ cents",
 }
 _SCALE_NAMES = {
-    1e3: "k thousand thousands tsd tausend mille mil mila",
+    1e3: "k thousand thousands tsd tausend mille milliers mil miles milhares mila",
     1e5: "lakh",
-    1e6: "m mm mn mio mln million millions millionen millón millones milione milioni miljoen milhões",
+    1e6: "m mm mn mio mln million millions millionen millón millones milione milioni miljoen milhão milhões",
     1e7: "crore",
-    1e9: "b bn mrd md mld billion billions milliarde milliarden milliard milliards miliardi miljard",
+    1e9: "b bn mrd md mld billion billions milliarde milliarden milliard milliards miliardi miljard bilhão bilhões",
     1e12: "tn trillion",
 }
 CURRENCIES = {name: currency for currency, names in _CURRENCY_NAMES.items() for name in names.split()}
 SCALES = {name: scale for scale, names in _SCALE_NAMES.items() for name in names.split()}
+_ONLY_IN_TITLES = {"miles", "milliers", "milhares"}
 MYRIADS = {"百": 1e2, "千": 1e3, "万": 1e4, "億": 1e8, "亿": 1e8, "兆": 1e12}
 
 # One character for one, so that positions in the plain text are positions in the original.
@@ -54,7 +55,8 @@ _MONTH = (
 _LABEL = (
     "pp?|pages?|seite|rows?|lines?|slide|reply|para|paragraph|part|section|chapter|article|art|clause|option|step|phase|"
     "round|version|release|ticket|issue|no|nr|id|iso|iec|rfc|soc|http|error|port|form|room|fortune|s&p|ftse|fy|"
-    "calc|table"
+    "calc|table|ziffer|artikel|absatz|klausel|paragraf|raum|rechnung|artículo|cláusula|artigo|página|sala|salle|"
+    "invoice|suite|unit|flight|route|model"
 )
 _DIGITS = (
     r"(?:[1-9]\d{0,2}(?:,\d\d){1,3},\d{3}(?!\d)(?:\.\d+)?"
@@ -78,10 +80,17 @@ BEFORE = re.compile(
     rf"|(?P<name>[{LETTER}!]|(?-i:[A-Z]{{2}})-)|(?P<header>%\)?: -?))\Z",
     re.IGNORECASE,
 )
+_PERCENT = (
+    r" ?(?:%|割(?!り)|パーセント|(?:per ?cent(?:age points?)?|pct|pp|prozent(?:punkten?)?|procent|pour ?cent|por ciento"
+    r"|p[eo]r cento|puntos porcentuales|pontos percentuais|points de pourcentage)\b)"
+)
+WORDED_UNIT = re.compile(
+    rf"(?:(?P<percent>{_PERCENT})|(?: de | d['’]| ?)(?P<currency>{_CURRENCY})|[人名件社台個])?", re.IGNORECASE
+)
 AFTER = re.compile(
-    r"(?P<percent> ?(?:%|割|パーセント"
-    r"|(?:per ?cent(?:age points?)?|pct|pp|prozent|procent|pour ?cent|por ciento|per cento)\b))"
-    rf"|(?:(?: (?![mb]\b(?! ?{_CURRENCY}))|-(?=[mb]illion))?(?P<scale>{_any(SCALES)}|[tkm](?=eur\b|€))"
+    rf"(?P<percent>{_PERCENT})"
+    rf"|(?:(?: (?![mb]\b(?! ?{_CURRENCY}))|-(?=[mb]illion))?"
+    rf"(?P<scale>{_any(set(SCALES) - _ONLY_IN_TITLES)}|[tkm](?=eur\b|€))"
     rf"(?:\.(?= ?{_CURRENCY})| d[e'’](?= ?{_CURRENCY}))?)?"
     rf"(?: ?(?P<currency>{_CURRENCY})(?!\d| thousands| millions)"
     rf"|(?P<unit>(?:ms|s|h|x|kg|km|[kmgt]b|[kmg]wh?)(?![{LETTER}])|[人名件社台個]))?",
@@ -100,18 +109,27 @@ AMOUNT_HEADER = re.compile(
 
 ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{CODES})\b", re.IGNORECASE)
 UNIT = re.compile(
-    rf"(?:(?:{_LEADING}),? ?(?:in )?|\bin |\()(?P<word>thousands?|millions?|billions?|tausend|tsd|mio)\b"
-    rf"|(?:{_LEADING}) ?(?:(?P<zeros>['’]?000s?)|(?P<after>k|m|bn))(?![\w'’-])"
-    r"|(?<![\w.,])(?<!\d )(?:(?P<before>[ktm])(?:eur\b|usd\b|[€$£])"
-    r"|(?P<plural>thousands|millions) of (?:euros|dollars|pounds))"
-    r"|(?<![\d百千])(?P<myriad>千|百万|万|億)円",
+    rf"(?:(?:{_LEADING}),? ?(?:in )?|\b(?:in|en|em) |\(|unit: |\| )(?P<word>thousands?|millions?|billions?|tausend|tsd"
+    r"|mio|millionen|mrd|milliers|milliards|miles(?= de|\))|millones|milhares|milhões|mil(?=\)))\b"
+    rf"|(?:{_LEADING}) ?(?:(?P<zeros>['’]?000(?:['’]?s)?)|(?P<after>k|m|mn|bn|mil))(?![\w'’-])"
+    r"|(?<![\w.,'’])(?<!\d )(?:(?P<bare>['’]000s?|000['’]?s|(?<=\()000(?=\))|x ?1[,.]?000)(?!\w)"
+    r"|(?P<before>[ktm])(?:eur\b|usd\b|[€$£])"
+    r"|(?P<plural>thousands|millions|milliers|miles|millones|milhares|milhões) (?:of |de |d['’])"
+    rf"(?={_CURRENCY}))"
+    r"|(?<![\d百千一二三四五六七八九十数])(?P<myriad>千|百万|万|億)[円人件個台]",
     re.IGNORECASE,
+)
+_IN_PERCENT = r"per ?cent(?:age)?|prozent|pourcentage|porcentaje|p[eo]rcentagem|percentual|パーセント"
+PERCENT_UNIT = re.compile(rf"%|{_IN_PERCENT}|(?<![a-z])pct(?![a-z])|率", re.IGNORECASE)  # in a column's header
+PERCENT_TITLE = re.compile(
+    rf"(?:^|[(:|]|\b(?:in|en|em|as an?) ) ?(?<!\d )(?:%|{_IN_PERCENT})", re.IGNORECASE | re.MULTILINE
 )
 
 ESTIMATE = " (est.)"
 HEDGE_AFTER = re.compile(
     r"[^\d.;!?()\n。\"'“”’«»」』]{0,24}"
-    r"\((?:(?:my|an|our|rough) )?(?:est\.?|estimated?|geschätzt|estimé|estimado|推定|概算)\)|,? est\.",
+    r"\((?:(?:my|an|our|rough) )?"
+    r"(?:est\.?|estimated?|geschätzt|estimé|estimation|estimado|estimativa|推定|概算)\)|,? est\.",
     re.IGNORECASE,
 )
 HEDGE_BEFORE = re.compile(r"(?:\b(?:an estimated|(?<!\()est\.|geschätzte?) |推定)[~約]?\Z", re.IGNORECASE)

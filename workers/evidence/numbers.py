@@ -10,6 +10,7 @@ from workers.evidence import notation, spelled
 MAX_DIGITS = 30
 MAX_ROUNDING = 0.05
 SMALL_COUNT = 100
+DISTINCTIVE_DIGITS = 3
 CALENDAR = (360, 365)
 
 
@@ -49,7 +50,23 @@ class Figure:
     def is_amount(self) -> bool:
         """Whether it needs a source, as a small count does not."""
         number = self.values[0].number
-        return self.percent or bool(self.currency) or (number >= SMALL_COUNT and number not in CALENDAR)
+        if self.percent or self.currency:
+            return any(value.number for value in self.values)
+        return number >= SMALL_COUNT and number not in CALENDAR
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether it has too many digits to be met by chance."""
+        return len(f"{self.values[0].number:.4f}".replace(".", "").strip("0")) >= DISTINCTIVE_DIGITS
+
+    def rounds(self, other: "Figure") -> bool:
+        """Whether it is the other figure, or an honest rounding of it."""
+        pairs = ((own, its) for own in self.values for its in other.values)
+        return self.fits(other) and any(abs(own.number - its.number) <= own.slack for own, its in pairs)
+
+    def equals(self, other: "Figure") -> bool:
+        pairs = ((own, its) for own in self.values for its in other.values)
+        return self.fits(other) and any(math.isclose(own.number, its.number) for own, its in pairs)
 
     def fits(self, other: "Figure") -> bool:
         """Whether the two could measure the same thing."""
@@ -63,7 +80,8 @@ def scan(text: str) -> list[Figure]:
     """The quantities in a text, in order: not its years, dates, times, versions, labels or names."""
     text = blank(notation.LIST_NUMBER, blank(notation.LINK, text.translate(notation.PLAIN)))
     found: list[Figure] = []
-    for figure in sorted([*_figures(text), *_in_words(text)], key=lambda figure: figure.start):
+    in_digits = list(_figures(text))
+    for figure in sorted([*in_digits, *_in_words(text, in_digits)], key=lambda figure: figure.start):
         if found and (ends := _as_range(text, found[-1], figure)):
             found[-1:] = ends
         else:
@@ -72,18 +90,25 @@ def scan(text: str) -> list[Figure]:
 
 
 def scan_with_units(text: str) -> list[Figure]:
-    """As `scan`, with a passage's unit, such as "EUR thousands", applied to its bare numbers."""
-    figures = scan(text)
-    if all(figure.percent or figure.scale != 1 for figure in figures):
-        return figures
+    return with_units(scan(text), text)
+
+
+def with_units(figures: list[Figure], text: str) -> list[Figure]:
+    """The figures, with the readings that a unit in the text, such as "EUR thousands", adds to the bare ones."""
+    text = text.translate(notation.PLAIN)
     named = {notation.CURRENCIES[name.lower()] for name in notation.ANY_CURRENCY.findall(text)}
     currency = named.pop() if len(named) == 1 else ""
-    scales = {_unit_scale(match) for match in notation.UNIT.finditer(text)}
-    for index, figure in enumerate(figures):
-        if not figure.percent and figure.scale == 1:
-            scaled = tuple(value.times(scale) for scale in sorted(scales) for value in figure.values)
-            figures[index] = replace(figure, values=figure.values + scaled, currency=figure.currency or currency)
-    return figures
+    scales = sorted({_unit_scale(match) for match in notation.UNIT.finditer(text)})
+    in_percent = notation.PERCENT_TITLE.search(text)
+    found = []
+    for figure in figures:
+        if figure.percent or figure.scale != 1:
+            found.append(figure)
+            continue
+        scaled = tuple(value.times(scale) for scale in scales for value in figure.values)
+        found.append(replace(figure, values=figure.values + scaled, currency=figure.currency or currency))
+        found += [replace(figure, percent=True)] if in_percent and not figure.currency else []
+    return found
 
 
 def show(number: float) -> str:
@@ -106,10 +131,26 @@ def _figures(text: str) -> Iterator[Figure]:
             yield figure
 
 
-def _in_words(text: str) -> Iterator[Figure]:
-    for match, number in spelled.amounts(text):
-        currency, hedged = notation.CURRENCIES.get(match[2].lower(), ""), _is_hedged(text, *match.span())
-        yield Figure(*match.span(), (Value(number, 1),), match[2].lower().startswith("per"), currency, 1, hedged)
+def _in_words(text: str, taken: list[Figure]) -> Iterator[Figure]:
+    """Where languages read the same words differently, the longest reading wins."""
+    digits = {position for figure in taken for position in range(figure.start, figure.end)}
+    found = []
+    for start, end, number, words in spelled.numbers(text):
+        unit = notation.WORDED_UNIT.match(text, end)
+        assert unit  # every part of the pattern is optional
+        # Alone, "un", "cent" and "mil" are more often other words than numbers.
+        if start in digits or not (unit[0] or words > 1 or 1 < number < 100):
+            continue
+        if unit[0] or text[start] < "\u3000":
+            value = Value(number, 1 if number.is_integer() else 0.1).times(10 if unit[0] == "割" else 1)
+            currency = notation.CURRENCIES.get((unit["currency"] or "").lower(), "")
+            hedged = _is_hedged(text, start, unit.end())
+            found.append(Figure(start, unit.end(), (value,), bool(unit["percent"]), currency, 1, hedged))
+    reached = 0
+    for figure in sorted(found, key=lambda figure: (figure.start, -figure.end, not figure.currency)):
+        if figure.start >= reached:
+            reached = figure.end
+            yield figure
 
 
 def _is_hedged(text: str, start: int, end: int) -> bool:

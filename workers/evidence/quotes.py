@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 
 from roundtable.debate.keywords import UNSPACED
-from workers.evidence.notation import ESTIMATE
 
 UNVERIFIED = " (unverified quote)"
 MIN_WORDS = 4
@@ -15,6 +14,10 @@ QUOTED = re.compile(
     r'(?<![A-Za-z0-9])"[^"\n]{1,2000}"|„[^„“”\n]{1,2000}[“”]|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|»[^«»\n]{1,2000}«'
     r"|「[^「」\n]{1,2000}」|『[^『』\n]{1,2000}』"
     r"|(?<![^\s(])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"
+)
+MARK = re.compile(r" \((?:est\.|geschätzt|estimation|estimado|estimativa)\)|（推定）")
+DOUBTED = re.compile(
+    r" \((?:unverified quote|Zitat nicht belegt|cita[^()]{1,20}v[eé]rifi[^()]{2,4})\)|（引用は未確認）"
 )
 GAP = re.compile(r"…|\.\.\.|\[[^\[\]]{0,40}\]")
 
@@ -42,10 +45,10 @@ def scan(text: str) -> list[Quote]:
     """The quotations of several words. Shorter ones are names or scare quotes."""
     found = []
     for match in QUOTED.finditer(text):
-        inner = match[0][1:-1].replace(ESTIMATE, "")
+        inner = MARK.sub("", match[0][1:-1])
         if _words(inner) >= MIN_WORDS:
             parts = tuple(squash(part) for part in GAP.split(inner))
-            found.append(Quote(match.start(), match.end(), parts, text.startswith(UNVERIFIED, match.end())))
+            found.append(Quote(match.start(), match.end(), parts, bool(DOUBTED.match(text, match.end()))))
     return found
 
 

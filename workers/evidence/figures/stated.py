@@ -1,0 +1,77 @@
+"""The figures that a passage states, each with the words that say what it measures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from roundtable.debate.transcript import Passage
+from workers.evidence import notation, numbers
+from workers.evidence.figures import subject
+from workers.evidence.figures.arithmetic import EQUALS
+from workers.evidence.figures.subject import Subject
+from workers.evidence.numbers import Figure, Value
+
+ROW = re.compile(r"(?: row |![A-Z]{0,3})\d+(?: part \d+)?$")
+CELL = re.compile(r"(?:[A-Z]{1,3}\d+(?: |(?=:)))?(?:(?P<header>.*?): )?(?P<value>.*)", re.DOTALL)
+WHEN = re.compile(r"\b(?:year|date|period|fy|jahr|datum|année|año|ano)|年|^$", re.IGNORECASE)
+REACH = 160  # characters on either side of a figure in prose
+CROWDED = 20  # a passage with more figures is a table in all but name
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """`near` is the row's label or the words close by. `wide` adds the column's header or the rest of the passage."""
+
+    figure: Figure
+    near: Subject
+    wide: Subject
+
+
+@lru_cache(maxsize=2048)
+def in_passage(passage: Passage) -> tuple[Stated, ...]:
+    """Its facts: nothing that is marked as an estimate, and of a calculation only the result."""
+    if passage.grade == "calculated":
+        found = _in_prose(passage.text.split(EQUALS, 1)[-1], passage.text.partition(EQUALS)[0])
+    elif passage.grade != "sourced":
+        return ()
+    else:
+        found = _in_row(passage) if ROW.search(passage.address) else _in_prose(passage.text, passage.address)
+    return tuple(each for each in found if not each.figure.hedged)
+
+
+def _in_prose(text: str, title: str) -> Iterator[Stated]:
+    figures = numbers.with_units(numbers.scan(text), text)
+    whole = subject.of(f"{title} {text}")
+    for figure in figures:
+        start, end = max(figure.start - REACH, 0), figure.end + REACH
+        around = subject.of(text[start:end])
+        if len(figures) > CROWDED:
+            line = text[start : figure.start].rpartition("\n")[2] + text[figure.start : end].partition("\n")[0]
+            yield Stated(figure, subject.of(line), around)
+        else:
+            yield Stated(figure, around, whole)
+
+
+def _in_row(passage: Passage) -> Iterator[Stated]:
+    """A header is the same in every row, so it is the label that says what a row's figures are about."""
+    matches = (CELL.fullmatch(part) for part in passage.text.split(" | "))
+    cells = [(match["header"] or "", match["value"]) for match in matches if match]
+    unit = " ".join(value for header, value in cells if header == "unit")
+    cells = [(header, value) for header, value in cells if header != "unit"]
+    label = subject.of(" ".join(value for _, value in cells))
+    for header, value in cells:
+        figures = numbers.scan(value)
+        if not figures and re.fullmatch(r"\d{4}", value) and not WHEN.search(header):
+            figures = [Figure(0, 0, (Value(float(value), 1),))]
+        wide = label | subject.of(header)
+        near = label if label.specific or label.general else subject.of(f"{header} {unit} {passage.address}")
+        for figure in numbers.with_units(figures, f"{header} | {unit} | {value}"):
+            yield Stated(figure, near, near | wide)
+            if not (figure.percent or figure.currency):
+                if notation.PERCENT_UNIT.search(header):
+                    yield Stated(replace(figure, percent=True), near, near | wide)
+                if 0 < figure.values[0].number < 1:
+                    yield Stated(replace(figure.times(100), percent=True), near, near | wide)
+        for figure in numbers.scan(header):  # such as "Cost at €90"
+            yield Stated(figure, subject.of(header), wide)

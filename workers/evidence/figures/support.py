@@ -1,0 +1,191 @@
+"""Finds what a figure rests on: a person's words, a passage about the same thing, a sum, or an earlier check."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from roundtable.debate.transcript import Grade, Passage
+from workers.evidence import numbers, quotes
+from workers.evidence.figures import arithmetic, stated, subject
+from workers.evidence.figures.arithmetic import EQUALS, Sum
+from workers.evidence.figures.subject import Subject
+from workers.evidence.numbers import Figure, Value
+from workers.evidence.quotes import Quote
+
+if TYPE_CHECKING:
+    from workers.evidence.library import Library
+
+PEOPLE = ("question", "reply ", "their question")  # how the addresses of people's own words begin
+SEARCHED = 8  # passages that are read for a figure with no citation
+FEW = 3  # a tool's result with no more figures than this is not matched by chance
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """A proposed amount has the grade "opinion"."""
+
+    grade: Grade
+    passage: Passage | None = None
+    working: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A figure that has passed the check. One of this reply's `own` needs no words in common to be repeated."""
+
+    figure: Figure
+    about: Subject
+    support: Support
+    own: bool = False
+
+
+class Evidence:
+    """What one reply's figures may rest on. It grows as they are verified."""
+
+    def __init__(self, library: "Library", language: str = "") -> None:
+        self.library, self.language = library, language
+        self.known: list[Known] = []
+        self.guessed: list[tuple[Figure, Subject]] = []
+
+    def of_figure(self, figure: Figure, about: str, cited: Sequence[Passage] = ()) -> Support | None:
+        """`about` is the words that say what it measures, and `cited` the passages that it is tied to."""
+        return (
+            self.in_passages(figure, about, cited, tied=True)
+            or self.repeated(figure, about)
+            or self.in_passages(figure, about, self._at_hand())
+            or self.in_passages(figure, about, self._search(about, figure))
+        )
+
+    def in_passages(
+        self, figure: Figure, about: str, passages: Iterable[Passage], *, tied: bool = False
+    ) -> Support | None:
+        for passage in passages:
+            if passage.address.startswith("calc "):  # the calculator was not told what its sum was about
+                if found := self.of_working(figure, about, passage.text.partition(EQUALS)[0]):
+                    return found
+            elif self._states(passage, figure, subject.of(about), tied=tied):
+                working = passage.text.partition(EQUALS)[0] if passage.grade == "calculated" else ""
+                return Support(passage.grade, passage, working)
+        return None
+
+    def repeated(self, figure: Figure, about: str) -> Support | None:
+        """The support of a verified figure, if this is that figure again and for the same thing."""
+        topic, guessed = subject.of(about), self.was_guessed(figure, about)
+        for known in sorted(self.known, key=lambda known: (not figure.equals(known.figure), not known.own)):
+            if figure.rounds(known.figure):
+                proposed = known.support.grade == "opinion"
+                telling = figure.equals(known.figure) and (proposed or not topic.specific or figure.is_distinctive)
+                if topic.meets(known.about) or ((known.own or telling) and not guessed):
+                    return known.support
+        return None
+
+    def was_guessed(self, figure: Figure, about: str) -> bool:
+        return any(figure.rounds(guess) and subject.of(about).meets(its) for guess, its in self.guessed)
+
+    def of_working(self, figure: Figure, about: str, working: str, cited: Sequence[Passage] = ()) -> Support | None:
+        """Support from a sum that comes to the figure and whose inputs are all known."""
+        for sum_ in arithmetic.readings(working):
+            for scale in (1, 100) if figure.percent else (1, 1e3, 1e6):  # the inputs may be in thousands or millions
+                result = replace(figure, values=(Value(abs(sum_.result) * scale, 0),))
+                if figure.rounds(result) and self._is_sound(sum_, about, cited, 1 if figure.percent else scale):
+                    return Support("calculated", working=sum_.shown)
+        return None
+
+    def of_quote(self, quote: Quote, words: str, cited: Sequence[Passage]) -> Passage | None:
+        def candidates() -> Iterator[Passage]:
+            yield from (*cited, *self._at_hand())
+            yield from self.library.search(words, SEARCHED)
+
+        return next((each for each in candidates() if quote.within(quotes.squash(each.text))), None)
+
+    def occurrences(self, number: float, about: str = "", cited: Sequence[Passage] = ()) -> Iterator[Figure]:
+        """Each figure that a sum's input could be, whatever it measures."""
+        for figure in _as_input(number):
+            for passage in (*cited, *self._at_hand(), *self._search(about, figure)):
+                yield from (
+                    each.figure for each in stated.in_passage(passage) if _is_input(figure, each.figure, passage)
+                )
+
+    def _states(self, passage: Passage, figure: Figure, topic: Subject, *, tied: bool) -> bool:
+        facts = stated.in_passage(passage)
+        for each in facts:
+            if not figure.rounds(each.figure):
+                continue
+            if topic.meets(each.near) or (passage.grade == "calculated" and len(facts) <= FEW):
+                return True
+            if figure.equals(each.figure):
+                if passage.address.startswith(PEOPLE) or (figure.is_distinctive and not topic.specific):
+                    return True
+                if (tied or figure.is_distinctive) and topic.meets(each.wide):
+                    return True
+                if tied and (not topic.specific or self._is_foreign(passage, figure)):
+                    return True
+        return False
+
+    def _is_foreign(self, passage: Passage, figure: Figure) -> bool:
+        """Whether words cannot be compared. A table's language is unknown, so there the digits must be telling."""
+        language = subject.language_of(passage.text)
+        return language != self.language if language else self.language != "en" and figure.is_distinctive
+
+    def _is_sound(self, sum_: Sum, about: str, cited: Sequence[Passage], scale: float) -> bool:
+        """Every input is a constant or stated somewhere, and they are facts about the thing in hand.
+
+        Without the second rule, any figure could be made from constants, or from two cells of a large budget.
+        """
+        anchored = False
+        for number in sum_.inputs:
+            constant = sum_.is_constant(number)
+            if self._is_fact(number * scale, about, cited, amount=constant):
+                anchored = True
+            elif not (constant or self._is_known(number) or any(self.occurrences(number, about, cited))):
+                return False
+        return anchored or self._come_together(sum_, about, cited)
+
+    def _come_together(self, sum_: Sum, about: str, cited: Sequence[Passage]) -> bool:
+        """Whether one passage has two of the inputs as amounts, as a price and its quantity often are."""
+        inputs = [_as_input(number)[0] for number in sum_.inputs]
+        for passage in (*cited, *self.library.search(f"{about} {sum_.shown}", SEARCHED)):
+            facts = [each.figure for each in stated.in_passage(passage) if each.figure.is_amount]
+            if sum(any(map(figure.equals, facts)) for figure in inputs) > 1:
+                return True
+        return False
+
+    def _is_known(self, number: float) -> bool:
+        return any(figure.rounds(known.figure) for figure in _as_input(number) for known in self.known)
+
+    def _is_fact(self, number: float, about: str, cited: Sequence[Passage], *, amount: bool) -> bool:
+        """Whether an input is verified, or stated about the sum's subject or the question's."""
+        topic = subject.of(about) | subject.of(self.library.question)
+        for figure in _as_input(number)[: 1 if amount else None]:
+            if any(_is_input(figure, known.figure) and (known.figure.is_amount or not amount) for known in self.known):
+                return True
+            for passage in (*cited, *self._at_hand(), *self._search(about, figure)):
+                facts = (each.figure for each in stated.in_passage(passage) if each.figure.is_amount or not amount)
+                for fact in (fact for fact in facts if _is_input(figure, fact, passage)):
+                    if passage.grade == "calculated" or self._states(passage, fact, topic, tied=True):
+                        return True
+        return False
+
+    def _at_hand(self) -> list[Passage]:
+        """What people said, what tools found, and the passages that verified figures rest on."""
+        question = [Passage(address="question", text=self.library.question)]
+        used = (known.support.passage for known in self.known if known.support.passage)
+        return list(dict.fromkeys([*question, *self.library._extra, *used]))
+
+    def _search(self, about: str, figure: Figure) -> list[Passage]:
+        number = figure.values[0].number
+        digits = f"{numbers.show(number)} {numbers.show(number).replace(',', '')} {number:.2f}"
+        return list(dict.fromkeys([*self.library.search(f"{about} {digits}", SEARCHED), *self.library.search(digits)]))
+
+
+def _as_input(number: float) -> list[Figure]:
+    """What an input may stand for. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 0.965."""
+    step = 10.0 ** -len(numbers.show(number).partition(".")[2])
+    rates = [number, number * 100, *([abs(number - 1) * 100] if number < 2 else [])]
+    percentages = (Figure(0, 0, (Value(rate, min(step * 100, 1) if rate != number else step),), True) for rate in rates)
+    return [Figure(0, 0, (Value(number, step),)), *percentages]
+
+
+def _is_input(figure: Figure, fact: Figure, passage: Passage | None = None) -> bool:
+    """A source's figure must be entered exactly. A result, or a figure that was verified, may be rounded."""
+    return figure.equals(fact) if passage and passage.grade == "sourced" else figure.rounds(fact)
