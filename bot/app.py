@@ -25,6 +25,7 @@ def build(bot: Services, signing_secret: str | None) -> App:
     app.command("/roundtable")(lambda ack, body: commands.command(bot, ack, body))
     app.event("message")(lambda event: messages.message(bot, event))
     app.event("app_mention")(lambda event: mentions.mention(bot, event))
+    app.event("app_home_opened")(lambda: None)
     app.event(re.compile("reaction_(added|removed)"))(lambda event: messages.reaction(bot, event))
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))

@@ -1,4 +1,4 @@
-"""The form that opens a debate, from a bare `/roundtable` or the "Debate this thread" shortcut."""
+"""The form that opens a debate, from a bare `/roundtable`, the "Debate this thread" shortcut, or Home."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,13 +7,24 @@ from redis import RedisError
 from slack_bolt import Ack
 
 from bot.services import Services, reason_for
-from roundtable.config.asking import BadRequest, Request
+from roundtable.config.asking import LISTS, BadRequest, Request, cap_in, parse
 from roundtable.config.errors import ConfigError
+from roundtable.config.slips import understood
+from roundtable.config.until import WAYS
+from roundtable.debate.errors import EffectError
+from roundtable.debate.setup import MAX_INVITED, MAX_ROUNDS, WAIT_HOURS
 from roundtable.slack.blocks import Block, context, field, modal, plain
 from roundtable.slack.thread import Place
 from roundtable.text import clip
 
 MAX_CHOICES = 100  # in one of Slack's menus
+PRIVATE = {"text": plain("Ask in private, in my direct messages with Roundtable"), "value": "yes"}
+CHANNELS = {"include": ["public", "private"]}
+WRITTEN = {
+    "until": f"Give {WAYS}.",
+    "rounds": f"Give a whole number from 1 to {MAX_ROUNDS}.",
+    "budget": "Give an amount in dollars, from 0 to {cap:.2f}.",
+}
 
 
 def shortcut(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
@@ -28,16 +39,24 @@ def shortcut(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
 
 
 def open_form(bot: Services, trigger_id: str, place: Place) -> None:
-    catalog = bot.settings.catalog()
+    """A place without a channel has the form ask for one. Each input is named as its field in a request."""
+    catalog, cap = bot.settings.catalog(), cap_in(bot.settings, place.channel)
+    channel = {"type": "conversations_select", "placeholder": plain("Pick a channel"), "filter": CHANNELS}
     blocks = [
         *context(
             "The thread and its files are the evidence. The debate gets a thread of its own." if place.origin_ts else ""
         ),
         field("question", "What needs deciding?", {"type": "plain_text_input", "multiline": True}, optional=False),
+        *([] if place.channel else [field("channel", "Where", channel)]),
+        *([] if place.origin_ts else [field("private", "Privacy", {"type": "checkboxes", "options": [PRIVATE]})]),
+        field("invited", "Who should be asked", _people(f"Up to {MAX_INVITED} people who may know something")),
+        field("until", "Wait for them until", _line(f"{WAIT_HOURS}h, or 2d, tomorrow, friday")),
+        field("deciders", "Who decides", _people("You")),
         field("format", "Format", _menu("static_select", catalog.formats, "The usual one here")),
         field("panel", "Panel", _menu("multi_static_select", catalog.personas, "The format's own")),
         field("company", "Company profile", _menu("static_select", catalog.companies, "The usual one here, if any")),
-        field("deciders", "Who decides", {"type": "multi_users_select", "placeholder": plain("You")}),
+        field("rounds", "Most rounds", _line("The format's own")),
+        field("budget", "Budget in dollars", _line(f"Up to {cap:.2f}" if place.channel else "The usual one there")),
     ]
     view = modal(
         "New roundtable", blocks, callback_id="open", submit=plain("Start"), private_metadata=place.model_dump_json()
@@ -46,21 +65,58 @@ def open_form(bot: Services, trigger_id: str, place: Place) -> None:
 
 
 def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
-    view = body["view"]
+    view, user = body["view"], body["user"]["id"]
     place = Place.model_validate_json(view["private_metadata"])
-    values = {name: block[name] for name, block in view["state"]["values"].items()}
-    request = Request(
-        question=(values["question"]["value"] or "").strip(),
-        format=(values["format"].get("selected_option") or {}).get("value"),
-        panel=tuple(option["value"] for option in values["panel"].get("selected_options") or ()),
-        company=(values["company"].get("selected_option") or {}).get("value"),
-        deciders=tuple(values["deciders"].get("selected_users") or ()),
-    )
+    filled = {name: value for name, block in view["state"]["values"].items() if (value := _entered(block[name]))}
+    place = place.model_copy(update={"channel": filled.pop("channel", place.channel)})
+    shown, typed = view["state"]["values"], Request(question="")
     try:
-        bot.open(view["id"], request, body["user"]["id"], place)
+        cap = cap_in(bot.settings, place.channel)
+        typed = understood(filled.pop("question", ""), bot.settings.catalog(), cap)
+        request = _together(typed, filled, cap)
+        if not (place.channel or request.private):
+            raise BadRequest("Pick a channel, or tick the box to ask in private.", "channel")
+        bot.open(view["id"], request, user, place)
         ack()
-    except (BadRequest, ConfigError, RedisError) as error:
-        ack(response_action="errors", errors={"question": clip(reason_for(error), 500)})
+    except (BadRequest, ConfigError, EffectError, RedisError) as error:
+        name = LISTS.get(error.option, error.option) if isinstance(error, BadRequest) else ""
+        beside = name in shown and (name in filled or not getattr(typed, name, None))
+        ack(response_action="errors", errors={name if beside else "question": clip(reason_for(error), 500)})
+
+
+def _together(typed: Request, filled: dict[str, Any], cap: float) -> Request:
+    """The options typed with the question, and those in the form's other inputs."""
+    values = {}
+    for name, value in filled.items():
+        values[name] = _written(name, value, cap) if name in WRITTEN else True if name == "private" else value
+        if getattr(typed, name) not in (None, (), values[name]):
+            raise BadRequest("The question gives a different value for this. Keep one of them.", name)
+    return typed.model_copy(update=values)
+
+
+def _written(option: str, text: str, cap: float) -> object:
+    try:
+        request = parse(f"{option}:{''.join(text.split())}")
+        if request.question:
+            raise BadRequest(text)
+    except BadRequest:
+        raise BadRequest(WRITTEN[option].format(cap=cap), option) from None
+    return getattr(request, option)
+
+
+def _entered(state: dict[str, Any]) -> Any:
+    if options := state.get("selected_options"):
+        return tuple(option["value"] for option in options)
+    text = (state.get("selected_option") or state).get("value") or state.get("selected_conversation") or ""
+    return text.strip() or tuple(state.get("selected_users") or ())
+
+
+def _line(placeholder: str) -> Block:
+    return {"type": "plain_text_input", "placeholder": plain(placeholder)}
+
+
+def _people(placeholder: str) -> Block:
+    return {"type": "multi_users_select", "placeholder": plain(placeholder)}
 
 
 def _menu(kind: str, entries: Mapping[str, Any], placeholder: str) -> Block:

@@ -7,7 +7,7 @@ from typing import Any
 from bot.services import Services
 from roundtable.config.prices import MILLION
 from roundtable.config.schema import ChannelDefaults, Config
-from roundtable.slack.blocks import Content, context, mentions, section
+from roundtable.slack.blocks import Content, context, mentions, note, section
 from roundtable.slack.text import literal
 from roundtable.store.stored import Stored
 from roundtable.text import one_line
@@ -21,6 +21,15 @@ CAPS = {
 }
 
 
+def welcome(*, direct: bool) -> Content:
+    """The answer to a greeting."""
+    how = "Write it here, where only you will see the debate" if direct else "Put it after `/roundtable`"
+    return note(
+        f"Give me a question to decide, and a panel of AI personas will debate it. {how}, and end it with a question "
+        "mark: _Should we offer unlimited PTO?_\nFor everything else, see `/roundtable help`."
+    )
+
+
 def help_page(bot: Services, channel: str) -> Content:
     catalog, config = bot.settings.catalog(), bot.settings.config
 
@@ -32,8 +41,10 @@ def help_page(bot: Services, channel: str) -> Content:
         [
             *section(
                 "*Start* with `/roundtable Should we offer unlimited PTO?`, or with `/roundtable` alone for a form.",
-                "To bring files or a thread, mention @Roundtable with your question there.",
-                "*Options* go before the question: `format:board panel:finance,legal rounds:2 budget:0.50 "
+                "To bring files or a thread, mention @Roundtable with your question there. "
+                "To ask in private, write to Roundtable directly, or add `private:yes`.",
+                "*Ask colleagues* and wait for them: `with:@one,@two until:friday`",
+                "*Options* go before or after the question: `format:board panel:finance,legal rounds:2 budget:0.50 "
                 "company:startup decider:@someone`",
                 "*In the thread*, reply to steer, or say `pause`, `resume`, `wrap up`, `stop` or `why`. "
                 "After the brief: `reopen` and what changed, `export`, `forget`.",

@@ -15,6 +15,8 @@ def mention(bot: Services, event: dict[str, Any]) -> None:
     channel, user, thread_ts = event["channel"], event.get("user", ""), event.get("thread_ts", "")
     if not from_a_person(event) or (thread_ts and bot.engine.debates.owner(channel, thread_ts)):
         return
+    if channel.startswith("D") and not thread_ts:  # it arrives as a direct message too
+        return
     text = without_mention(bot.slack, event["text"])
     place = Place(channel=channel, mention_ts=event["ts"], origin_ts=thread_ts)
 
@@ -23,13 +25,10 @@ def mention(bot: Services, event: dict[str, Any]) -> None:
             return note(f"{ERASED} Ask a new question in the channel.")
         if not text:
             return note("Add your question after the mention, as in `@Roundtable Which vendor should we pick?`")
-        # Slack may resend an event hours later, when a resume-all would undo a later stop-all.
-        if text.casefold() in ("stop-all", "resume-all") and not bot.first_delivery(channel, event["ts"]):
+        if commands.is_stale(bot, text, channel, event["ts"]):
             return None
-        if answer := commands.subcommand(bot, text, user, channel):
-            return answer
-        bot.open(event["ts"], bot.request(text), user, place, attachments_of(event))
-        return None
+        answer = commands.subcommand(bot, text, user, channel)
+        return answer or commands.start(bot, event["ts"], text, user, place, attachments_of(event))
 
     if answer := commands.answered(act, text):
         bot.slack.whisper(channel, user, thread_ts, **answer.arguments())

@@ -4,12 +4,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from threading import Event as Flag
+from zoneinfo import ZoneInfo
 
 import structlog
 from redis import RedisError
 
-from roundtable.config.asking import Request, parse, setup_for
+from roundtable.config.asking import BadRequest, Request, cap_in, setup_for
 from roundtable.config.settings import Settings
+from roundtable.config.slips import understood
 from roundtable.debate.commands import Actor
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Attachment
@@ -26,6 +28,13 @@ from roundtable.store.stored import Event
 
 ERASED = "This debate has been erased."
 NO_REDIS = "Roundtable cannot reach its Redis, so it cannot count spend and will start nothing. Try again shortly."
+NO_THREAD = (
+    "A private debate cannot read a thread in a channel. Forward the messages that matter to Roundtable, "
+    "with your question."
+)
+TO_ASK_IN_PRIVATE = ("im:write", "im:read", "im:history")
+TO_INVITE = ("im:write", "im:history")
+STARTING_SECONDS = 60  # in which a worker that was started with the bot may still be on its way
 
 log = structlog.get_logger()
 
@@ -44,25 +53,61 @@ class Services:
         )
         self.missed_events = Flag()  # the threads need rereading
         self.background = ThreadPoolExecutor(8)
+        self._started = time.monotonic()
 
-    def request(self, text: str) -> Request:
+    @property
+    def starting(self) -> bool:
+        return time.monotonic() - self._started < STARTING_SECONDS
+
+    def request(self, text: str, channel: str) -> Request:
         """Options are read from Slack's markup, which has the deciders' ids, and the question as a reader sees it."""
-        request = parse(text)
+        request = understood(text, self.settings.catalog(), cap_in(self.settings, channel))
         return request.model_copy(update={"question": readable(request.question, self.slack.name_of)})
 
     def open(
         self, asked_in: str, request: Request, asker: str, place: Place, attachments: tuple[Attachment, ...] = ()
-    ) -> None:
-        """Start a debate. Its id comes from the payload that asked, so a second delivery starts no second one."""
+    ) -> str:
+        """Start a debate, and return where. Its id comes from the payload, so a second delivery starts no other."""
+        if self.is_direct(place.channel, asker):
+            request = request.model_copy(update={"private": True})
         origin = [Attachment(kind="thread", name="thread", ref=place.origin_ts)] if place.origin_ts else []
         links = attachments_of({"text": request.question})
         # A thread brings the files of all its messages, the one that asked among them.
         attachments = tuple(dict.fromkeys([*(origin or attachments), *links]))
-        setup = setup_for(self.settings, request, asker=asker, channel=place.channel, attachments=attachments)
+        zone = ZoneInfo(self.slack.person(asker).tz if request.until else "UTC")
+        setup = setup_for(
+            self.settings, request, asker=asker, channel=place.channel, attachments=attachments, zone=zone
+        )
         debate_id = sha256(f"{place.channel} {asked_in}".encode()).hexdigest()[:16]
+        if setup.invited:
+            self._require(TO_INVITE, "invite people", "with")
+        if setup.private:
+            place = self._in_private(asker, place)
         debate = Debate(id=debate_id, setup=setup, channel=place.channel, created_at=time.time())
         self.engine.open(debate, place.model_copy(update={"site": self.slack.identity["url"]}))
         log.info("opened", debate=debate_id)
+        return place.channel
+
+    def is_direct(self, channel: str, user: str) -> bool:
+        """Whether this is a person's conversation with Roundtable. If Slack will not say, any direct one may be."""
+        return channel.startswith("D") and (bool(self.slack.lacks("im:write")) or self.slack.direct(user) == channel)
+
+    def _in_private(self, asker: str, place: Place) -> Place:
+        """Of the place where it was typed, a private debate keeps only the means to tell the asker that it failed."""
+        self._require(TO_ASK_IN_PRIVATE, "run a debate in private", "private")
+        if (channel := self.slack.direct(asker)) == place.channel:
+            return place
+        if place.origin_ts:
+            raise BadRequest(NO_THREAD, "private")
+        return Place(channel=channel, response_url=place.response_url)
+
+    def _require(self, scopes: tuple[str, ...], purpose: str, option: str) -> None:
+        if missing := self.slack.lacks(*scopes):
+            raise BadRequest(
+                f"Roundtable cannot {purpose} yet, so nothing was started. An admin must add {', '.join(missing)} to "
+                "the Slack app's scopes and reinstall it; `roundtable doctor` says how.",
+                option,
+            )
 
     def apply(self, debate_id: str, event: Event) -> Debate | None:
         debate = self.engine.apply(debate_id, event)

@@ -1,7 +1,10 @@
 """From what a person typed to the setup of a debate."""
 
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, tzinfo
 from itertools import chain, repeat
 from typing import Any
 
@@ -9,13 +12,24 @@ from rapidfuzz.distance import OSA
 
 from roundtable.config.catalog import Catalog
 from roundtable.config.errors import ConfigError
-from roundtable.config.formats import distinct
+from roundtable.config.formats import Preset, distinct
 from roundtable.config.schema import ChannelDefaults
 from roundtable.config.settings import Settings, configured_company
-from roundtable.debate.setup import MAX_PANEL, MAX_QUESTION_CHARS, MAX_ROUNDS, Attachment, Format, Frozen, Setup
+from roundtable.config.until import moment
+from roundtable.debate.setup import (
+    MAX_INVITED,
+    MAX_PANEL,
+    MAX_QUESTION_CHARS,
+    MAX_ROUNDS,
+    Attachment,
+    Format,
+    Frozen,
+    Setup,
+)
 
 MENTION = r"<@([UW]\w+)(?:\|[^>]*)?>"
 NAME = r"@?[\w-]+"
+PEOPLE = rf"\s*{MENTION}(?:[\s,]*(?:(?:and|&amp;)\s+)?{MENTION})*"
 # Each option: the shape of its value, and an example.
 OPTIONS = {
     "format": (NAME, "format:board"),
@@ -23,15 +37,23 @@ OPTIONS = {
     "rounds": (r"\d{1,9}", "rounds:2"),
     "budget": (r"\$?(?:\d{0,9}\.\d+|\d{1,9}(?:,\d\d?)?)\$?", "budget:0.50 (in dollars)"),
     "company": (NAME, "company:startup"),
-    "decider": (rf"\s*{MENTION}(?:[\s,]*{MENTION})*", "decider:@someone, picking the person from Slack's list"),
+    "decider": (PEOPLE, "decider:@someone, picking the person from Slack's list"),
     "urgent": ("yes|no|true|false", "urgent:yes"),
+    "with": (PEOPLE, "with:@one,@two, picking the people from Slack's list"),
+    "until": (r"\d+ (?:minute|hour|day|week)s?|[\w-]+(?:\.\d+\w+)?", "until:4h, until:2d or until:friday"),
+    "private": ("yes|no|true|false", "private:yes"),
 }
+LISTS = {"decider": "deciders", "with": "invited"}  # the options that name people, and their fields in a request
 # A colon with a space after it is punctuation, and one with slashes is a link. Slack wants a space before a mention.
-KEY = re.compile(r"([a-z]+)([:=])(?=[^\s/])|(deciders?)(:)(?=\s+<@)", re.IGNORECASE | re.ASCII)
+KEY = re.compile(r"([a-z]+)([:=])(?=[^\s/])|(deciders?|with)(:)(?=\s+<@)", re.IGNORECASE | re.ASCII)
 
 
 class BadRequest(Exception):
     """The request cannot be run. The message is plain text for the asker, and names the fix."""
+
+    def __init__(self, message: str, option: str = "question") -> None:
+        super().__init__(message)
+        self.option = option  # the one at fault, so that a form can show the message beside it
 
 
 class Request(Frozen):
@@ -43,19 +65,22 @@ class Request(Frozen):
     company: str | None = None
     deciders: tuple[str, ...] = ()
     urgent: bool = False
+    invited: tuple[str, ...] = ()
+    until: str | None = None
+    private: bool | None = None
 
 
 def parse(text: str) -> Request:
     """The options at the start of a command's text, and the question after them, which may be empty."""
     rest = text.strip()
     found: dict[str, Any] = {}
-    while (start := KEY.match(rest)) and (key := _option(start[1] or start[3], start[2] or start[4])):
+    while (start := KEY.match(rest)) and (key := _option(start[1] or start[3], start[2] or start[4], rest)):
         shape, example = OPTIONS[key]
         value = re.match(rf"({shape})(?:[,;]?(?:\s+|$))", rest[start.end() :], re.IGNORECASE)
         if not value:
             raise BadRequest(f"Write {key} like {example}. If it begins your question, put a space after the colon.")
-        if key == "decider":
-            found["deciders"] = [*found.get("deciders", ()), *re.findall(MENTION, value[1])]
+        if key in LISTS:
+            found[LISTS[key]] = [*found.get(LISTS[key], ()), *re.findall(MENTION, value[1])]
         elif key in found:
             raise BadRequest(f"{key} is given twice. Give it once, like {example}.")
         else:
@@ -64,12 +89,13 @@ def parse(text: str) -> Request:
     return Request(question=rest, **found)
 
 
-def _option(word: str, sign: str) -> str | None:
+def _option(word: str, sign: str, text: str) -> str | None:
     """The option that a word is, or None if it begins the question. A near miss is neither."""
     if word.lower() in OPTIONS and sign == ":":
         return word.lower()
     for key, (_, example) in OPTIONS.items():
-        if OSA.distance(word.lower(), key) <= 1:
+        # Too many words are a letter away from "with" to suspect them all.
+        if OSA.distance(word.lower(), key) <= 1 and (key != "with" or text.startswith(f"{word}{sign}<@")):
             raise BadRequest(
                 f"{word}{sign} is not an option. Did you mean {key}, as in {example}? "
                 f"If it begins your question, put a space after “{sign}”."
@@ -86,35 +112,42 @@ def _value(key: str, text: str) -> object:
 
 
 def setup_for(
-    settings: Settings, request: Request, *, asker: str = "", channel: str = "", attachments: Iterable[Attachment] = ()
+    settings: Settings,
+    request: Request,
+    *,
+    asker: str = "",
+    channel: str = "",
+    attachments: Iterable[Attachment] = (),
+    zone: tzinfo = UTC,
 ) -> Setup:
     """The request comes first, then the channel's defaults, then the format's file, then the config."""
     config, catalog = settings.config, settings.catalog()
     defaults = config.channels.get(channel, ChannelDefaults())
-    cap = config.budget.debate_usd if defaults.budget is None else defaults.budget
+    cap = cap_in(settings, channel)
     _check_limits(request, cap)
-    _check_for_spaced_option(request.question, catalog, cap)
-    deciders = tuple(dict.fromkeys(request.deciders or defaults.decider or filter(None, [asker])))
-    if asker and len(deciders) < config.approval.quorum:
+    if request.private:
+        _check_alone(request, asker)
+    deciders = (asker,) if request.private else request.deciders or defaults.decider or filter(None, [asker])
+    deciders, quorum = tuple(dict.fromkeys(deciders)), 1 if request.private else config.approval.quorum
+    if asker and len(deciders) < quorum:
         raise BadRequest(
-            f"A decision here takes {config.approval.quorum} approvals, so name at least that many deciders before "
-            "the question, like decider:@someone,@another."
+            f"A decision here takes {quorum} approvals, so name at least that many deciders, "
+            "like decider:@someone,@another.",
+            "decider",
         )
-    try:
-        rules = _rules(
-            catalog,
-            request.format or defaults.format or config.debate.format,
-            request.panel or defaults.panel,
-            request.rounds or defaults.rounds,
-        )
+    with _blaming("format"):
+        preset = catalog.formats.find(request.format or defaults.format or config.debate.format)
+    with _blaming("panel"):
+        rules = _rules(catalog, preset, request.panel or defaults.panel, request.rounds or defaults.rounds)
+    with _blaming("company"):
         if request.company:
             profiles = [catalog.companies.find(request.company).profile]
         else:
             profiles = (
                 [configured_company(catalog, name).profile] if (name := defaults.company or config.company) else []
             )
-    except ConfigError as error:
-        raise BadRequest(str(error)) from None
+    with _blaming("until"):
+        until = moment(request.until, time.time(), zone) if request.until else 0
     return Setup(
         question=request.question.strip(),
         format=rules,
@@ -122,12 +155,29 @@ def setup_for(
         triage_model=config.models.triage,
         asker=asker,
         deciders=deciders,
-        quorum=config.approval.quorum,
+        quorum=quorum,
         urgent=request.urgent,
         memory=config.memory == "channel",
+        invited=tuple(dict.fromkeys(request.invited)),
+        until=until,
+        private=bool(request.private),
         attachments=(*attachments, *(Attachment(kind="text", name="company.md", ref=text) for text in profiles)),
         **config.debate.model_dump(exclude={"format", "max_rounds", "on_split"}),
     )
+
+
+def cap_in(settings: Settings, channel: str) -> float:
+    """The most that a debate asked for in a channel may spend."""
+    own = settings.config.channels.get(channel, ChannelDefaults()).budget
+    return settings.config.budget.debate_usd if own is None else own
+
+
+@contextmanager
+def _blaming(option: str) -> Iterator[None]:
+    try:
+        yield
+    except (ConfigError, ValueError) as error:
+        raise BadRequest(str(error), option) from None
 
 
 def _check_limits(request: Request, cap: float) -> None:
@@ -140,41 +190,34 @@ def _check_limits(request: Request, cap: float) -> None:
             "Shorten it, and attach the detail as a file."
         )
     if request.rounds is not None and not 1 <= request.rounds <= MAX_ROUNDS:
-        raise BadRequest(f"rounds must be from 1 to {MAX_ROUNDS}.")
+        raise BadRequest(f"rounds must be from 1 to {MAX_ROUNDS}.", "rounds")
     if request.budget is not None and not 0 <= request.budget <= cap:
-        raise BadRequest(f"budget may only lower the cap for a debate. Give an amount from 0 to ${cap:,.2f}.")
+        raise BadRequest(f"budget may only lower the cap for a debate. Give an amount from 0 to ${cap:,.2f}.", "budget")
+    if len(set(request.invited)) > MAX_INVITED:
+        raise BadRequest(f"At most {MAX_INVITED} people can be invited. Name fewer.", "with")
+    if request.until and not request.invited:
+        raise BadRequest("until is how long to wait for invited people. Invite some, or leave it out.", "until")
 
 
-def _check_for_spaced_option(question: str, catalog: Catalog, cap: float) -> None:
-    """`budget: 0.50 …` was meant as an option, unlike `budget: 5000 for the offsite?`, and must not pass unheeded."""
-    if not (start := re.match(r"([a-z]+): +\$?([\w.-]+)[\w,-]*\s", question)):
-        return
-    key, word = start.groups()
-    names: dict[str, Iterable[str]] = {
-        "format": catalog.formats,
-        "panel": catalog.personas,
-        "company": catalog.companies,
-        "urgent": ["yes"],
-    }
-    most = {"rounds": MAX_ROUNDS, "budget": cap}.get(key, -1)
-    if word in names.get(key, ()) or (re.fullmatch(r"\d*\.?\d+", word) and float(word) <= most):
-        raise BadRequest(
-            f"An option has no space after its colon, like {OPTIONS[key][1]}. "
-            f"If “{key}:” begins your question, write it with a capital."
-        )
+def _check_alone(request: Request, asker: str) -> None:
+    why = "A private debate runs in your direct messages, which nobody else can see"
+    fix = "To involve others, ask in a private channel with them."
+    if request.invited:
+        raise BadRequest(f"{why}, and an invitation would show them the question. {fix}", "with")
+    if set(request.deciders) - {asker}:
+        raise BadRequest(f"{why}, so only you can decide it. {fix}", "decider")
 
 
-def _rules(catalog: Catalog, name: str, panel: tuple[str, ...], rounds: int | None) -> Format:
-    preset = catalog.formats.find(name)
+def _rules(catalog: Catalog, preset: Preset, panel: tuple[str, ...], rounds: int | None) -> Format:
     most = rounds or preset.rules.max_rounds
     rules = preset.rules.model_copy(update={"max_rounds": most, "min_rounds": min(preset.rules.min_rounds, most)})
     if not panel:
         if preset.unseated:
-            raise BadRequest(preset.unseated)
+            raise BadRequest(preset.unseated, "format")
         return rules
     named = dict.fromkeys(catalog.personas.find(each).persona for each in dict.fromkeys(panel))
     if len(named) > MAX_PANEL:
-        raise BadRequest(f"A panel has at most {MAX_PANEL} seats, and this has {len(named)}. Name fewer.")
+        raise BadRequest(f"A panel has at most {MAX_PANEL} seats, and this has {len(named)}. Name fewer.", "panel")
     sides = zip(named, chain(preset.positions, repeat("")), strict=False)
     seated = distinct(persona.model_copy(update={"position": position}) for persona, position in sides)
     return rules.model_copy(update={"panel": seated, "pool": (), "picks": 0})

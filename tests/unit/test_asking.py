@@ -1,10 +1,15 @@
+import time
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from roundtable import ask
 from roundtable.config.asking import BadRequest, Request, parse, setup_for
 from roundtable.config.settings import load
+from roundtable.config.slips import understood
+from roundtable.config.until import moment
 
 
 @pytest.fixture
@@ -16,6 +21,10 @@ def configured(tmp_path, monkeypatch):
         return load({})
 
     return settings
+
+
+def read(settings, text):
+    return understood(text, settings.catalog(), cap=1)
 
 
 def test_every_option_is_read_from_before_the_question():
@@ -39,10 +48,14 @@ def test_several_deciders(text):
     [
         "Decision: x?", "help desk: outsource it?", "https://a.example/format:x is it good?", "Q3:Q4 split?",
         "Budget: 0.5 or 1 million?", "budget: 5000 for the offsite?", "Urgent: no one is on call", "re:pricing ok?",
+        "width:100 or 120 columns?", "Should the API default to format:json", "Private offices or an open plan?",
+        'Is "budget:0.30" enough?', "Ship it? The file says `rounds:2`", "The panel: finance leads, or us?",
+        "Who do we go with: Acme or Zed?", "Wait until: Friday or Monday?", "Is https://a.example/?rounds=2 ok?",
     ],
 )  # fmt: skip
 def test_a_colon_in_a_question_is_not_an_option(configured, text):
-    assert setup_for(configured(), parse(text)).question == text
+    settings = configured()
+    assert setup_for(settings, read(settings, text)).question == text
 
 
 @pytest.mark.parametrize(
@@ -63,13 +76,92 @@ def test_a_colon_in_a_question_is_not_an_option(configured, text):
         ("budget:2 Go?", "from 0 to $1.00"),
         ("decider:dana Go?", "Slack's list"),
         ("format:board", "no question"),
+        ("format: bord Should we?", "no space after its colon"),
+        ("Should we? budget: 0.20", "no space after its colon"),
+        ("Should we? budget:0.30 Thanks", "before or after the question"),
+        ("Should we? budget:5", "from 0 to $1.00"),
+        ("Should we? format:bord", "Did you mean board?"),
+        ("Should we? rounds:two", "rounds:2"),
+        ("rounds:2 Should we? rounds:3", "twice"),
+        ("panel:finance legal fees are up, so what now?", "write panel:finance,legal"),
+        ("panel:finance Legal Should we?", "write panel:finance,Legal"),
+        ("Should we let Sam go private:yes?", "private:yes"),
+        ("Should we (private:yes) let Sam go?", "private:yes"),
+        ("Private: yes Should we let Sam go?", "private:yes"),
+        ("Private: should we let Sam go?", "begin with private:yes"),
+        ("--private Should we let Sam go?", "begin with private:yes"),
+        ("privat:yes Should we let Sam go?", "Did you mean private"),
+        ("Should we let Sam go? privat:yes", "Did you mean private"),
+        ("private:yes with:<@U2> Go?", "an invitation would show them the question"),
+        ("private:yes decider:<@U2> Go?", "only you can decide"),
+        ("with:dana Go?", "Slack's list"),
+        ("wiht:<@U2> Go?", "Did you mean with"),
+        ("until:4h Go?", "Invite some"),
+        ("with:<@U2> until:soon Go?", "4h, 2d, tomorrow"),
+        ("with:<@U2> until:15d Go?", "14 days at most"),
+        ("with:<@U2> until:2020-01-01 Go?", "has passed"),
+        ("with:<@U2> until:friday 3pm Go?", "no time of day"),
+        pytest.param("with:" + ",".join(f"<@U{n}>" for n in range(13)) + " Go?", "At most 12", id="crowd"),
         pytest.param("x" * 4001, "limit is 4,000", id="long"),
     ],
 )
 def test_a_bad_request_names_the_fix(configured, text, fix):
+    settings = configured()
     with pytest.raises(BadRequest) as error:
-        setup_for(configured(), parse(text), asker="U1")
+        setup_for(settings, read(settings, text), asker="U1")
     assert fix in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Should we? budget:0.30", "budget:0.30 Should we?"),
+        ("rounds:1 Should we?\nformat:board, budget:$0.30.", "rounds:1 format:board budget:0.30 Should we?"),
+        ("Pick a vendor, private:yes", "private:yes Pick a vendor"),
+        ("Should we? with: <@U2> and <@U3> until:2 days", "with:<@U2>,<@U3> until:2 days Should we?"),
+        ("panel:finance legal Should we?", "panel:finance,legal Should we?"),
+        ("panel:finance, sre and legal rounds:1 Should we?", "panel:finance,sre,legal rounds:1 Should we?"),
+        ("Should we? panel:finance legal", "panel:finance,legal Should we?"),
+        ("panel:finance,legal people are leaving?", "panel:finance,legal people are leaving?"),
+        ("panel:finance,legal Security Review or not?", "panel:finance,legal Security Review or not?"),
+        ("private:no Private: the right label?", "private:no Private: the right label?"),
+    ],
+)
+def test_what_was_clearly_meant_is_done(configured, typed, meant):
+    assert read(configured(), typed) == parse(meant)
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "ends"),
+    [
+        ("4h", "2027-03-12 09:00", "2027-03-12 13:00"),
+        ("90 minutes", "2027-03-12 09:00", "2027-03-12 10:30"),
+        ("14d", "2027-01-01 09:00", "2027-01-15 09:00"),
+        ("tomorrow", "2027-03-12 23:30", "2027-03-13 17:00"),
+        ("Friday", "2027-03-12 09:00", "2027-03-12 17:00"),
+        ("fri", "2027-03-12 17:00", "2027-03-19 17:00"),
+        ("monday", "2027-03-12 09:00", "2027-03-15 17:00"),  # the clocks change in between
+        ("2027-03-16", "2027-03-12 09:00", "2027-03-16 17:00"),
+    ],
+)
+def test_a_wait_ends_by_the_askers_clock(text, asked, ends):
+    zone = ZoneInfo("America/Los_Angeles")
+    now, end = (datetime.fromisoformat(each).replace(tzinfo=zone).timestamp() for each in (asked, ends))
+    assert moment(text, now, zone) == end
+
+
+def test_invited_people_are_named_once_and_the_wait_is_open_unless_given(configured):
+    settings = configured()
+    setup = setup_for(settings, parse("with:<@U2>,<@U3> with:<@U2> Go?"), asker="U1")
+    assert (setup.invited, setup.until) == (("U2", "U3"), 0)
+    timed = setup_for(settings, parse("with:<@U2> until:4h Go?"), asker="U1")
+    assert timed.until == pytest.approx(time.time() + 4 * 3600, abs=60)
+
+
+def test_the_asker_alone_decides_a_private_debate(configured):
+    settings = configured("approval: {quorum: 2}\nchannels:\n  C1: {budget: 0.4, decider: [U8, U9]}")
+    setup = setup_for(settings, parse("private:yes Go?"), asker="U1", channel="C1")
+    assert (setup.private, setup.deciders, setup.quorum, setup.budget_usd) == (True, ("U1",), 1, 0.4)
 
 
 def test_the_request_beats_the_channel_which_beats_the_format_which_beats_the_config(configured):

@@ -1,0 +1,78 @@
+"""The ways to ask: slips, the form, invitations, and asking in private."""
+
+import time
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from roundtable.sandbox.slack import COLLEAGUE, YOU
+from tests.world import until, world_in
+
+SECRET = "Should we let Quentin go?"
+
+
+def form_in(world, channel):
+    world.slack.command("", channel=channel)
+    return world.slack.views[-1]
+
+
+def test_a_call_for_help_starts_nothing(world):
+    before = world.engine.debates.last_active()
+    for text in ("?", "Help me", "can you help me?"):
+        assert "How to use Roundtable" in str(world.slack.command(text, channel=world.channel))
+    for text in ("Hello there!", "What can you do?", "???"):
+        assert "Give me a question" in str(world.slack.command(text, channel=world.channel))
+    assert set(world.engine.debates.last_active()) <= set(before)
+
+
+def test_an_option_after_a_mentions_question_counts(world):
+    text = f"<@{world.slack.bot_user}> Should we move? budget:0.30"
+    setup = world.opened_by(lambda: world.slack.say(text, channel=world.channel)).state.setup
+    assert (setup.question, setup.budget_usd) == ("Should we move?", 0.3)
+
+
+def test_the_form_shows_each_error_beside_its_input_with_the_limit(world):
+    form = form_in(world, world.channel)
+    for values, name, limit in [
+        ({"budget": "5"}, "budget", "$1.00"),
+        ({"budget": "lots"}, "budget", "1.00"),
+        ({"rounds": "99"}, "rounds", "1 to 50"),
+        ({"invited": [COLLEAGUE], "until": "3 weeks"}, "until", "14 days"),
+        ({"invited": [COLLEAGUE], "private": ["yes"]}, "invited", "would show them the question"),
+        ({"question": "Move? budget:5"}, "question", "$1.00"),
+        ({"question": "Move? budget:0.30", "budget": "0.40"}, "budget", "Keep one"),
+    ]:
+        ((beside, error),) = world.slack.submit(form, {"question": "Move?"} | values)["errors"].items()
+        assert (beside, limit in error) == (name, True), error
+
+    values = {"question": "Move? budget:0.30", "rounds": "1", "invited": [COLLEAGUE], "until": "4 hours"}
+    setup = world.opened_by(lambda: world.slack.submit(form, values)).state.setup
+    assert (setup.question, setup.budget_usd, setup.format.max_rounds) == ("Move?", 0.3, 1)
+    assert (setup.invited, setup.until) == ((COLLEAGUE,), pytest.approx(time.time() + 4 * 3600, abs=120))
+
+
+def test_a_day_ends_in_the_askers_time_zone(world):
+    asker = world.slack.add_user("Early", tz="Australia/Melbourne")
+    channel = world.slack.add_channel("far", bot_is_member=True)
+    setup = world.ask(f"with:<@{COLLEAGUE}> until:tomorrow Move?", user=asker, channel=channel).state.setup
+    assert f"{datetime.fromtimestamp(setup.until, ZoneInfo('Australia/Melbourne')):%H:%M}" == "17:00"
+
+
+def test_a_private_debate_of_a_channels_thread_is_refused(world):
+    root = world.slack.say("Quentin is late again", channel=world.channel)
+    mention = f"<@{world.slack.bot_user}> private:yes {SECRET}"
+    assert "Forward the messages" in world.whisper_after(lambda: world.slack.say(mention, thread=root)).shown
+    assert [reply.user for reply in root.replies] == [YOU]
+
+
+def test_a_bot_that_has_just_started_without_the_new_scopes_says_what_to_add_and_blames_no_worker(tmp_path):
+    with world_in(tmp_path, sides=()) as world:
+        world.slack.scopes -= {"im:history", "im:read", "im:write"}
+        world.start("bot")
+        until(lambda: world.ready("bot") and world.slack.connected)
+        for option in ("private:yes", f"with:<@{COLLEAGUE}>"):
+            assert "must add im:write" in str(world.slack.command(f"{option} {SECRET}", channel=world.channel))
+        assert world.engine.debates.last_active() == []
+        assert "Roundtable is starting" in str(world.slack.command("Move?", channel=world.channel))
+        assert len(world.engine.debates.last_active()) == 1
