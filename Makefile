@@ -7,7 +7,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --custom-compile-command 'make lock'
 
-.PHONY: run test lint chaos bench install lock
+.PHONY: run test lint chaos bench eval install lock
 
 run: $(INSTALLED)
 	@exec $(BIN)/roundtable up $(ARGS)
@@ -26,6 +26,9 @@ chaos: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m bench.run $(ARGS)
+
+eval: $(INSTALLED)
+	@exec $(BIN)/python -m evals.run $(ARGS)
 
 install: $(INSTALLED)
 

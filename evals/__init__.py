@@ -1,0 +1,1 @@
+"""`make eval`: Roundtable's brief against one plain answer, on decisions whose best outcome is known."""
