@@ -16,6 +16,8 @@ ENV PATH=/opt/roundtable/bin:$PATH \
     ROUNDTABLE_DATA=/data \
     ROUNDTABLE_HTTP=0.0.0.0:3000 \
     ROUNDTABLE_METRICS=0.0.0.0:9464
+# The embedded Redis, and so the spend, lives here. Name the volume to keep it: -v roundtable:/data
+VOLUME /data
 # Mount config.yaml and personas/ here.
 WORKDIR /app
 USER 10001

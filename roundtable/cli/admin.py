@@ -10,16 +10,16 @@ from roundtable.config.settings import load
 from roundtable.engine import Engine, engine_for
 from roundtable.record import record_of
 from roundtable.record.madr import madr
-from roundtable.store import keys
+from roundtable.store import explained, keys
 from roundtable.store.debates import NewerRecordError
 from roundtable.store.ledger import NOT_HALTED, RESUMED
 
 
 @contextmanager
-def _store() -> Iterator[Engine]:
+def _store(if_it_fails: str = "") -> Iterator[Engine]:
     """Run from the wrong folder, a command would act on another Redis and seem to have worked. So it says which."""
     settings = load()
-    with engine_for(settings) as (engine, _):
+    with engine_for(settings) as (engine, _), explained(if_it_fails):
         if not settings.env.redis_url and not engine.agenda.has_workers(keys.SLACK):
             click.echo(
                 f"Warning: no Slack worker uses this Redis, the embedded one in {settings.env.data}. If Roundtable is "
@@ -32,7 +32,7 @@ def _store() -> Iterator[Engine]:
 @click.command("stop-all")
 def stop_all() -> None:
     """Stop every debate and refuse new ones, until resume-all."""
-    with _store() as engine:
+    with _store("Debates may not have been stopped. Run this again once that is fixed, or stop the workers.") as engine:
         stopped = engine.stop_all()
     click.echo(f"Debates stopped: {len(stopped)}. No call is made until `roundtable resume-all`.")
 
@@ -66,10 +66,10 @@ def export(markdown: bool) -> None:
 @click.command()
 @click.argument("debate", required=False)
 def audit(debate: str | None) -> None:
-    """Write the audit trail of one debate, or of all that are stored, as JSON Lines."""
+    """Write the audit trail of one debate, or of all, erased ones too, as JSON Lines."""
     with _store() as engine:
         if debate and not engine.debates.audit(debate):
             raise click.UsageError("No debate has that id. Run `roundtable audit` alone to see them all.")
-        for debate_id in [debate] if debate else [*engine.debates.last_active(), keys.SWITCH]:
+        for debate_id in [debate] if debate else engine.debates.audited():
             for line in engine.debates.audit(debate_id):
                 click.echo(json.dumps({"debate": debate_id, **line}))

@@ -10,12 +10,12 @@ from redis import Redis, ResponseError
 from roundtable.cli.doctor_models import Finding, check_models, check_tools
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
-from roundtable.debate.errors import SEE_DOCTOR, EffectError
+from roundtable.debate.errors import EffectError
 from roundtable.engine import engine_for
 from roundtable.runtime.logs import configure
-from roundtable.slack.client import Slack, translated
-from roundtable.slack.manifest import SCOPES
-from roundtable.store import keys
+from roundtable.slack.client import Slack, translated, with_fix
+from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES
+from roundtable.store import explained, keys, try_writing
 from roundtable.text import printable
 
 
@@ -44,36 +44,49 @@ def _slack(settings: Settings) -> Iterator[Finding]:
         yield "warn", "No Slack token is set, so only the sandbox and `ask` work. `roundtable init` shows the steps."
         return
     env.require_slack()
-    web = Slack(env.slack_bot_token or "", env.slack_api_url).web
+    slack = Slack(env.slack_bot_token or "", env.slack_api_url)
     try:
-        with translated():
-            signed_in = web.auth_test()
+        team, missing = slack.identity.get("team"), slack.lacks(*SCOPES, *OPTIONAL_SCOPES)
     except EffectError as error:
-        yield "FAIL", f"SLACK_BOT_TOKEN: {_plain(error)} Copy the Bot User OAuth Token from the app's Install App page."
+        yield _refused("SLACK_BOT_TOKEN", error, "Copy the Bot User OAuth Token from the app's Install App page.")
+        if error.cause == "busy":
+            return
     else:
-        yield "ok", f"Slack accepts the bot token, in {signed_in.get('team')}."
-        headers = {name.lower(): value for name, value in signed_in.headers.items()}
-        granted = headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
-        missing = [scope for scope in SCOPES if scope not in granted]
-        for scope in missing:
-            yield "FAIL", f"The scope {scope} is missing. Add it under OAuth & Permissions, then reinstall the app."
-        if not missing:
-            yield "ok", "The app has every scope that it needs."
+        yield "ok", f"Slack accepts the bot token, in {team}."
+        yield from _scopes(missing)
     if env.slack_app_token:
         try:
             with translated():
-                web.apps_connections_open(app_token=env.slack_app_token)
+                slack.web.apps_connections_open(app_token=env.slack_app_token)
             yield "ok", "Slack accepts the app token."
         except EffectError as error:
-            yield "FAIL", f"SLACK_APP_TOKEN: {_plain(error)} Make one with connections:write under Basic Information."
+            yield _refused("SLACK_APP_TOKEN", error, "Make one with connections:write under Basic Information.")
 
 
-def _plain(error: EffectError) -> str:
-    return error.reason.removesuffix(SEE_DOCTOR).rstrip()
+def _refused(token: str, error: EffectError, fix: str) -> Finding:
+    return "FAIL", with_fix(error, fix) if error.cause == "busy" else f"{token}: {with_fix(error, fix)}"
+
+
+def _scopes(missing: list[str]) -> Iterator[Finding]:
+    for scope in missing:
+        if scope in OPTIONAL_SCOPES:
+            purpose, without = OPTIONAL_SCOPES[scope]
+            yield "warn", f"The optional scope {scope} is missing ({purpose.lower()}). Without it, {without}."
+        else:
+            yield "FAIL", f"The scope {scope} is missing. Add it under OAuth & Permissions, then reinstall the app."
+    if not missing:
+        yield "ok", "The app has every scope that it needs."
+    elif OPTIONAL_SCOPES.keys() & missing:
+        yield (
+            "warn",
+            "To add them, with their events and the Home and Messages tabs, run `roundtable init` in an empty folder, "
+            "paste the manifest that it writes under App Manifest, and reinstall the app.",
+        )
 
 
 def _store(settings: Settings) -> Iterator[Finding]:
-    with engine_for(settings) as (engine, _):
+    with engine_for(settings) as (engine, _), explained("Until then no debate can start or go on."):
+        try_writing(engine.redis)
         yield "ok", "Redis answers." if settings.env.redis_url else f"The embedded Redis runs in {settings.env.data}."
         yield from _durability(engine.redis)
         if engine.ledger.halted():

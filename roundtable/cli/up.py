@@ -12,8 +12,11 @@ import click
 from roundtable.config.env import is_loopback
 from roundtable.config.settings import Settings, load
 from roundtable.runtime.children import Children, caught_signals
+from roundtable.store import check, connect, explained, keys
+from roundtable.store.embedded import redis_url
 
 LOOPBACK = "127.0.0.1,localhost"
+STARTING_SECONDS = 30
 
 
 @click.command()
@@ -32,8 +35,6 @@ def up(port: int | None, no_browser: bool) -> None:
 
 
 def _in_slack(settings: Settings, stack: ExitStack, children: Children) -> None:
-    from roundtable.store.embedded import redis_url
-
     settings.env.require_slack()
     settings.require_model()
     url = stack.enter_context(redis_url(settings.env.redis_url, settings.env.data))
@@ -66,8 +67,16 @@ def _start(children: Children, extra: Mapping[str, str], slack_url: str, metrics
         host, _, port = metrics.rpartition(":")
         bot["ROUNDTABLE_METRICS"] = metrics
         worker["ROUNDTABLE_METRICS"] = f"{host}:{int(port) and int(port) + 1}"
+    _expect_worker(extra["REDIS_URL"])
     children.start("bot", "bot.main", bot)
     children.start("worker", "workers.main", worker)
+
+
+def _expect_worker(url: str) -> None:
+    """The bot is often up first. A question asked then is only queued for a moment, which is no fault."""
+    check(url)
+    with explained(), connect(url, patient=False) as redis:
+        redis.set(keys.alive(keys.SLACK), 1, ex=STARTING_SECONDS)
 
 
 def _sparing_loopback(env: dict[str, str]) -> dict[str, str]:

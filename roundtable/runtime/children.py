@@ -13,6 +13,7 @@ from typing import Self
 import click
 
 from roundtable.config.errors import ConfigError
+from roundtable.store.embedded import revive
 
 DRAIN_SECONDS = 40  # a child drains within 30
 TICK_SECONDS = 0.05
@@ -21,7 +22,7 @@ TICK_SECONDS = 0.05
 @dataclass
 class Signals:
     stop: bool = False
-    hurry: bool = False  # Ctrl-C came while already stopping
+    hurry: bool = False  # Ctrl-C came while already stopping, or waiting would not help
 
 
 @contextmanager
@@ -78,15 +79,24 @@ class Children:
         )
 
     def watch(self, until: Callable[[], bool] = lambda: False) -> bool:
-        """True once the condition holds, False once told to stop. Raises if a child ends first."""
+        """True once the condition holds, False once told to stop. Raises if a child ends, or Redis for good."""
         while not self._signals.stop:
             for name, process in self._processes.items():
                 if (code := process.poll()) is not None:
                     raise _death(name, code)
+            self._keep_redis()
             if until():
                 return True
             time.sleep(TICK_SECONDS)
         return False
+
+    def _keep_redis(self) -> None:
+        try:
+            if revive():
+                click.echo("The embedded Redis had ended, and was started again with its data.", err=True)
+        except ConfigError:
+            self._signals.hurry = True  # there is nowhere to save what the calls under way would bring
+            raise
 
 
 def _death(name: str, code: int) -> Exception:

@@ -15,7 +15,7 @@ from waitress.server import create_server
 from roundtable.config.errors import ConfigError
 from roundtable.config.prices import MILLION
 from roundtable.engine import Engine
-from roundtable.store import keys
+from roundtable.store import keys, trouble, try_writing
 from roundtable.store.agenda import POOLS
 
 JOBS = Histogram("roundtable_job_seconds", "Jobs in this worker", ["effect", "outcome"], buckets=(0.1, 1, 5, 30, 120))
@@ -63,16 +63,18 @@ def serve(address: str | None, default_port: int, engine: Engine, ready: Callabl
     prometheus = make_wsgi_app()
 
     def app(environ: dict[str, Any], respond: StartResponse) -> Iterable[bytes]:
-        path = environ["PATH_INFO"]
+        path, why = environ["PATH_INFO"], ""
         try:
             if path == "/metrics":
                 return cast(Iterable[bytes], prometheus(environ, respond))
-            well = path == "/healthz" or (ready() and engine.redis.ping())
+            if path == "/readyz":
+                try_writing(engine.redis)
+            well = path == "/healthz" or ready()
             status = "404 Not Found" if path not in ("/healthz", "/readyz") else "200 OK" if well else "503 Not Ready"
-        except RedisError:
-            status = "503 Redis Unavailable"
+        except RedisError as error:
+            status, why = "503 Redis Unavailable", f"\n{trouble(error)}"
         respond(status, [("Content-Type", "text/plain")])
-        return [status.encode()]
+        return [(status + why).encode()]
 
     try:
         port = listen(app, address or f"127.0.0.1:{default_port}", "ROUNDTABLE_METRICS", threads=2)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from threading import Event, Thread
 
+import structlog
 from redis import RedisError
 
 from roundtable.config.errors import ConfigError
@@ -13,6 +14,8 @@ from roundtable.config.settings import Settings, load
 from roundtable.debate.errors import EffectError
 from roundtable.engine import engine_for
 from roundtable.runtime import logs
+from roundtable.store import trouble
+from roundtable.store.embedded import revive
 
 
 def serve(require: Callable[[Settings], None], run: Callable[[Settings, str, Event], None]) -> None:
@@ -27,10 +30,25 @@ def serve(require: Callable[[Settings], None], run: Callable[[Settings, str, Eve
         require(settings)
         logs.configure(settings.env.log_level)
         with engine_for(settings) as (_, url):
+            lost: list[ConfigError] = []
+            Thread(target=_keep_redis, args=(stopping, lost), daemon=True).start()
             run(settings, url, stopping)
+            if lost:
+                raise lost[0]
     except (ConfigError, EffectError, RedisError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {trouble(error) if isinstance(error, RedisError) else error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 1)
+
+
+def _keep_redis(stopping: Event, lost: list[ConfigError]) -> None:
+    """Without `roundtable up`, nobody else would start an embedded Redis again."""
+    try:
+        while not stopping.wait(0.5):
+            if revive():
+                structlog.get_logger().warning("redis_restarted")
+    except ConfigError as error:
+        lost.append(error)
+        stopping.set()
 
 
 def _outlive_nobody(parent: int, stopping: Event) -> None:

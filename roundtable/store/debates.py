@@ -100,6 +100,12 @@ class Debates:
     def audit(self, debate_id: str) -> list[dict[str, object]]:
         return [json.loads(line) for line in strings(self.redis.lrange(keys.audit(debate_id), 0, -1))]
 
+    def audited(self) -> list[str]:
+        """Every id that has an audit trail: erased debates, the stored ones oldest first, then the kill switch."""
+        known = [*self.last_active(), keys.SWITCH]
+        found = strings(list(self.redis.scan_iter(keys.audit("*"), count=1000)))
+        return [*sorted({key.removeprefix(keys.audit("")) for key in found} - set(known)), *known]
+
     def log(self, debate_id: str, *lines: dict[str, object], pipe: Pipeline | None = None) -> None:
         """Append to the audit trail."""
         entries = [json.dumps({"at": round(time.time(), 3), **line}) for line in lines]

@@ -8,6 +8,7 @@ import fcntl
 import os
 import re
 import shutil
+import stat
 import subprocess
 import tempfile
 import threading
@@ -33,6 +34,8 @@ OPTIONS = {
     "save": "",
 }
 
+_joined: list[Path] = []  # the folders whose servers this process is using
+
 
 class EmbeddedRedisError(ConfigError):
     def __init__(self, problem: str) -> None:
@@ -52,6 +55,7 @@ def redis_url(configured: str | None, data: Path) -> Iterator[str]:
             folder.chmod(0o700)
             with _locked(folder / "gate.lock"):
                 users = _locked(folder / "users.lock", fcntl.LOCK_SH)
+                _joined.append(folder)
                 stack.callback(_leave, folder, users)
                 url = _join(folder)
         except OSError as error:
@@ -59,6 +63,20 @@ def redis_url(configured: str | None, data: Path) -> Iterator[str]:
                 f"Redis cannot run in {folder}: {error}. Set ROUNDTABLE_DATA to a local folder you can write to."
             ) from error
         yield url
+
+
+def revive() -> bool:
+    """Start again, at the same URL and with its data, any server of ours that has died. Says whether one had."""
+    revived = False
+    for folder in set(_joined):
+        try:
+            with _locked(folder / "gate.lock"):
+                if folder in _joined and not _held(folder / "server.lock"):
+                    _join(folder)
+                    revived = True
+        except OSError as error:
+            raise EmbeddedRedisError(f"Redis can no longer run in {folder}: {error}.") from error
+    return revived
 
 
 def _join(folder: Path) -> str:
@@ -78,6 +96,7 @@ def _join(folder: Path) -> str:
 
 
 def _leave(folder: Path, users: IO[bytes]) -> None:
+    _joined.remove(folder)
     with _locked(folder / "gate.lock"):
         users.close()
         if _held(folder / "users.lock"):
@@ -94,11 +113,7 @@ def _leave(folder: Path, users: IO[bytes]) -> None:
 
 def _start(folder: Path) -> None:
     command = [server_binary(), *(word for name, value in OPTIONS.items() for word in (f"--{name}", value))]
-    _forget_socket(folder)
-    socket = folder / "redis.sock"
-    if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
-        socket = Path(tempfile.mkdtemp(prefix="roundtable-", dir="/tmp"), socket.name)  # TMPDIR may be as long
-        (folder / socket.name).symlink_to(socket)
+    socket = _place_socket(folder)
     with _locked(folder / "server.lock") as lock, (folder / "redis.log").open("wb") as log:
         server = subprocess.Popen(
             [*command, "--unixsocket", socket],
@@ -111,6 +126,19 @@ def _start(folder: Path) -> None:
             start_new_session=True,  # a terminal's Ctrl-C must not reach it before its users have drained
         )
     threading.Thread(target=server.wait, name="redis reaper", daemon=True).start()
+
+
+def _place_socket(folder: Path) -> Path:
+    socket = folder / "redis.sock"
+    with suppress(OSError):  # those who used a server that died still have its address
+        home = socket.readlink().parent.lstat()
+        if (home.st_uid, home.st_mode) == (os.getuid(), stat.S_IFDIR | 0o700):
+            return socket.readlink()
+    _forget_socket(folder)
+    if len(os.fsencode(socket)) > LONGEST_SOCKET_PATH:
+        socket = Path(tempfile.mkdtemp(prefix="roundtable-", dir="/tmp"), socket.name)  # TMPDIR may be as long
+        (folder / socket.name).symlink_to(socket)
+    return socket
 
 
 def _url(folder: Path) -> str:

@@ -60,6 +60,11 @@ def warned(month: str) -> str:
     return f"{PREFIX}warned:{month}"
 
 
+def retained(scope: str) -> str:
+    """String: retention has dealt with every debate last active before this time. The scope is slack or terminal."""
+    return f"{PREFIX}retained:{scope}"
+
+
 def agenda(lane: str) -> str:
     """Sorted set: "debate/effect" of each pending effect, by when to enqueue it (again)."""
     return f"{PREFIX}agenda:{lane}"
@@ -71,7 +76,7 @@ def lease(name: str) -> str:
 
 
 def alive(lane: str) -> str:
-    """String, short-lived: a worker is serving the lane."""
+    """String, short-lived: a worker is serving the lane, or is starting to."""
     return f"{PREFIX}alive:{lane}"
 
 

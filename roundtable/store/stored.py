@@ -31,6 +31,8 @@ class Stored(BaseModel):
         while not isinstance(heard, SlackEvent):
             facts = machine.decide(debate, heard, now, cost_usd)
             told += facts
+            if isinstance(heard, commands.Expire) and not facts:
+                break  # retention goes through old decisions in bulk, and must not set off edits to all their posts
             if thread:
                 presenter.follow(debate, thread, facts)
             if not machine.waits_to_be_read(debate) or (thread and not presenter.caught_up(thread)):
