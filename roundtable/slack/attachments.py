@@ -39,7 +39,7 @@ def attachments_of(message: Payload) -> tuple[Attachment, ...]:
     """Its files, pasted tables, forwarded messages and links, each once. Previews that Slack added are not sources."""
     links = {permalink_of(url) or url: url for url in _urls(message.get("text") or "")}
     found = list(_contents(message))
-    for share in _dicts(message.get("attachments")):
+    for share in dicts(message.get("attachments")):
         url = share.get("from_url") or ""
         if share.get("is_share") and permalink_of(url) not in links:  # a link in the text makes this its preview
             found += _forwarded(share, url)
@@ -48,7 +48,8 @@ def attachments_of(message: Payload) -> tuple[Attachment, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _dicts(items: Any) -> list[Payload]:
+def dicts(items: Any) -> list[Payload]:
+    """The objects in a list, from a payload that may hold anything."""
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
@@ -64,12 +65,12 @@ def _link(url: str) -> Attachment:
 
 
 def _contents(message: Payload) -> Iterator[Attachment]:
-    for file in _dicts(message.get("files")):
+    for file in dicts(message.get("files")):
         if file.get("id"):
             yield Attachment(kind="file", name=file.get("name") or file.get("title") or file["id"], ref=file["id"])
     previews = ("is_share", "is_msg_unfurl", "is_app_unfurl", "from_url", "original_url")
-    pasted = [each for each in _dicts(message.get("attachments")) if not any(map(each.get, previews))]
-    for block in (block for holder in (message, *pasted) for block in _dicts(holder.get("blocks"))):
+    pasted = [each for each in dicts(message.get("attachments")) if not any(map(each.get, previews))]
+    for block in (block for holder in (message, *pasted) for block in dicts(holder.get("blocks"))):
         if block.get("type") == "table":
             text = io.StringIO()
             rows = (row for row in block.get("rows") or () if isinstance(row, list))
@@ -85,7 +86,7 @@ def _forwarded(share: Payload, url: str) -> Iterator[Attachment]:
     if text := readable(share.get("text") or ""):
         yield Attachment(kind="text", name="forwarded message", ref=f"{author}: {text}" if author else text)
     yield from _contents(share)
-    for each in _dicts(share.get("message_blocks")):
+    for each in dicts(share.get("message_blocks")):
         yield from _contents(each.get("message") or {})
 
 
@@ -95,7 +96,7 @@ def _cell(element: Any) -> str:
         return ""
     if "elements" in element:
         joint = "" if element.get("type") == "rich_text_section" else " "
-        return joint.join(map(_cell, _dicts(element["elements"])))
+        return joint.join(map(_cell, dicts(element["elements"])))
     if element.get("type") == "emoji":
         return f":{element.get('name')}:"
     keys = ("text", "value", "url", "fallback", "user_id", "channel_id")

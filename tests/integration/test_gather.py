@@ -93,7 +93,7 @@ def test_a_passage_links_to_its_message_and_that_link_can_be_read(room):
 
 @pytest.mark.parametrize(
     ("path", "reason"),
-    [("/archives/C0OTHER001/p1800000000000100", "in another channel"), ("/pricing", "an outside link")],
+    [("/archives/C0OTHER001/p1800000000000100", "in another channel"), ("/pricing", "a link to something in Slack")],
 )
 def test_other_links_are_never_followed(room, path, reason):
     (source,) = room.read("link", room.slack.url + path)
@@ -103,7 +103,7 @@ def test_other_links_are_never_followed(room, path, reason):
 
 def test_a_sign_in_page_is_never_a_source_though_an_attached_web_page_is(room):
     page, design = room.say("", files={"a.html": b"<html>Prices</html>", "a.pdf": pdf(["x"])}).files
-    assert room.read("file", page.id, page.name)[0].passages[0].text == "<html>Prices</html>"
+    assert room.read("file", page.id, page.name)[0].passages[0].text == "Prices"
     room.slack.after = lambda method, args: room.slack.scopes.discard("files:read")
     for file in (page, design):
         room.slack.scopes.add("files:read")

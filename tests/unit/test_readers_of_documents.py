@@ -103,8 +103,10 @@ def test_a_word_document_is_read_with_its_tables_and_tracked_changes():
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
         ("a.xls", lambda: b"\xd0\xcf\x11\xe0\0\0", "old Office"),
         ("a.docx", lambda: archive({"word/document.xml": bytes(31 * limits.MB)}), "unpacked"),
-        ("a.pptx", lambda: archive({"ppt/presentation.xml": b""}), "not a kind"),
-        ("a.png", lambda: b"\x89PNG\r\n", "an image"),
+        ("a.zip", lambda: archive({"a.txt": b""}), "not a kind"),
+        ("a.png", lambda: b"\x89PNG\r\n", "damaged"),
+        ("a.heic", lambda: b"\0\0\0\x18ftypheic", "HEIC"),
+        ("a.msg", lambda: b"\xd0\xcf\x11\xe0" + "__substg1.0_".encode("utf-16-le"), "Outlook"),
         ("a.bin", lambda: bytes(range(256)), "not a kind"),
         ("a.txt", lambda: b" \n", "no text"),
         ("a.txt", lambda: b"x" * (limits.MAX_CHARS + 1), "characters"),
@@ -121,5 +123,5 @@ def test_a_file_that_cannot_be_read_gives_the_reason_and_the_fix(name, build, re
 
 
 def test_an_idle_worker_loads_no_file_library():
-    code = "import sys, workers.evidence.gather; print({'pypdf', 'openpyxl', 'docx'} & set(sys.modules))"
+    code = "import sys, workers.evidence.gather; print({'pypdfium2', 'openpyxl', 'lxml', 'PIL'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

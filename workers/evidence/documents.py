@@ -9,7 +9,8 @@ from pathlib import Path
 
 import structlog
 
-from workers.evidence.readers import read_file
+from workers.evidence.readers import isolated
+from workers.evidence.readers.contents import under
 from workers.evidence.source import Source
 
 MAX_FILES = 500
@@ -79,18 +80,9 @@ def _read(folder: Path, name: str, size: int) -> Source:
         if size > MAX_FILE_BYTES:
             source = Source(name=name, problems=(f"larger than {MAX_FILE_BYTES // 10**6} MB",))
         else:
-            source = read_file(name, (folder / name).read_bytes())
+            source = isolated.read(name, (folder / name).read_bytes()).transcribed()
     except OSError as error:
         source = Source(name=name, problems=(error.strerror or "unreadable",))
     if source.problems:
         log.warning("document not fully read", document=name, problems=source.problems)
-    return _addressed(source, name)
-
-
-def _addressed(source: Source, name: str) -> Source:
-    """Every address begins with the document's path, so that a sheet is not mistaken for an attachment's."""
-
-    def full(address: str) -> str:
-        return name + address.removeprefix(source.name) if address.startswith(source.name) else f"{name} {address}"
-
-    return source.readdressed(full).model_copy(update={"name": name})
+    return under(name, source)

@@ -8,21 +8,25 @@ from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandl
 
 from slack_sdk import WebClient
 
-from workers.evidence.readers.limits import MB, Unreadable, check_bytes
+from workers.evidence.readers import limits
+from workers.evidence.readers.limits import MB, Unreadable, check_bytes, too_large
 
-OUTSIDE = "an outside link, which is never opened; attach the file or paste its text"
+OUTSIDE = "an outside link, and no file of Slack's own; attach the file itself or paste its text"
 SIGN_IN = "could not read: Slack sent a sign-in page; give the app the files:read scope and reinstall it"
 INTERRUPTED = "could not read: the download failed; attach it again"
 
 _FILE_HOST = "https://files.slack.com"
 _SLACK_HOSTS = re.compile(r"https://([\w-]+\.)*(slack|slack-edge|slack-files)\.com")
 _WEB_PAGE = re.compile(rb"\s*(\xef\xbb\xbf)?\s*<(!doctype html|html|head)", re.IGNORECASE)
-_REDIRECTS = 5
+REDIRECTS = 5
 _SECONDS = 120
 
 
 def origin(url: str) -> str:
-    parts = urlsplit(url)
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
     return f"{parts.scheme}://{parts.netloc}".lower()
 
 
@@ -41,7 +45,7 @@ def download(url: str, size: int, client: WebClient) -> bytes:
     check_bytes(size)
     try:
         with _open(url, client) as response:
-            data = _body(response)
+            data = body_of(response, limits.MAX_BYTES, time.monotonic() + _SECONDS)
     except (OSError, HTTPException, ValueError):
         raise Unreadable(INTERRUPTED) from None
     if len(data) != size and (_WEB_PAGE.match(data) or response.headers.get_content_type() == "text/html"):
@@ -55,7 +59,7 @@ def _open(url: str, client: WebClient) -> HTTPResponse:
     proxies = {"http": client.proxy, "https": client.proxy} if client.proxy else {}
     for handler in (ProxyHandler(proxies), HTTPHandler(), HTTPSHandler(context=client.ssl)):
         opener.add_handler(handler)
-    for _ in range(_REDIRECTS):
+    for _ in range(REDIRECTS):
         headers = {"Authorization": f"Bearer {client.token}"} if may_see_token(url, client) else {}
         response: HTTPResponse = opener.open(Request(url, headers=headers), timeout=client.timeout)
         if response.status == 200:
@@ -69,15 +73,14 @@ def _open(url: str, client: WebClient) -> HTTPResponse:
     raise Unreadable(INTERRUPTED)
 
 
-def _body(response: HTTPResponse) -> bytes:
-    check_bytes(response.length or 0)
+def body_of(response: HTTPResponse, most: int, deadline: float) -> bytes:
+    """All of it, or else an error."""
     data = bytearray()
-    deadline = time.monotonic() + _SECONDS
-    while chunk := response.read1(MB):
+    while len(data) + (response.length or 0) <= most:
+        chunk = response.read1(MB)
+        if time.monotonic() > deadline or (not chunk and response.length):  # bytes that were promised never came
+            raise TimeoutError
+        if not chunk:
+            return bytes(data)
         data += chunk
-        check_bytes(len(data))
-        if time.monotonic() > deadline:
-            raise Unreadable(INTERRUPTED)
-    if response.length:  # bytes that were promised and never came
-        raise Unreadable(INTERRUPTED)
-    return bytes(data)
+    raise too_large(f"{most // MB} MB")

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import count
 from pathlib import Path
 
 from roundtable.debate.setup import Attachment
 from roundtable.slack.client import Slack
-from workers.evidence.download import OUTSIDE
-from workers.evidence.readers import read_file
-from workers.evidence.readers.encoding import clean
+from workers.evidence.links import Web
+from workers.evidence.readers import isolated
+from workers.evidence.readers.contents import Transcribe, without_model
 from workers.evidence.readers.limits import MAX_BYTES, Unreadable
+from workers.evidence.readers.text import distinct
 from workers.evidence.slack import Channel
 from workers.evidence.source import Source
 
 MAX_SOURCES = 20
+MAX_THREAD_LINKS = 5
 
-_NAME_CHARS = 60
+_NO_LINKS = Web("off")
 _TOO_MANY = f"a debate reads {MAX_SOURCES} sources at most; attach only those that matter"
 _SHARED_STEM = re.compile(r"(.+)(?:!| #)\d+(?:-\d+| part \d+)?")  # a sheet or a thread: no source's name is in it
 
@@ -27,9 +28,14 @@ def gather(
     slack: Slack | None,
     channel: str,
     taken: Sequence[Source] = (),
-    before_each: Callable[[], None] = lambda: None,
+    web: Web = _NO_LINKS,
+    transcribe: Transcribe = without_model,
+    check: Callable[[], None] = lambda: None,
 ) -> list[Source]:
-    """A source for each attachment, in order, and then one for each thing attached to the messages among them."""
+    """A source for each attachment, in order, and then one for each thing attached to the messages among them.
+
+    `check` is called before each and while it is being read, and raises to end the reading.
+    """
     reader = Channel(slack, channel) if slack else None
     sources = list(taken)
 
@@ -37,42 +43,54 @@ def gather(
         return max(0, MAX_SOURCES - sum(bool(source.passages) for source in sources))
 
     def add(attachment: Attachment) -> None:
-        before_each()
+        check()
         names = {source.name.casefold() for source in sources}
         try:
             if not room():
                 raise Unreadable(_TOO_MANY)
-            sources.append(_apart(_read(attachment, reader, names), sources))
+            found = _fetch(attachment, reader, web, names)
+            source = found if isinstance(found, Source) else isolated.read(*found, check=check).transcribed(transcribe)
+            sources.append(_apart(source, sources))
         except Unreadable as problem:
-            sources.append(Source(name=_distinct(attachment.name, names), problems=(str(problem),)))
+            sources.append(Source(name=distinct(attachment.name, names), problems=(str(problem),)))
 
     for attachment in attachments:
         add(attachment)
     given = {attachment.ref for attachment in attachments}
     inside = list({each.ref: each for each in (reader.found if reader else ()) if each.ref not in given}.values())
+    links = [each for each in inside if each.kind == "link" and web.links != "off"]
+    inside = [each for each in inside if each.kind != "link"] + links[-MAX_THREAD_LINKS:]
     for index, attachment in enumerate(inside):
         if not room() or index == 2 * MAX_SOURCES:  # unreadable ones take no room, but must not go on for ever
             sources.append(Source(name=f"{len(inside) - index} more in the thread", problems=(_TOO_MANY,)))
             break
         add(attachment)
+    if earlier := links[:-MAX_THREAD_LINKS]:
+        problem = f"only a thread's last {MAX_THREAD_LINKS} links are opened; put any that matters in a reply"
+        sources.append(Source(name=f"{len(earlier)} more of the thread's links", problems=(problem,)))
     return sources[len(taken) :]
 
 
-def _read(attachment: Attachment, slack: Channel | None, names: Collection[str]) -> Source:
-    name = _distinct(attachment.name, names)
+def _fetch(
+    attachment: Attachment, slack: Channel | None, web: Web, names: Collection[str]
+) -> Source | tuple[str, bytes, str | None]:
+    """Messages come as a source. A file comes as its name, its bytes, and a suffix if the name lacks one."""
+    name = distinct(attachment.name, names)
     if attachment.kind == "text":
-        return read_file(name, attachment.ref.encode(errors="replace"))
+        return name, attachment.ref.encode(errors="replace"), None
     if attachment.kind == "path":
-        return read_file(name, _local(attachment.ref))
+        return name, _local(attachment.ref), None
+    if attachment.kind == "link" and not (slack and slack.holds(attachment.ref)):
+        return name, *web.open(attachment.ref)
     if slack is None:
-        raise Unreadable(OUTSIDE if attachment.kind == "link" else "only in Slack; attach it as a file instead")
+        raise Unreadable("only in Slack; attach it as a file instead")
     if attachment.kind == "thread":
         return slack.thread(name, attachment.ref)
     if attachment.kind == "link":
         return slack.link(name, attachment.ref)
-    real_name, data = slack.file(attachment.ref)
+    real_name, data, suffix = slack.file(attachment.ref)
     unnamed = attachment.name in ("", attachment.ref)  # a file from another organisation arrives as an id alone
-    return read_file(_distinct(real_name, names) if unnamed else name, data)
+    return distinct(real_name, names) if unnamed else name, data, suffix
 
 
 def _local(path: str) -> bytes:
@@ -81,16 +99,6 @@ def _local(path: str) -> bytes:
             return file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         raise Unreadable(f"could not read: {getattr(error, 'strerror', error)}; check the path") from None
-
-
-def _distinct(name: str, taken: Collection[str]) -> str:
-    """`notes.md`, or else `notes (2).md`, on one short line. `taken` is casefolded."""
-    name = " ".join(clean(name).split()) or "untitled"
-    stem, suffix = match.groups() if (match := re.fullmatch(r"(.+)(\.\w{1,8})", name)) else (name, "")
-    if len(name) > _NAME_CHARS:
-        stem = stem[: _NAME_CHARS - len(suffix) - 1] + "…"
-    candidates = (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix for number in count(1))
-    return next(each for each in candidates if each.casefold() not in taken)
 
 
 def _stems(source: Source) -> set[str]:

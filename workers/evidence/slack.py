@@ -11,11 +11,13 @@ from roundtable.debate.setup import Attachment
 from roundtable.debate.transcript import Passage
 from roundtable.slack.attachments import Payload, attachments_of, permalink_of
 from roundtable.slack.client import Slack, retry_after
+from roundtable.slack.incoming import from_a_person
 from roundtable.slack.text import readable
 from roundtable.text import date_of
+from workers.evidence.blocks import has_pictures, markup_of
 from workers.evidence.download import OUTSIDE, download, is_slack
 from workers.evidence.readers.encoding import clean
-from workers.evidence.readers.limits import IMAGE, Unreadable
+from workers.evidence.readers.limits import Unreadable
 from workers.evidence.readers.text import passages_of
 from workers.evidence.source import Source
 
@@ -30,12 +32,13 @@ _REFUSALS = {
     "not_in_channel": "could not read: invite Roundtable to this channel",
     "channel_not_found": "could not read: invite Roundtable to this channel",
     **dict.fromkeys(("file_not_found", "file_deleted", "not_visible", "access_denied", "thread_not_found"), _DELETED),
+    "canvas_not_found": "a canvas that Roundtable may not view; share it with this channel",
 }
 _NO_ANSWER = "could not read: Slack did not answer; try again"
 
 
 class Channel:
-    """`found` collects the files, tables and forwarded messages inside the messages that were read."""
+    """`found` collects the files, tables, forwarded messages and people's outside links in the messages read."""
 
     def __init__(self, slack: Slack, channel: str) -> None:
         self.found: list[Attachment] = []
@@ -43,18 +46,22 @@ class Channel:
         self._channel = channel
         self._patience: float = PATIENCE_SECONDS
 
-    def file(self, file_id: str) -> tuple[str, bytes]:
-        """Its name and its bytes."""
+    def file(self, file_id: str) -> tuple[str, bytes, str | None]:
+        """Its name, its bytes and, if the name does not tell its kind, a suffix that does."""
         file = self._call("files.info", file=file_id)["file"]
+        name = file.get("name") or file_id
         if file.get("is_external") or file.get("mode") == "external":
             raise Unreadable(OUTSIDE)
-        if file.get("filetype") in ("quip", "canvas", "list"):
-            raise Unreadable("a Slack canvas or list; paste its text, or attach it as PDF or CSV")
-        if file.get("mimetype", "").startswith("image/"):
-            raise Unreadable(IMAGE)
+        if file.get("filetype") == "list":
+            raise Unreadable("a Slack list; export it as CSV and attach that")
+        if file.get("mimetype", "").startswith(("audio/", "video/")):
+            raise Unreadable("a recording; paste its transcript instead")
+        if file.get("filetype") in ("quip", "canvas"):
+            markdown = self._call("canvases.getContent", canvas_id=file_id)["content"]
+            return file.get("title") or name, markdown.encode(errors="replace"), ".md"
         if not (url := file.get("url_private_download") or file.get("url_private")):
             raise Unreadable(_DELETED)
-        return file.get("name") or file_id, download(url, file.get("size") or 0, self._client)
+        return name, download(url, file.get("size") or 0, self._client), None
 
     def thread(self, name: str, root_ts: str) -> Source:
         """Messages are numbered by their place in the thread, counting those that are left out."""
@@ -75,15 +82,21 @@ class Channel:
         for number, message in enumerate(messages.values(), 1):
             if not self._is_own(message):
                 passages += self._read(f"thread #{number}", message)
+        if any(has_pictures(message) and not self._is_own(message) for message in messages.values()):
+            problems.append("other apps' pictures or charts skipped; attach a screenshot of any that matters")
         if not passages and not problems:
             problems.append("has no text from people to read")
         return Source(name=name, passages=tuple(passages), problems=tuple(problems))
 
+    def holds(self, url: str) -> bool:
+        """Whether an address is Slack's."""
+        return is_slack(url, self._client)
+
     def link(self, name: str, url: str) -> Source:
         """Only this channel's messages: the bot may see channels that the people here cannot."""
         link = permalink_of(url)
-        if link is None or not is_slack(url, self._client):
-            raise Unreadable(OUTSIDE)
+        if link is None:
+            raise Unreadable("a link to something in Slack other than a message; share it in the thread instead")
         if link.channel != self._channel:
             raise Unreadable("in another channel; forward the message here to share it")
         replies = self._replies(link.thread_ts, oldest=link.ts, latest=link.ts, inclusive="1")
@@ -96,8 +109,10 @@ class Channel:
         return Source(name=name, passages=passages, problems=() if passages else ("has no text of its own",))
 
     def _read(self, address: str, message: Payload) -> list[Passage]:
-        self.found += [each for each in attachments_of(message) if each.kind != "link"]
-        text = _text(message)
+        for each in attachments_of(message):
+            if each.kind != "link" or (from_a_person(message) and not self.holds(each.ref)):
+                self.found.append(each)
+        text = markup_of(message)
         if not text or message.get("subtype") == "tombstone" or text.startswith(f"<@{self._slack.identity['user_id']}"):
             return []
         bot = message.get("username") or message.get("bot_profile", {}).get("name")
@@ -143,16 +158,3 @@ class Channel:
             raise Unreadable(_REFUSALS["ratelimited"])
         self._patience -= cost
         time.sleep(seconds)
-
-
-def _text(message: Payload) -> str:
-    """Apps often leave `text` short or empty, and put an alert's substance in blocks or attachments."""
-    parts = [message.get("text")]
-    if message.get("bot_id"):
-        cards = [each for each in message.get("attachments", ()) if not each.get("from_url")]
-        for holder in (message, *cards):
-            parts += [holder.get("pretext"), holder.get("title"), holder.get("text")]
-            parts += [f"{field.get('title', '')}: {field.get('value', '')}" for field in holder.get("fields", ())]
-            for block in (each for each in holder.get("blocks", ()) if each.get("type") in ("header", "section")):
-                parts += [each.get("text") for each in (block.get("text", {}), *block.get("fields", ()))]
-    return "\n".join(dict.fromkeys(filter(None, parts))).strip()

@@ -1,30 +1,45 @@
 """Reading what a debate was given, choosing what sits in the prompt, and recalling earlier decisions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import uuid4
 
 from roundtable.config import prices
 from roundtable.debate.effects import Read
+from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Result, WasRead
 from roundtable.debate.transcript import Reading, Recollection
+from roundtable.store import keys
 from roundtable.text import date_of
 from workers.evidence.gather import gather
+from workers.evidence.links import Web
 from workers.evidence.source import Source
 from workers.handlers.admission import with_dearest_panel
+from workers.handlers.transcribing import Transcriber
 from workers.prompts import build
 from workers.runtime.services import Job
 
 IN_PROMPT_TOKENS = 44_000  # 40,000 and the margin on a count
 IN_PROMPT_SHARE = 0.45  # of the budget: the most that the openings may have to reserve for sources
 MOST_RECALLED = 3
+MARK_SECONDS = 3600
 
 
 def read(job: Job, effect: Read) -> Result:
     debate = job.debate
     known = job.services.dossiers.of(debate).sources
     unread = effect.unread
-    sources = gather(
-        unread.attachments, slack=job.services.slack, channel=debate.channel, taken=known, before_each=job.check_wanted
-    )
+    transcriber = Transcriber(job)
+    with _counting_crashes(job):
+        sources = gather(
+            unread.attachments,
+            slack=job.services.slack,
+            channel=debate.channel,
+            taken=known,
+            web=Web(job.services.settings.config.links),
+            transcribe=transcriber,
+            check=lambda: _check(job),
+        )
     in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
     room = _room(job) - sum(_tokens(job, source) for source in known if source.name in in_prompt)
     readings, texts = {}, {}
@@ -38,7 +53,26 @@ def read(job: Job, effect: Read) -> Result:
             name=source.name, source=key, problems=source.problems, reply=unread.reply, in_prompt=fits
         )
     recalled = _recall(job) if debate.setup.memory and debate.channel and not unread.reply else ()
+    transcriber.finish()
     return WasRead(effect.id, tuple(readings[id(source)] for source in sources), recalled, texts)
+
+
+@contextmanager
+def _counting_crashes(job: Job) -> Iterator[None]:
+    """A worker that dies while reading leaves a mark. The next counts that as an attempt, so not all die in turn."""
+    mark = keys.lease(f"reading:{job.lease.name}")
+    try:
+        if not job.engine.redis.set(mark, 1, nx=True, ex=MARK_SECONDS):
+            raise EffectError("error", "a worker stopped while reading it; attach only the part that matters")
+        yield
+    finally:
+        job.engine.redis.delete(mark)
+
+
+def _check(job: Job) -> None:
+    if job.lease.lost.is_set():  # as when the worker is shutting down
+        raise CancelledError
+    job.check_wanted()
 
 
 def _room(job: Job) -> float:

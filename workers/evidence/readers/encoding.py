@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 
 from workers.evidence.readers.limits import MAX_CHARS, UNKNOWN_KIND, Unreadable, check_chars
 
@@ -16,6 +17,7 @@ _WESTERN = "cp1252"
 _LEGACY = [_WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman", "cp850"]
 _LEGACY += ["cp932", "gb18030", "cp949", "big5", "euc_jp", "koi8_r"]
 _SAMPLE = 64_000
+_META_CHARSET = re.compile(rb"<meta [^<>]*charset=[\"']?([\w-]+)", re.IGNORECASE)
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
 )
@@ -27,8 +29,15 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
+def paired(text: str) -> str:
+    """Joins the halves in which UTF-16 spells an emoji or a rare character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     """The text, and any doubt about how it was decoded."""
+    if meta := _META_CHARSET.search(data[:4096]):
+        data = as_utf8(data, meta[1].decode())
     encoding = _unicode_encoding(data)
     if encoding == "utf-8" and _is_binary(data[:_SAMPLE].rstrip(b"\0")):
         raise Unreadable(UNKNOWN_KIND)
@@ -44,6 +53,18 @@ def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     encoding = _legacy_encoding(data)
     doubts = () if encoding == _WESTERN else (f"not UTF-8, so read as {encoding}; if that is wrong, save it as UTF-8",)
     return clean(data.decode(encoding, "replace")), doubts
+
+
+def as_utf8(data: bytes, declared: str) -> bytes:
+    """Text in the encoding that its sender names, if that fits. What says Latin-1 nearly always means Windows-1252."""
+    with suppress(UnicodeError):
+        if "\x1b$" not in data.decode():  # Japanese mail is spelt in ASCII
+            return data
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(declared).name
+        if name not in ("idna", "punycode"):  # no encodings of text, and slow
+            return data.decode(_WESTERN if name == "iso8859-1" else name).encode()
+    return data
 
 
 def _is_binary(sample: bytes) -> bool:

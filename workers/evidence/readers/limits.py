@@ -6,7 +6,11 @@ MAX_BYTES = 50 * MB
 MAX_UNPACKED = 200 * MB
 MAX_PART = 30 * MB  # one XML part that is parsed whole, which takes many times its size in memory
 MAX_PAGES = 1_000
-MAX_PAGE_DRAWING = 5 * MB
+MAX_PICTURES = 10  # transcribed for one question or reply
+MAX_PIXELS = 120_000_000
+MAX_ELEMENTS = 1_500_000  # in one XML part that is parsed whole, or one web page
+MAX_MEMORY = 1024 * MB  # of the process that reads
+MAX_SECONDS = 90
 MAX_PDF_SECONDS = 60
 MAX_CELLS = 250_000
 MAX_ROWS = 50_000
@@ -16,9 +20,10 @@ MAX_TABLE_CHARS = 20_000_000  # with every cell labelled
 PASSAGE_CHARS = 1_500
 PAGE_CHARS = 4_000
 
-IMAGE = "an image; paste its text or figures instead"
+EMPTY = "has no text; attach a copy with something in it"
+OUT_OF_MEMORY = "too large to read within the limit on memory; attach only the part that matters"
 PASSWORD = "needs a password; attach a copy without one"
-UNKNOWN_KIND = "not a kind of file that can be read; attach it as PDF, .docx, .xlsx, CSV or text"
+UNKNOWN_KIND = "not a kind of file that can be read; attach it as PDF, .docx, .xlsx, CSV, text or a picture"
 
 
 class Unreadable(Exception):
@@ -37,6 +42,11 @@ def check_bytes(size: int) -> None:
 def check_chars(count: int) -> None:
     if count > MAX_CHARS:
         raise too_large(f"{MAX_CHARS:,} characters")
+
+
+def check_elements(count: int) -> None:
+    if count > MAX_ELEMENTS:
+        raise too_large(f"{MAX_ELEMENTS:,} pieces of text and formatting")
 
 
 def check_grid(rows: int, cells: int) -> None:

@@ -1,10 +1,16 @@
 """Plain text, Markdown and code, in passages addressed by line."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from itertools import count
 
 from roundtable.debate.transcript import Passage
+from workers.evidence.readers.encoding import clean
 from workers.evidence.readers.limits import PASSAGE_CHARS
 from workers.evidence.source import Source
+
+_NAME_CHARS = 60
+_RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 
 
 def read_text(name: str, text: str) -> Source:
@@ -14,6 +20,23 @@ def read_text(name: str, text: str) -> Source:
         span = f"L{first + 1}" if first == last else f"L{first + 1}-{last + 1}"
         passages += passages_of(f"{name} {span}", "\n".join(lines[first : last + 1]))
     return Source(name=name, passages=tuple(passages))
+
+
+def distinct(name: str, taken: Collection[str]) -> str:
+    """`notes.md`, or else `notes (2).md`, on one short line. `taken` is casefolded."""
+    name = " ".join(clean(name).split()) or "untitled"
+    stem, suffix = match.groups() if (match := re.fullmatch(r"(.+)(\.\w{1,8})", name)) else (name, "")
+    if len(name) > _NAME_CHARS:
+        stem = stem[: _NAME_CHARS - len(suffix) - 1] + "…"
+    candidates = (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix for number in count(1))
+    return next(each for each in candidates if each.casefold() not in taken)
+
+
+def raised(text: str) -> str:
+    """Superscript, written so that a note mark or a power cannot join the figure before it: 350², and not 3502."""
+    if re.fullmatch(r"\s*(st|nd|rd|th|er|re|e|o|a|TM|SM|\W*)\s*", text):
+        return text
+    return f"^{text}" if re.search("[^\\W\\d]", text) else text.translate(_RAISED)
 
 
 def passages_of(address: str, text: str, *, limit: int = PASSAGE_CHARS, link: str = "") -> list[Passage]:

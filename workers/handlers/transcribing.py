@@ -1,0 +1,76 @@
+"""Having a model read screenshots, photos and scanned pages, each once."""
+
+from base64 import b64decode
+from hashlib import sha256
+
+from pydantic import BaseModel
+
+from roundtable.debate.errors import EffectError
+from roundtable.llm.port import Image, Request, Text
+from roundtable.store import keys
+from workers.evidence.readers.contents import TOO_MANY_PICTURES, Picture
+from workers.evidence.readers.limits import MAX_PICTURES, Unreadable
+from workers.handlers.calls import ask
+from workers.prompts.build import TEMPLATES
+from workers.runtime.services import Job
+
+PAGE_TOKENS = 6_000
+ROLE = "You transcribe pictures exactly."
+NO_MONEY = "too little budget is left to transcribe it; paste its text instead"
+
+# Once a debate is erased, nothing may be stored under it again.
+KEEP = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end"
+
+
+class PageShape(BaseModel):
+    text: str
+
+
+class Transcriber:
+    """Until the reading is over, pages are kept beside the debate's sources, so that a retry pays for none again."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._pages: set[str] = set()
+        self._files: set[str] = set()
+
+    def __call__(self, picture: Picture) -> str:
+        page = f"page {sha256(picture.data.encode()).hexdigest()}"
+        if len(self._pages | {page}) > MAX_PICTURES:
+            raise Unreadable(TOO_MANY_PICTURES)
+        self._pages.add(page)
+        engine, debate_id = self._job.engine, self._job.debate.id
+        kept = engine.debates.source(debate_id, page)
+        text = self._ask(picture) if kept is None else kept.decode()
+        engine.redis.eval(KEEP, 2, keys.debate(debate_id), keys.sources(debate_id), page, text)
+        if text:
+            self._files.add(picture.file)
+        return text
+
+    def has_read(self, name: str) -> bool:
+        """Whether any of a source, or of what is attached to it, was transcribed."""
+        return any(file == name or file.startswith(f"{name}/") for file in self._files)
+
+    def finish(self) -> None:
+        if self._pages:
+            self._job.engine.redis.hdel(keys.sources(self._job.debate.id), *self._pages)
+
+    def _ask(self, picture: Picture, tries: int = 2) -> str:
+        """A page that fails is that page's problem, and the other sources are still read."""
+        job = self._job
+        content = (
+            Image(b64decode(picture.data), picture.media_type),
+            Text(TEMPLATES.get_template("transcribe.j2").render()),
+        )
+        model = job.debate.setup.format.moderator.model
+        request = Request("transcribe", model, [Text(ROLE)], content, PageShape, PAGE_TOKENS)
+        job.check_wanted()
+        try:
+            return ask(job, request, lambda page: page if isinstance(page, str) else page.text).strip()
+        except EffectError as error:
+            if error.cause in ("busy", "halted"):
+                raise
+            if error.cause == "error" and tries > 1:
+                return self._ask(picture, tries - 1)
+            failed = f"could not be transcribed ({error.reason.rstrip('.')}); paste its text instead"
+            raise Unreadable(NO_MONEY if error.cause == "money" else failed) from None
