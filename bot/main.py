@@ -15,6 +15,7 @@ from bot.catch_up import CatchUp
 from bot.services import Services
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
+from roundtable.config.webhooks import webhooks_of
 from roundtable.debate.errors import EffectError
 from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
@@ -33,6 +34,7 @@ def main() -> None:
 
 def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
     env, bot = settings.env, Services(settings, redis_url)
+    bot.engine.webhooks = tuple(webhooks_of(settings))
     try:
         log.info("signed_in", team=bot.slack.identity["team_id"])
     except EffectError as error:

@@ -19,9 +19,11 @@ from roundtable.store import audit, check, connect, keys
 from roundtable.store.agenda import Agenda
 from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, parse
 from roundtable.store.decisions import Decisions, words_of
+from roundtable.store.deliveries import Deliveries
 from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
 from roundtable.store.stored import Event, Stored
+from roundtable.store.webhooks import Attempted
 
 
 class Engine:
@@ -31,6 +33,8 @@ class Engine:
         self.agenda = Agenda(redis)
         self.ledger = Ledger(redis, budget)
         self.decisions = Decisions(redis)
+        self.deliveries = Deliveries(redis)
+        self.webhooks: tuple[str, ...] = ()  # those to tell of decisions: the bot and the Slack workers set it
 
     def open(self, debate: Debate, place: Place | None = None) -> None:
         """Start a debate. Opening the same id again changes nothing."""
@@ -72,11 +76,13 @@ class Engine:
             debate, lane = stored.debate, lane_of(stored.debate)
             status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
             sources = _sources(debate)
-            facts = stored.step(event, time.time(), int(billed or 0) / MILLION)
+            facts = stored.step(event, time.time(), int(billed or 0) / MILLION, self.webhooks)
 
             pipe.multi()
             self.debates.save(pipe, stored, names)
             self.debates.log(debate_id, *filter(None, (audit.line(debate, fact) for fact in facts)), pipe=pipe)
+            for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
+                self.deliveries.note(pipe, debate_id, attempt)
             for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
             if isinstance(event, WasRead):

@@ -14,7 +14,9 @@ from roundtable.debate.results import Done, Failed, Result
 from roundtable.runtime import metrics
 from roundtable.slack import thread
 from roundtable.store.agenda import Lease
-from workers.handlers import admission, moderating, posting, reading, speaking
+from roundtable.store.stored import Pending
+from roundtable.store.webhooks import Deliver
+from workers.handlers import admission, delivering, moderating, posting, reading, speaking
 from workers.runtime.services import Job, Services
 
 SERVICES = ContextVar[Services]("services")
@@ -40,7 +42,7 @@ def run(debate_id: str, effect_id: str) -> None:
         engine.agenda.release(lease)
 
 
-def _carry_out(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Result | Tick:
+def _carry_out(job: Job, effect: Pending) -> Result | Tick:
     started = time.monotonic()
     event: Result | Tick
     try:
@@ -61,7 +63,7 @@ def _carry_out(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Resu
     return event
 
 
-def _handle(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Result:
+def _handle(job: Job, effect: Pending) -> Result:
     match effect:
         case effects.Enter():
             return admission.enter(job, effect)
@@ -93,5 +95,7 @@ def _handle(job: Job, effect: effects.AnyEffect | thread.SlackEffect) -> Result:
             return posting.reread(job, effect)
         case thread.Retire():
             return posting.retire(job, effect)
+        case Deliver():
+            return delivering.deliver(job, effect)
         case _:
             assert_never(effect)

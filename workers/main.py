@@ -10,6 +10,7 @@ import click
 import structlog
 
 from roundtable.config.settings import Settings
+from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
 from roundtable.store import connect, keys
@@ -41,12 +42,15 @@ def main() -> None:
         settings.require_model()
         if lane == keys.SLACK:
             settings.env.require_slack(listening=False)
+            for webhook in webhooks_of(settings).values():
+                secrets_of(settings, webhook)
 
     serve(check, lambda settings, redis_url, stopping: work(settings, redis_url, stopping, lane))
 
 
 def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None:
     services, size, done = Services(settings, redis_url, lane), settings.config.workers.threads, Event()
+    services.engine.webhooks = tuple(webhooks_of(settings))
     sizes = {"model": size, "triage": max(size // 4, 4), "quick": max(size // 2, 4)}
     if lane != keys.SLACK:
         sizes = {"model": min(size, 8), "quick": 2}

@@ -3,19 +3,23 @@
 import sys
 from collections.abc import Iterator
 from typing import cast
+from urllib.parse import urlsplit
 
 import click
 from redis import Redis, ResponseError
 
 from roundtable.cli.doctor_models import Finding, check_models, check_tools
+from roundtable.config.env import is_loopback
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
+from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.debate.errors import EffectError
 from roundtable.engine import engine_for
 from roundtable.runtime.logs import configure
 from roundtable.slack.client import Slack, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from roundtable.store import explained, keys, try_writing
+from roundtable.store.deliveries import Deliveries
 from roundtable.text import printable
 
 
@@ -95,6 +99,24 @@ def _store(settings: Settings) -> Iterator[Finding]:
             yield "ok", "A worker is running."
         elif settings.env.has_slack:
             yield "FAIL", "No worker is running. Start `roundtable up`, or `roundtable-worker` with the same REDIS_URL."
+        for name in webhooks_of(settings):
+            yield from _findings(_webhook(settings, name, engine.deliveries))
+
+
+def _webhook(settings: Settings, name: str, deliveries: Deliveries) -> Iterator[Finding]:
+    """Nothing is sent, since a receiver acts on whatever it gets."""
+    webhook = webhooks_of(settings)[name]
+    address = urlsplit(webhook.url)
+    which = f"The webhook to {address.hostname} ({name})"
+    secrets_of(settings, webhook)
+    if reasons := deliveries.retrying(name):
+        yield "FAIL", f"{which} is failing, for {len(reasons)} debate(s). {reasons[0]} It is retried for a day."
+    else:
+        yield "ok", f"{which} has its secret. Messages delivered: {deliveries.counts().get((name, 'delivered'), 0)}."
+    if reason := deliveries.given_up(name):
+        yield "warn", f"{which} lost a message in the last week. {reason} `roundtable audit` shows which, as given_up."
+    if address.scheme == "http" and not is_loopback(webhook.url):
+        yield "warn", f"{which} is sent decisions unencrypted. Use https."
 
 
 def _durability(redis: Redis) -> Iterator[Finding]:

@@ -55,6 +55,12 @@ class Shared(Collector):
         for status, count in cast(dict[bytes, bytes], self.engine.redis.hgetall(keys.STATUSES)).items():
             reached.add_metric([status.decode()], int(count))
         yield reached
+        attempts = CounterMetricFamily("roundtable_webhooks", "Attempts to deliver", labels=["webhook", "outcome"])
+        for labels, number in self.engine.deliveries.counts().items():
+            attempts.add_metric(labels, number)
+        yield attempts
+        waiting = {name: len(self.engine.deliveries.retrying(name)) for name in self.engine.webhooks}
+        yield _gauge("webhooks_retrying", "Debates with a message that awaits another try", "webhook", waiting)
 
 
 def serve(address: str | None, default_port: int, engine: Engine, ready: Callable[[], bool]) -> None:

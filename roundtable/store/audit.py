@@ -2,11 +2,15 @@
 
 from roundtable.debate import facts
 from roundtable.debate.state import Debate
+from roundtable.store.webhooks import Attempted
 
 
 def line(debate: Debate, fact: facts.Fact) -> dict[str, object] | None:
     setup = debate.setup
     match fact:
+        case Attempted():
+            message = {"webhook": fact.webhook, "id": fact.message, "type": fact.type}
+            return {"action": "webhook", **message, "outcome": fact.outcome, "reason": fact.reason}
         case facts.Started():
             return {"action": "start", "user": setup.asker, "format": setup.format.name, "urgent": setup.urgent}
         case facts.TurnTaken(turn):

@@ -13,6 +13,7 @@ HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money he
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
 ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation
 STATUSES = PREFIX + "statuses"  # hash: status -> how often a debate has taken it
+DELIVERIES = PREFIX + "deliveries"  # hash: "webhook outcome" -> how often
 
 
 def debate(debate_id: str) -> str:
@@ -63,6 +64,16 @@ def warned(month: str) -> str:
 def retained(scope: str) -> str:
     """String: retention has dealt with every debate last active before this time. The scope is slack or terminal."""
     return f"{PREFIX}retained:{scope}"
+
+
+def retrying(webhook: str) -> str:
+    """Hash: debate whose message waits for another try -> why."""
+    return f"{PREFIX}retrying:{webhook}"
+
+
+def given_up(webhook: str) -> str:
+    """String, kept a week: why a message was last given up on."""
+    return f"{PREFIX}given-up:{webhook}"
 
 
 def agenda(lane: str) -> str:

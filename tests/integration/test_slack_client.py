@@ -17,7 +17,7 @@ from structlog.testing import capture_logs
 
 from roundtable.debate.errors import EffectError
 from roundtable.runtime import logs
-from roundtable.sandbox.slack import GENERAL, Fault, LocalSlack
+from roundtable.sandbox.slack import ADMIN, GENERAL, YOU, Fault, LocalSlack
 from roundtable.slack.blocks import CUT, NO_BUTTONS, Content, actions, button, section, state, table
 from roundtable.slack.client import Slack, certificates, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES, manifest
@@ -189,3 +189,28 @@ def test_missing_scopes_are_named(local, slack):
     local.scopes -= {"im:write", "files:read"}
     assert slack.lacks("chat:write", "im:write", "files:read") == ["im:write", "files:read"]
     assert slack.lacks("chat:write") == []
+
+
+def test_membership_is_read_afresh_over_every_page(local, slack):
+    local.page_size = 1
+    board = local.add_channel("board", private=True, bot_is_member=True, members=[YOU, ADMIN])
+    assert slack.members(board) == {YOU, ADMIN, local.bot_user}
+    direct = slack.direct(YOU)
+    assert direct == local.dm(YOU)
+    assert {GENERAL, board, direct} <= slack.channels_of(YOU)
+    local.leave(board, ADMIN)
+    assert not {board, direct} & slack.channels_of(ADMIN)
+
+
+def test_a_persons_channels_are_found_without_the_optional_scopes(local, slack):
+    local.scopes -= OPTIONAL_SCOPES.keys()
+    assert GENERAL in slack.channels_of(YOU)
+
+
+@pytest.mark.parametrize(("given", "zone"), [("Asia/Tokyo", "Asia/Tokyo"), (None, "UTC")])
+def test_a_person_has_a_time_zone(local, slack, given, zone):
+    assert slack.person(local.add_user("Payroll", tz=given)).tz == zone
+
+
+def test_a_table_with_gaps_is_accepted_as_a_table(local, slack):
+    assert [block["type"] for block in post(slack, Content("Gist", table(ROWS)))["blocks"]] == ["table"]

@@ -1,0 +1,108 @@
+"""What a debate still owes to webhooks, with no I/O. It is stored with the debate, and so is erased with it."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import BaseModel
+
+from roundtable.debate import facts
+from roundtable.debate.results import Failed, Result
+from roundtable.debate.setup import Frozen
+from roundtable.debate.state import Debate
+from roundtable.debate.work import Effect, Work
+from roundtable.record import record_of
+
+HOUR = 3600
+WAITS = (5, 60, 300, 1800, *[HOUR] * 24)  # counted, so that our own time away does not use up the day
+
+Outcome = Literal["delivered", "withheld", "retrying", "given_up", "erased"]
+
+
+class Message(Frozen):
+    id: str
+    type: str
+    body: str
+    owed_to: tuple[str, ...]
+
+
+class Deliver(Effect):
+    """Send a webhook the oldest message that is owed to it."""
+
+    pool = "model"  # a slow receiver must not hold up Slack's posts
+
+    type: Literal["deliver"] = "deliver"
+    webhook: str
+
+
+@dataclass(frozen=True)
+class Withheld(Result):
+    """The conversation is private, and the webhook is not to hear of those."""
+
+
+@dataclass(frozen=True)
+class Attempted(facts.Fact):
+    webhook: str
+    message: str
+    type: str
+    outcome: Outcome
+    reason: str = ""
+
+
+class Unsent(BaseModel):
+    messages: list[Message] = []
+    work: Work[Deliver] = Work[Deliver](prefix="w")
+
+    def next_for(self, webhook: str) -> Message:
+        return next(message for message in self.messages if webhook in message.owed_to)
+
+    def follow(self, debate: Debate, told: list[facts.Fact], webhooks: tuple[str, ...]) -> None:
+        for kind, version in filter(None, (_news(debate, fact) for fact in told)):
+            name = sha256(f"{debate.id} {debate.now} {self.work.next_id()}".encode()).hexdigest()[:24]
+            payload = {
+                "type": kind,
+                "timestamp": datetime.fromtimestamp(debate.now, UTC).isoformat(),
+                "brief_version": version,
+                "data": record_of(debate).model_dump(mode="json", exclude={"transcript"}),
+            }
+            self.messages.append(Message(id=f"msg_{name}", type=kind, body=json.dumps(payload), owed_to=webhooks))
+        self._send_next()
+
+    def conclude(self, result: Result, now: float) -> Attempted:
+        effect = self.work.pending.pop(result.effect)
+        webhook, message = effect.webhook, self.next_for(effect.webhook)
+        if isinstance(result, Failed) and result.cause != "gone" and effect.waits < len(WAITS):
+            wait = max(WAITS[effect.waits], min(result.wait, HOUR))
+            self.work.start(effect, at=now + wait, waits=effect.waits + 1)
+            return Attempted(webhook, message.id, message.type, "retrying", result.reason)
+        rest = message.model_copy(update={"owed_to": tuple(name for name in message.owed_to if name != webhook)})
+        self.messages = [kept for each in self.messages if (kept := rest if each is message else each).owed_to]
+        self._send_next()
+        if isinstance(result, Failed):
+            return Attempted(webhook, message.id, message.type, "given_up", result.reason)
+        return Attempted(webhook, message.id, message.type, "withheld" if isinstance(result, Withheld) else "delivered")
+
+    def erase(self) -> list[Attempted]:
+        unsent, self.messages = self.messages, []
+        self.work.pending.clear()
+        return [Attempted(name, message.id, message.type, "erased") for message in unsent for name in message.owed_to]
+
+    def _send_next(self) -> None:
+        """One at a time for each webhook, which keeps the order."""
+        for webhook in dict.fromkeys(name for message in self.messages for name in message.owed_to):
+            if not self.work.of(Deliver, webhook=webhook):
+                self.work.start(Deliver(webhook=webhook))
+
+
+def _news(debate: Debate, fact: facts.Fact) -> tuple[str, int] | None:
+    """The type of message that a fact calls for, and the version of the brief that it is about."""
+    match fact:
+        case facts.DecisionMade():
+            return "decision.approved" if fact.approved else "decision.rejected", fact.version
+        case facts.DecisionWithdrawn():
+            return "decision.withdrawn", fact.version
+        case facts.Reviewed() if debate.standing:
+            return "decision.reviewed", debate.standing.version
+    return None
