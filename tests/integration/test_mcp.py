@@ -9,7 +9,7 @@ import pytest
 from roundtable.config.schema import McpServer
 from roundtable.runtime import mcp
 from tests import mcp_server
-from workers.evidence.figures import check, mark
+from workers.evidence.figures import Checker
 from workers.evidence.library import Library
 from workers.evidence.tools import Toolbox
 
@@ -32,7 +32,7 @@ def test_finance_looks_up_the_budget_and_cites_it():
     library = Library([])
     (offered,) = toolbox(library).definitions(["budget.lookup"])
     result = toolbox(library).run(offered.name, {"department": "People"}, ["budget.lookup"])
-    claim = check("€80k is uncommitted", result.passages[0].address, library)
+    claim = Checker(library).claim("€80k is uncommitted", result.passages[0].address)
 
     assert offered.schema["required"] == ["department"]
     assert (result.tool, claim.grade, claim.source) == ("budget.lookup", "sourced", result.passages[0].address)
@@ -45,7 +45,8 @@ def test_a_tool_must_be_in_both_the_config_and_the_allow_list():
 
 def test_an_echoed_figure_stays_an_estimate_for_later_turns_too():
     result = toolbox().run("budget__afford", {"department": "people", "amount": 48000}, ["budget"])
-    assert mark("€48k of €80k", Library([], extra=result.passages)) == "€48k (est.) of €80k"
+    cited = f"€48k of €80k [{result.passages[0].address}]"
+    assert Checker(Library([], extra=result.passages)).text(cited) == "€48k (est.) of €80k"
 
 
 def test_errors_reach_the_model_and_long_answers_are_cut():

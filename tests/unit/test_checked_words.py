@@ -7,10 +7,15 @@ from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passa
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
-from workers.evidence import figures, people
+from workers.evidence import people
+from workers.evidence.figures import Checker
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
 from workers.handlers.moderating import letter
+
+
+def mark(text, library):
+    return Checker(library).text(text)
 
 
 @pytest.mark.parametrize(
@@ -27,8 +32,8 @@ from workers.handlers.moderating import letter
 )
 @pytest.mark.parametrize("estimate", ["$48,000 (est.)", "an estimated $48,000", "$48,000 (geschätzt)"])
 def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches, estimate):
-    evidence = Passage(address="reply 1", text=figures.as_evidence(reply, [f"It saves {estimate} a year."]))
-    assert ("(est.)" not in figures.mark("It saves $48,000.", Library([], [evidence]))) == vouches
+    evidence = Passage(address="reply 1", text=people.as_evidence(reply, [f"It saves {estimate} a year."]))
+    assert ("(est.)" not in mark("It saves $48,000.", Library([], [evidence]))) == vouches
 
 
 @pytest.mark.parametrize(
@@ -37,8 +42,8 @@ def test_asking_about_or_quoting_an_estimate_does_not_promote_it(reply, vouches,
 def test_asking_about_an_invented_quotation_does_not_verify_it(reply, vouches):
     words = "we will never renew this contract"
     turn = f'They said "{words}".'
-    evidence = figures.as_evidence(reply.format(words), [figures.mark(turn, Library([]))])
-    assert (figures.mark(turn, Library([], [Passage(address="reply 1", text=evidence)])) == turn) == vouches
+    evidence = people.as_evidence(reply.format(words), [mark(turn, Library([]))])
+    assert (mark(turn, Library([], [Passage(address="reply 1", text=evidence)])) == turn) == vouches
 
 
 def test_an_estimate_stays_one_wherever_the_person_saw_it():
@@ -53,21 +58,7 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
 
 
 def test_a_persons_own_figure_counts_even_in_a_question():
-    assert figures.as_evidence("Is €95,000 enough?", ["It saves $48,000 (est.)."]) == "Is €95,000 enough?"
-
-
-@pytest.mark.parametrize(
-    ("words", "digits"),
-    [
-        ("two million dollars", "$2m"),
-        ("forty-five percent", "45%"),
-        ("half a million euros", "€500,000"),
-        ("three hundred and ten thousand pounds", "£310k"),
-    ],
-)
-def test_an_amount_in_words_is_checked_like_any_other(words, digits):
-    assert figures.mark(f"It is {words}.", Library([])) == f"It is {words} (est.)."
-    assert figures.mark(f"It is {words}.", Library([], question=f"Is it {digits}?")) == f"It is {words}."
+    assert people.as_evidence("Is €95,000 enough?", ["It saves $48,000 (est.)."]) == "Is €95,000 enough?"
 
 
 @pytest.mark.parametrize(
@@ -109,26 +100,9 @@ def test_a_vote_is_read_but_never_guessed(vote, read):
     assert letter(Table().run().debate, vote) == read
 
 
-def test_a_citation_for_words_stays_beside_one_for_a_figure_but_cannot_stand_in_for_it():
-    library = Library(
-        [], [Passage(address="p.1", text="The stipend line is spent."), Passage(address="p.2", text="€80,000")]
-    )
-    both = "The stipend has nothing spare [p.1] and the reserve has €80,000 [p.2]."
-    assert figures.mark(both, library) == both
-    assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
-    assert figures.mark("The stipend has €80,000 [p.1] [p.2].", library) == "The stipend has €80,000 [p.2]."
-
-
-def test_neither_the_question_nor_a_guess_covers_for_a_false_citation():
-    library = Library([], [Passage(address="p.1", text="The stipend line is spent.")], question="Spend €80,000?")
-    assert figures.mark("The stipend [p.1] has €80,000.", library) == "The stipend has €80,000."
-    library.add(guess := calculate(library, "777 * 333").passages)
-    assert "[p.1]" not in figures.mark(f"The stipend [p.1] has €258,741 [{guess[0].address}].", library)
-    library.add([Passage(address="reply 1", text="Why $48,000 (est.)?")])
-    assert "[p.1]" not in figures.mark("The stipend [p.1] has $48,000 [reply 1].", library)
-
-
-def test_a_cited_calculation_is_shown_as_its_working():
+def test_a_cited_calculation_is_checked_and_then_left_to_the_details():
     library = Library([], question="Raise it by €40 for 140 staff?")
     library.add(found := calculate(library, "140 * 40 * 12").passages)
-    assert figures.for_readers(f"It adds €67,200 [{found[0].address}].", library) == "It adds €67,200 (140 × 40 × 12)."
+    checker = Checker(library)
+    assert checker.text(f"It adds €67,200 [{found[0].address}].") == "It adds €67,200."
+    assert [(claim.grade, claim.working) for claim in checker.claims] == [("calculated", "140 × 40 × 12")]

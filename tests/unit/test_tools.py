@@ -3,7 +3,7 @@ import re
 import pytest
 
 from roundtable.config.personas import TOOLS
-from workers.evidence.figures import check, mark
+from workers.evidence.figures import Checker
 from workers.evidence.library import Library
 from workers.evidence.readers import read_file
 from workers.evidence.tools import Toolbox
@@ -47,16 +47,16 @@ def test_a_sum_of_known_figures_is_calculated_and_always_has_the_same_address(ru
 
     assert result.text == "140 × (90 - 50) × 12 = 67,200"
     assert run("calculate", expression="140 × (€90 − €50) × 12").passages == (result,)
-    assert check("It adds €67,200", result.address, library).grade == "calculated"
-    assert mark("€12", library) == "€12 (est.)"
+    assert Checker(library).claim("It adds €67,200", result.address).grade == "calculated"
+    assert Checker(library).text("€12") == "€12 (est.)"
 
 
 @pytest.mark.parametrize("expression", ["48000 * 1", "48,000 + 140 - 140", "12 * 4 * 1000"])
 def test_the_calculator_launders_nothing(run, library, expression):
     (result,) = run("calculate", expression=expression).passages
 
-    assert mark("$48,000", library) == "$48,000 (est.)"
-    assert check("It saves $48,000", result.address, library).grade == "estimate"
+    assert Checker(library).text("$48,000") == "$48,000 (est.)"
+    assert Checker(library).claim("It saves $48,000", result.address).grade == "estimate"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_the_calculator_launders_nothing(run, library, expression):
 )
 def test_rates_go_in_and_come_out_as_percentages(run, library, expression, figure):
     run("calculate", expression=expression)
-    assert mark(figure, library) == figure
+    assert Checker(library).text(figure) == figure
 
 
 @pytest.mark.parametrize("expression", ["9**9**9", "'a'*10**9", "1/0", "", "2 +", "()", "(-8)**.5", "1e999", "1" * 400])
@@ -80,7 +80,7 @@ def test_a_table_sum_leaves_out_totals_and_says_which_rows_had_no_number(run, li
 
     assert "= Ops: 205; Sales: 55" in result.text
     assert "no number: costs.csv row 6" in result.text
-    assert check("Ops costs €205k", result.address, library).grade == "calculated"
+    assert Checker(library).claim("Ops costs €205k", result.address).grade == "calculated"
 
 
 @pytest.mark.parametrize(
@@ -104,12 +104,12 @@ def test_table_queries(run, arguments, answer):
 def test_what_a_model_asks_for_does_not_become_a_fact(run, library):
     assert "Nothing found" in run("search", query="$48,000").text
     assert "= 4" in run("table", table="costs.csv", op="count", where=["Cost < 48000"]).text
-    assert mark("$48,000", library) == "$48,000 (est.)"
+    assert Checker(library).text("$48,000") == "$48,000 (est.)"
 
 
 def test_search_finds_a_document_and_a_long_one_is_cut(run, library):
     assert "€1,450" in run("search", query="stipend cap").text
-    assert mark("€1,450", library) == "€1,450"
+    assert Checker(library).text("€1,450") == "€1,450"
     whole = run("read", address="policy.md")
     assert len(whole.text) < 6_200
     assert "Cut" in whole.text

@@ -15,7 +15,7 @@ _CURRENCY_NAMES = {
     "kr": "kr sek nok dkk kronor kroner",
     "zł": "zł pln",
     "Kč": "kč czk",
-    "cent": "¢ cents",
+    "cent": "¢ cents pence centimes céntimos centavos",
 }
 _SCALE_NAMES = {
     1e3: "k thousand thousands tsd tausend mille milliers mil miles milhares mila",
@@ -89,11 +89,11 @@ WORDED_UNIT = re.compile(
 )
 AFTER = re.compile(
     rf"(?P<percent>{_PERCENT})"
-    rf"|(?:(?: (?![mb]\b(?! ?{_CURRENCY}))|-(?=[mb]illion))?"
-    rf"(?P<scale>{_any(set(SCALES) - _ONLY_IN_TITLES)}|[tkm](?=eur\b|€))"
+    rf"|(?:(?: (?![mb](?![a-z])(?! ?{_CURRENCY}))|-(?=[mb]illion))?"
+    rf"(?P<scale>{_any(set(SCALES) - _ONLY_IN_TITLES)}|[tkm](?=eur\b|€))(?![²³])"
     rf"(?:\.(?= ?{_CURRENCY})| d[e'’](?= ?{_CURRENCY}))?)?"
     rf"(?: ?(?P<currency>{_CURRENCY})(?!\d| thousands| millions)"
-    rf"|(?P<unit>(?:ms|s|h|x|kg|km|[kmgt]b|[kmg]wh?)(?![{LETTER}])|[人名件社台個]))?",
+    rf"|(?P<unit>(?:ms|s|h|x|m[²³]|kg|km|[kmgt]b|[kmg]wh?)(?![{LETTER}])|[人名件社台個]))?",
     re.IGNORECASE,
 )
 GLUED = re.compile("[A-Za-z]|年|ページ|頁")
@@ -107,6 +107,7 @@ AMOUNT_HEADER = re.compile(
     re.IGNORECASE,
 )
 
+PENCE = re.compile(r"(?<![\w.,])\d\d?(?:\.\d)?p\b")
 ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{CODES})\b", re.IGNORECASE)
 UNIT = re.compile(
     rf"(?:(?:{_LEADING}),? ?(?:in )?|\b(?:in|en|em) |\(|unit: |\| )(?P<word>thousands?|millions?|billions?|tausend|tsd"

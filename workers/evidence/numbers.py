@@ -159,6 +159,8 @@ def _is_hedged(text: str, start: int, end: int) -> bool:
 
 def _figure(text: str, match: re.Match[str], reached: int) -> Figure | None:
     start, digits = match.start(), match["digits"]
+    if pence := notation.PENCE.match(text, start):
+        return Figure(*pence.span(), _values(digits), currency="cent", hedged=_is_hedged(text, *pence.span()))
     before = notation.BEFORE.search(text, max(start - 11, reached), start)
     after = notation.AFTER.match(text, match.end())
     assert after  # every part of the pattern is optional

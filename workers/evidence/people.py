@@ -1,25 +1,51 @@
-"""What people said, as evidence."""
+"""What people said, as evidence. Asking about a model's estimate or quotation does not vouch for it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
-from workers.evidence.citations import needing_source
-from workers.evidence.figures import as_evidence, with_marks
+from workers.evidence import notation, numbers, quotes
+from workers.evidence.figures.marks import with_marks
+
+DOUBT = re.compile("^>|[?？؟]")  # a quoted line, or one that asks something
 
 
 def people_as_evidence(debate: Debate, said: Mapping[str, str]) -> list[Passage]:
     """People's words, by address, as evidence: an estimate that they only ask about is still marked as one."""
-    claimed = ["\n".join(parts) for parts in _written_by_models(debate)] if said else []
+    claimed = list(_written_by_models(debate)) if any(map(_doubts, said.values())) else []
     return [Passage(address=address, text=as_evidence(words, claimed)) for address, words in said.items()]
 
 
-def _written_by_models(debate: Debate) -> Iterator[Iterable[str]]:
-    yield (with_marks(label, needing_source(label)) for label in debate.options.values())  # shown without marks
-    for turn in debate.turns:
-        yield turn.say, turn.because, turn.ask, *(claim.text for claim in turn.claims)
-    for summary in (brief.summary for brief in debate.briefs):
-        yield summary.headline, summary.difference, summary.missing_fact, summary.extra
-        yield *summary.reasons, *summary.otherwise, *summary.assumptions
-    yield (question.text for question in debate.questions)
-    yield (follow_up.answer for follow_up in debate.follow_ups)
+def as_evidence(reply: str, claimed: Sequence[str]) -> str:
+    return "\n".join(_doubted(line, claimed) if _doubts(line) else line for line in reply.split("\n"))
+
+
+def _doubts(text: str) -> bool:
+    return any(DOUBT.search(line) for line in numbers.blank(notation.LINK, text).split("\n"))
+
+
+def _doubted(line: str, claimed: Sequence[str]) -> str:
+    """The line with each estimate marked, or nothing if it repeats an unverified quotation."""
+    letters = quotes.squash(line)
+    if any(quote.hedged and quote.within(letters) for text in claimed for quote in quotes.scan(text)):
+        return ""
+    asked = numbers.scan(line)
+    guesses = [figure for text in claimed for figure in numbers.scan(text) if figure.hedged] if asked else []
+    return with_marks(line, (figure for figure in asked if any(map(figure.rounds, guesses))))
+
+
+def _written_by_models(debate: Debate) -> Iterator[str]:
+    """An amount in an option's label has no mark, but is only proposed."""
+    for label in debate.options.values():
+        yield with_marks(label, (figure for figure in numbers.scan(label) if figure.is_amount))
+    for part in (*debate.turns, *debate.briefs, *debate.questions, *debate.follow_ups):
+        yield from _strings(part.model_dump(exclude={"findings"}))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

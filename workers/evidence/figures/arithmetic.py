@@ -5,6 +5,7 @@ import math
 import operator
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from simpleeval import InvalidExpression, SimpleEval
 
@@ -30,7 +31,7 @@ SIGNS = str.maketrans(
     {**dict.fromkeys("×·＊", "*"), **dict.fromkeys("−–", "-"), **dict.fromkeys("$€£¥"), "÷": "/", "＋": "+", "^": "**"}
 )
 NUMBER = re.compile(r"[\d.]+(?:e[-+]?\d+)?")
-TERM = re.compile(r"[^-+*/()]*\d[^-+*/()]*")
+TERM = re.compile(r"[^-+*/()]+")
 PER_UNIT = re.compile(r"/ ?[^\W\d]+(?![^-+*/()]*\d)")
 
 
@@ -85,7 +86,7 @@ def readings(working: str) -> list[Sum]:
     left = re.split("[=≈＝]", working[: MAX_LENGTH * 2].translate(notation.PLAIN))[0]
     prose = PER_UNIT.sub("", re.sub(r"(?<![^\W\d])x(?![^\W\d])", "*", left).translate(SIGNS))
     found = []
-    for expression in (left, TERM.sub(_plain, prose)):
+    for expression in (left, *(TERM.sub(partial(_plain, reading=reading), prose) for reading in (0, -1))):
         try:
             found.append(evaluate(expression))
         except BadSum:
@@ -93,9 +94,11 @@ def readings(working: str) -> list[Sum]:
     return list(dict.fromkeys(found))
 
 
-def _plain(term: re.Match[str]) -> str:
-    """The number in a term, without its unit. The sign keeps 2000 from being read as a year."""
+def _plain(term: re.Match[str], reading: int) -> str:
+    """The number in a term, without its unit. 1,035 has two readings. The sign keeps 2000 from being a year."""
+    if not re.search(r"\d", term[0]):
+        return ""
     figures = numbers.scan(re.sub(r"^\D*", "$", term[0]))
     if len(figures) != 1:
         return term[0]
-    return repr(figures[0].values[0].number / (100 if figures[0].percent else 1)).removesuffix(".0")
+    return repr(figures[0].values[reading].number / (100 if figures[0].percent else 1)).removesuffix(".0")

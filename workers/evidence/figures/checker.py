@@ -85,14 +85,16 @@ class Checker:
         """A working may use a figure that is listed after it, so this goes round until nothing more is verified."""
         listed = [(figure, entry) for entry in entries for figure in _figures_of(entry)]
         supports: dict[int, Support] = {}
+        known, first = self._evidence.known, len(self._evidence.known)
         for _ in listed:
             before = len(supports)
             for number, (figure, entry) in enumerate(listed):
                 if number not in supports and (support := self._support(figure, entry)):
                     supports[number] = support
-                    self._evidence.known.append(Known(figure, subject.of(entry.about), support, own=True))
+                    known.append(Known(figure, subject.of(entry.about), support))
             if len(supports) == before:
                 break
+        known[first:] = [replace(each, own=True) for each in known[first:]]
         self._unproven = [each for number, each in enumerate(listed) if number not in supports]
         self._evidence.guessed += [(figure, subject.of(entry.about)) for figure, entry in self._unproven]
         for entry in entries:

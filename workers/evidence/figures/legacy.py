@@ -1,17 +1,16 @@
 """No invented figure passes as fact: each is found in the library, or marked."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Claim, Grade, Passage
-from workers.evidence import citations, index, numbers, quotes
+from workers.evidence import citations, index
+from workers.evidence.figures.marks import with_marks
 from workers.evidence.library import Library
-from workers.evidence.notation import ESTIMATE, LINK
 from workers.evidence.numbers import Figure
-from workers.evidence.quotes import UNVERIFIED, Quote
+from workers.evidence.quotes import Quote
 
-DOUBT = re.compile("^>|[?？؟]")  # a quoted line, or one that asks something
 CALCULATION = re.compile(r"\[(calc \w+)\]")
 LATIN = re.compile("[A-Za-zÀ-ɏ]")
 
@@ -56,31 +55,6 @@ def check(text: str, source: str, library: Library) -> Claim:
         link=passage.link if passage else "",
         grade=next((grade for grade in weakest_first if grade in found), "opinion"),
     )
-
-
-def as_evidence(reply: str, claimed: Sequence[str]) -> str:
-    """A person's reply, in which asking about or quoting a model's estimate or quotation does not vouch for it."""
-    lines = reply.split("\n")
-    return "\n".join(_doubted(line, claimed) if DOUBT.search(numbers.blank(LINK, line)) else line for line in lines)
-
-
-def with_marks(text: str, items: Iterable[Figure | Quote]) -> str:
-    """The text with a mark after each item that has none yet."""
-    marks = {item.end: ESTIMATE if isinstance(item, Figure) else UNVERIFIED for item in items if not item.hedged}
-    ends = sorted(marks)
-    pieces = [text[start:end] + marks[end] for start, end in zip([0, *ends], ends, strict=False)]
-    return "".join(pieces) + text[ends[-1] if ends else 0 :]
-
-
-def _doubted(line: str, claimed: Sequence[str]) -> str:
-    """The line with each estimate marked, or nothing if it repeats an unverified quotation."""
-    letters = quotes.squash(line)
-    quoted = (quote for text in claimed if UNVERIFIED in text for quote in quotes.scan(text))
-    if any(quote.hedged and quote.within(letters) for quote in quoted):
-        return ""
-    said = [index.of_text(text) for text in claimed]
-    guessed = (one for one in numbers.scan(line) if any(each.hedged for text in said for each in text.matches(one)))
-    return with_marks(line, guessed)
 
 
 def _supports(passage: Passage, text: str, items: Sequence[Figure | Quote], library: Library) -> bool:

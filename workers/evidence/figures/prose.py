@@ -123,7 +123,7 @@ def _add(prose: Prose, text: str) -> None:
     for match in EQUATION.finditer(text) if "=" in text or "≈" in text else ():
         start = match.start() + max(match[0].count("(") - match[0].count(")"), 0)
         working, result = text[start : match.end()], numbers.scan(text[match.end() : match.end() + 40])[:1]
-        if result and not result[0].start and _comes_to(working, result[0]):
+        if result and text[match.end() :][: result[0].start] in ("", "-", "−", "~") and _comes_to(working, result[0]):
             prose.text += text[position:start]
             prose.workings.append((len(prose.text) + result[0].end, working))
             position = match.end()

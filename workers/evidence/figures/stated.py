@@ -1,6 +1,7 @@
 """The figures that a passage states, each with the words that say what it measures."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -16,16 +17,17 @@ ROW = re.compile(r"(?: row |![A-Z]{0,3})\d+(?: part \d+)?$")
 CELL = re.compile(r"(?:[A-Z]{1,3}\d+(?: |(?=:)))?(?:(?P<header>.*?): )?(?P<value>.*)", re.DOTALL)
 WHEN = re.compile(r"\b(?:year|date|period|fy|jahr|datum|année|año|ano)|年|^$", re.IGNORECASE)
 REACH = 160  # characters on either side of a figure in prose
-CROWDED = 20  # a passage with more figures is a table in all but name
+LINE = re.compile(r"(?:.|\n(?=[a-zà-ÿ]))+")  # with the lines that it wraps onto
 
 
 @dataclass(frozen=True, slots=True)
 class Stated:
-    """`near` is the row's label or the words close by. `wide` adds the column's header or the rest of the passage."""
+    """`near` is the row's label or the words close by. `wide` adds the column's header or the passage's headings."""
 
     figure: Figure
     near: Subject
     wide: Subject
+    tabular: bool = True
 
 
 @lru_cache(maxsize=2048)
@@ -41,16 +43,18 @@ def in_passage(passage: Passage) -> tuple[Stated, ...]:
 
 
 def _in_prose(text: str, title: str) -> Iterator[Stated]:
+    """A line with amounts speaks only for those. One with none, such as a heading, may speak for any."""
     figures = numbers.with_units(numbers.scan(text), text)
-    whole = subject.of(f"{title} {text}")
+    amounts = [figure.start for figure in figures if figure.is_amount]
+    lines = [match.span() for match in LINE.finditer(text)]
+    plain = [(start, end) for start, end in lines if bisect_left(amounts, start) == bisect_left(amounts, end)]
+    frame = subject.of(" ".join([title, *(text[start:end] for start, end in plain)]))
     for figure in figures:
-        start, end = max(figure.start - REACH, 0), figure.end + REACH
-        around = subject.of(text[start:end])
-        if len(figures) > CROWDED:
-            line = text[start : figure.start].rpartition("\n")[2] + text[figure.start : end].partition("\n")[0]
-            yield Stated(figure, subject.of(line), around)
-        else:
-            yield Stated(figure, around, whole)
+        start, end = lines[bisect_right(lines, (figure.start, len(text))) - 1]
+        reach = figure.start - REACH
+        above = [text[first:last] for first, last in plain if reach < last <= start]
+        near = subject.of(" ".join([*above, text[max(start, reach) : min(end, figure.end + REACH)]]))
+        yield Stated(figure, near, frame | subject.of(text[start:end]), tabular="|" in text[start:end])
 
 
 def _in_row(passage: Passage) -> Iterator[Stated]:

@@ -1,13 +1,16 @@
 """Finds what a figure rests on: a person's words, a passage about the same thing, a sum, or an earlier check."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from roundtable.debate.transcript import Grade, Passage
 from workers.evidence import numbers, quotes
 from workers.evidence.figures import arithmetic, stated, subject
 from workers.evidence.figures.arithmetic import EQUALS, Sum
+from workers.evidence.figures.stated import Stated
 from workers.evidence.figures.subject import Subject
 from workers.evidence.numbers import Figure, Value
 from workers.evidence.quotes import Quote
@@ -44,6 +47,7 @@ class Evidence:
 
     def __init__(self, library: "Library", language: str = "") -> None:
         self.library, self.language = library, language
+        self._found = cache(lambda query: library.search(query, SEARCHED))
         self.known: list[Known] = []
         self.guessed: list[tuple[Figure, Subject]] = []
 
@@ -94,17 +98,13 @@ class Evidence:
     def of_quote(self, quote: Quote, words: str, cited: Sequence[Passage]) -> Passage | None:
         def candidates() -> Iterator[Passage]:
             yield from (*cited, *self._at_hand())
-            yield from self.library.search(words, SEARCHED)
+            yield from self._found(words)
 
         return next((each for each in candidates() if quote.within(quotes.squash(each.text))), None)
 
-    def occurrences(self, number: float, about: str = "", cited: Sequence[Passage] = ()) -> Iterator[Figure]:
-        """Each figure that a sum's input could be, whatever it measures."""
-        for figure in _as_input(number):
-            for passage in (*cited, *self._at_hand(), *self._search(about, figure)):
-                yield from (
-                    each.figure for each in stated.in_passage(passage) if _is_input(figure, each.figure, passage)
-                )
+    def occurrences(self, number: float) -> list[Figure]:
+        """Each stated figure that a sum's input could be, whatever it measures."""
+        return [fact.figure for figure in _as_input(number) for _, fact in self._stating(figure, "", ())]
 
     def _states(self, passage: Passage, figure: Figure, topic: Subject, *, tied: bool) -> bool:
         facts = stated.in_passage(passage)
@@ -128,43 +128,47 @@ class Evidence:
         return language != self.language if language else self.language != "en" and figure.is_distinctive
 
     def _is_sound(self, sum_: Sum, about: str, cited: Sequence[Passage], scale: float) -> bool:
-        """Every input is a constant or stated somewhere, and they are facts about the thing in hand.
+        """Every input is a constant or is stated somewhere, and together they are more than a coincidence.
 
         Without the second rule, any figure could be made from constants, or from two cells of a large budget.
         """
-        anchored = False
+        weights = []
         for number in sum_.inputs:
             constant = sum_.is_constant(number)
-            if self._is_fact(number * scale, about, cited, amount=constant):
-                anchored = True
-            elif not (constant or self._is_known(number) or any(self.occurrences(number, about, cited))):
+            weight = self._weight(number * scale, about, cited, constant=constant)
+            if weight is None and not constant and self._weight(number, about, cited, constant=False) is None:
                 return False
-        return anchored or self._come_together(sum_, about, cited)
+            weights.append(weight or 0)
+        copied = any(math.isclose(number, abs(sum_.result)) for number in sum_.inputs)
+        return sum(weights) >= 1 and not copied
 
-    def _come_together(self, sum_: Sum, about: str, cited: Sequence[Passage]) -> bool:
-        """Whether one passage has two of the inputs as amounts, as a price and its quantity often are."""
-        inputs = [_as_input(number)[0] for number in sum_.inputs]
-        for passage in (*cited, *self.library.search(f"{about} {sum_.shown}", SEARCHED)):
-            facts = [each.figure for each in stated.in_passage(passage) if each.figure.is_amount]
-            if sum(any(map(figure.equals, facts)) for figure in inputs) > 1:
-                return True
-        return False
-
-    def _is_known(self, number: float) -> bool:
-        return any(figure.rounds(known.figure) for figure in _as_input(number) for known in self.known)
-
-    def _is_fact(self, number: float, about: str, cited: Sequence[Passage], *, amount: bool) -> bool:
-        """Whether an input is verified, or stated about the sum's subject or the question's."""
+    def _weight(self, number: float, about: str, cited: Sequence[Passage], *, constant: bool) -> float | None:
+        """How much an input tells: 1 if it is verified, distinctive or about the matter in hand, and a half if it is
+        only somewhere in prose. It is None if nothing states it. A constant counts only where it is an amount.
+        """
         topic = subject.of(about) | subject.of(self.library.question)
-        for figure in _as_input(number)[: 1 if amount else None]:
-            if any(_is_input(figure, known.figure) and (known.figure.is_amount or not amount) for known in self.known):
-                return True
-            for passage in (*cited, *self._at_hand(), *self._search(about, figure)):
-                facts = (each.figure for each in stated.in_passage(passage) if each.figure.is_amount or not amount)
-                for fact in (fact for fact in facts if _is_input(figure, fact, passage)):
-                    if passage.grade == "calculated" or self._states(passage, fact, topic, tied=True):
-                        return True
-        return False
+        weights = []
+        for figure in _as_input(number)[: 1 if constant else None]:
+            if any(figure.rounds(known.figure) and (known.figure.is_amount or not constant) for known in self.known):
+                return 1
+            for passage, fact in self._stating(figure, about, cited):
+                if constant and not fact.figure.is_amount:
+                    continue
+                if fact.figure.is_distinctive or self._states(passage, fact.figure, topic, tied=True):
+                    return 1
+                weights.append(0 if fact.tabular else 0.5)
+        return max(weights, default=None)
+
+    def _stating(self, figure: Figure, about: str, cited: Sequence[Passage]) -> Iterator[tuple[Passage, Stated]]:
+        """A source's figure must be entered exactly, and a tool's result may be rounded."""
+
+        def candidates() -> Iterator[Passage]:
+            yield from (*cited, *self._at_hand())
+            yield from self._search(about, figure)
+
+        for passage in candidates():
+            same = figure.equals if passage.grade == "sourced" else figure.rounds
+            yield from ((passage, fact) for fact in stated.in_passage(passage) if same(fact.figure))
 
     def _at_hand(self) -> list[Passage]:
         """What people said, what tools found, and the passages that verified figures rest on."""
@@ -173,19 +177,15 @@ class Evidence:
         return list(dict.fromkeys([*question, *self.library._extra, *used]))
 
     def _search(self, about: str, figure: Figure) -> list[Passage]:
-        number = figure.values[0].number
-        digits = f"{numbers.show(number)} {numbers.show(number).replace(',', '')} {number:.2f}"
-        return list(dict.fromkeys([*self.library.search(f"{about} {digits}", SEARCHED), *self.library.search(digits)]))
+        shown = numbers.show(figure.values[0].number)
+        digits = f"{shown} {shown.replace(',', '')}"
+        return list(dict.fromkeys([*self._found(f"{digits} {about}"), *self._found(digits)]))
 
 
 def _as_input(number: float) -> list[Figure]:
-    """What an input may stand for. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 0.965."""
+    """What an input may stand for. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 0.965, and 14p as 0.14."""
     step = 10.0 ** -len(numbers.show(number).partition(".")[2])
     rates = [number, number * 100, *([abs(number - 1) * 100] if number < 2 else [])]
     percentages = (Figure(0, 0, (Value(rate, min(step * 100, 1) if rate != number else step),), True) for rate in rates)
-    return [Figure(0, 0, (Value(number, step),)), *percentages]
-
-
-def _is_input(figure: Figure, fact: Figure, passage: Passage | None = None) -> bool:
-    """A source's figure must be entered exactly. A result, or a figure that was verified, may be rounded."""
-    return figure.equals(fact) if passage and passage.grade == "sourced" else figure.rounds(fact)
+    cents = [Figure(0, 0, (Value(number * 100, step * 100),), currency="cent")] if number < 1 else []
+    return [Figure(0, 0, (Value(number, step),)), *percentages, *cents]

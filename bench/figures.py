@@ -1,0 +1,89 @@
+"""How often the figure check is wrong, in each direction: `python -m bench.figures`."""
+
+import json
+import sys
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+from workers.evidence import numbers
+from workers.evidence.figures import Checker, FigureShape
+from workers.evidence.library import Library
+from workers.evidence.readers import read_file
+
+DATA = Path(__file__).parents[1] / "tests/data/figures"
+INVENTED = range(10_000, 500_000, 10_000)
+LINES = {
+    "en": "Salaries,Pensions,Training,Recruitment,Rent,Utilities,Cleaning,Building repairs,Insurance,Legal fees,Audit,"
+    "Travel,Vehicles,Fuel,Marketing,Events,Printing,New laptops,Software,Telephones,Catering,Security,Grounds,Postage,"
+    "Consultants,Bank charges,Grants,Equipment,Furniture,Contingency",
+    "de": "Gehälter,Renten,Schulung,Personalsuche,Miete,Strom,Reinigung,Instandhaltung,Versicherung,Rechtsberatung,"
+    "Prüfung,Reisen,Fahrzeuge,Kraftstoff,Werbung,Messen,Druck,Neue Laptops,Software,Telefon,Kantine,Wachdienst,Garten,"
+    "Porto,Berater,Bankgebühren,Spenden,Geräte,Möbel,Reserve",
+}
+FORMS = {"en": ("${:,}", "{} would cost {}"), "de": ("{:_} €", "{} würde {} kosten")}
+# The second of each shares a word with a line of the budget.
+THINGS = {"en": ("A new roof", "Roof repairs"), "de": ("Ein neues Dach", "Die Instandhaltung des Dachs")}
+
+
+def budgets(seed=1):
+    """Each with its language. Most amounts are round, which is the hard case: many an invented one is really there."""
+    random = Random(seed)
+
+    def rows(language, cell):
+        amounts = lambda: (int(float(f"{5_000 * 100 ** random.random():.2g}")) for _ in range(3))  # noqa: E731
+        return [[line, *map(cell, amounts())] for line in LINES[language].split(",")]
+
+    def text(head, lines, joint):
+        return "\n".join([head, *(joint.join(line) for line in lines)]).encode()
+
+    dollars, years = "${:,}".format, "Budget 2025;Budget 2026;Budget 2027"
+    notes = (
+        f"{line} came to {a} last year. We plan {b}, and {c} after that.\n" for line, a, b, c in rows("en", dollars)
+    )
+    files = {
+        "chance-match.csv": ("en", (DATA / "chance-match.csv").read_bytes()),
+        "round.csv": ("en", text(f"Cost line;{years}", rows("en", dollars), ";")),
+        "thousands.csv": ("en", text(f"Plan ($000s);;;\nItem;{years}", rows("en", lambda n: f"{n / 1000:g}"), ";")),
+        "haushalt.csv": ("de", text(f"Posten;{years}", rows("de", lambda n: f"{n:,} €".replace(",", ".")), ";")),
+        "table.md": ("en", text("# Budget\n\nCost | 2025 | 2026 | 2027", rows("en", dollars), " | ")),
+        "notes.txt": ("en", "\n".join(notes).encode()),
+    }
+    return {name: (language, read_file(name, data)) for name, (language, data) in files.items()}
+
+
+def unmarked(language, source, about):
+    """Of 49 invented amounts, how many pass, for each way of backing them. A false source is the best there is."""
+    form, sentence = FORMS[language]
+    library = Library([source], question="What can we afford next year?")
+    cells = [
+        (value.number, passage.address)
+        for passage in source.passages
+        for figure in numbers.with_units(numbers.scan(passage.text), passage.text)
+        for value in figure.values
+    ]
+    sums = {a + b: (f"{a:.0f} + {b:.0f}", f"{here}; {there}") for (a, here), (b, there) in combinations(cells, 2)}
+    passed = dict.fromkeys(("uncited", "false citation", "false source", "false sum of two cells"), 0)
+    for amount in INVENTED:
+        figure = form.format(amount).replace("_", ".")
+        words, nearest = sentence.format(about, figure), min(cells, key=lambda cell: abs(cell[0] - amount))[1]
+        working, inputs = sums.get(amount, ("", ""))
+        ways = (
+            (f"{words}.", []),
+            (f"{words} [{nearest}].", []),
+            (f"{words}.", [FigureShape(figure=figure, about=about, source=nearest)]),
+            (f"{words}.", [FigureShape(figure=figure, about=about, source=inputs, working=working)]),
+        )
+        for way, (text, entries) in zip(passed, ways, strict=True):
+            passed[way] += Checker(library, entries, language=language).text(text) == f"{words}."
+    return passed
+
+
+def main():
+    for name, (language, source) in budgets(int(sys.argv[1]) if sys.argv[1:] else 1).items():
+        for thing in THINGS[language]:
+            print(f"{name}, {thing}:", json.dumps(unmarked(language, source, thing)))
+
+
+if __name__ == "__main__":
+    main()
