@@ -30,7 +30,7 @@ def build(bot: Services, signing_secret: str | None) -> App:
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(bot, ack, body))
-    app.view("decide")(lambda ack, body: buttons.decision_written(bot, ack, body))
+    app.view(re.compile("decide$|debate:"))(lambda ack, body: buttons.submitted(bot, ack, body))
     app.error(lambda error, request: _failed(bot, error, request))
     return app
 

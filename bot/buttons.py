@@ -1,39 +1,40 @@
-"""Buttons and date pickers, and the form in which a decider writes a decision of their own."""
+"""Buttons and date pickers, and the forms that they open."""
 
 import time
-from datetime import UTC, datetime
 from typing import Any
 
 from slack_bolt import Ack, Respond
 
+from bot import dialogs
 from bot.services import ERASED, Services
 from roundtable.debate import commands
-from roundtable.slack import whispers
-from roundtable.slack.blocks import Block, field, modal, plain
-from roundtable.slack.brief import details
 from roundtable.slack.incoming import OPEN_TO_ALL, button_command
-
-REVIEW_HOUR_UTC = 9
+from roundtable.slack.views import whispers
+from roundtable.slack.views.details import details
 
 
 def pressed(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> None:
     element, user = body["actions"][0], body["user"]["id"]
     action, _, value = element["action_id"].partition(":")
     debate_id, version = _target(element["block_id"])
-    if date := element.get("selected_date"):
-        value = str(datetime.fromisoformat(date).replace(hour=REVIEW_HOUR_UTC, tzinfo=UTC).timestamp())
-
-    debate = bot.engine.debates.get(debate_id)
+    debate, at = bot.engine.debates.get(debate_id), float(element["action_ts"])
+    dialog = dialogs.DIALOGS.get(action)
     if debate is None or debate.erased:
         bot.background.submit(respond, ERASED, replace_original=False)
     elif action == "details":
         bot.slack.open_view(body["trigger_id"], details(debate, debate.briefs[version - 1]))
-    elif action == "write_decision" and user in debate.setup.deciders:
-        bot.slack.open_view(body["trigger_id"], _decision_form(element["block_id"]))
-    elif action == "write_decision":
+    elif dialog and dialog.for_deciders and user not in debate.setup.deciders:
         bot.background.submit(respond, whispers.text(debate, "not_a_decider"), replace_original=False)
+    elif dialog:
+        view = dialog.view(debate, version) | {
+            "callback_id": f"debate:{action}",
+            "private_metadata": element["block_id"],
+        }
+        bot.slack.open_view(body["trigger_id"], view)
+    elif action == "review":
+        day = element.get("selected_date") or ""
+        bot.apply(debate_id, commands.SetReview(bot.actor(user, at), version, day, bot.slack.person(user).tz))
     else:
-        at = float(element["action_ts"])
         by = commands.Actor(user, at) if action in OPEN_TO_ALL else bot.actor(user, at)
         bot.apply(debate_id, button_command(by, version, action, value))
         if action == "stop":
@@ -43,24 +44,22 @@ def pressed(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> 
     ack()
 
 
-def decision_written(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
-    view, user = body["view"], body["user"]["id"]
+def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
+    """A form that cannot be taken stays open with its words."""
+    view = body["view"]
     debate_id, version = _target(view["private_metadata"])
-    words = (view["state"]["values"]["words"]["words"]["value"] or "").strip()
-    if not words:
-        ack(response_action="errors", errors={"words": "Write what you decided."})
-        return
-    debate = bot.apply(debate_id, commands.Decide(bot.actor(user, time.time()), version, words))
-    if debate and not debate.erased:
-        ack()
+    values = {name: block[name] for name, block in view["state"]["values"].items()}
+    dialog = dialogs.DIALOGS[view["callback_id"].partition(":")[2] or "write_decision"]  # as format 1 opened it
+    debate = bot.engine.debates.get(debate_id)
+    try:
+        if debate is None or debate.erased:
+            raise dialogs.FieldError(next(iter(values)), ERASED)
+        by = bot.actor(body["user"]["id"], time.time())
+        bot.apply(debate_id, dialog.command(dialogs.Filled(bot, debate, version, by, view["id"], values)))
+    except dialogs.FieldError as error:
+        ack(response_action="errors", errors={error.field: str(error)})
     else:
-        ack(response_action="errors", errors={"words": ERASED})
-
-
-def _decision_form(target: str) -> Block:
-    words = {"type": "plain_text_input", "multiline": True, "max_length": 1_000}
-    blocks = [field("words", "What did you decide?", words, optional=False)]
-    return modal("Your decision", blocks, callback_id="decide", submit=plain("Record"), private_metadata=target)
+        ack()
 
 
 def _target(block_id: str) -> tuple[str, int]:

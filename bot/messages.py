@@ -2,11 +2,16 @@
 
 from typing import Any
 
+from bot import direct as private
 from bot.services import Services
 from roundtable.debate.commands import Hear
 from roundtable.debate.intents import intent_of
+from roundtable.slack import direct
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
+
+WHICH = "You have more than one invitation open, so that went to none. Reply in the thread of the one that you mean."
+ON_THE_BRIEF = "To decide, react on <{link}|the brief>, in this card's thread."
 
 
 def message(bot: Services, event: dict[str, Any]) -> None:
@@ -15,18 +20,39 @@ def message(bot: Services, event: dict[str, Any]) -> None:
         {"message_changed": "message", "message_deleted": "previous_message"}.get(subtype or "", ""), event
     )
     deleted = subtype == "message_deleted" or found.get("subtype") == "tombstone"
-    if not (deleted or (from_a_person(found) and "thread_ts" in found)):
+    if not (deleted or from_a_person(found)):
         return
-    debate_id = bot.engine.debates.owner(
-        event["channel"], found.get("thread_ts") or event.get("deleted_ts") or found["ts"]
-    )
+    channel, ts = event["channel"], event.get("deleted_ts") or found["ts"]
+    debate_id = bot.engine.debates.owner(channel, found.get("thread_ts") or ts)
     if debate_id and deleted:
-        bot.apply(debate_id, Deleted(event.get("deleted_ts") or found["ts"]))
+        bot.apply(debate_id, Deleted(ts))
     elif debate_id:
         reply = reply_of(bot.slack, found)
         bot.apply(debate_id, Hear(reply))
         if intent_of(reply.text) == "stop":
             bot.acknowledge_stop(debate_id, reply.id)
+    elif channel.startswith("D"):
+        _direct(bot, event, found | {"ts": ts}, deleted=deleted)
+
+
+def _direct(bot: Services, event: dict[str, Any], found: dict[str, Any], *, deleted: bool) -> None:
+    """An answer to an invitation or, failing that, a question for a private debate."""
+    channel, thread_ts = event["channel"], found.get("thread_ts")
+    around = bot.slack.thread(channel, thread_ts)[:1] if thread_ts else direct.recent(bot.slack, channel)
+    debates = list(direct.invitations(bot.slack, around, bot.engine.debates.get))
+    reply_id = f"{channel}/{found['ts']}"
+    if known := [debate for debate in debates if reply_id in debate.replies]:
+        debates = known
+    elif found is not event and event.get("subtype") in ("message_changed", "message_deleted"):
+        return  # editing a message does not make an answer of it
+    elif not thread_ts:
+        debates = [debate for debate in debates if direct.answers(debate, found)]
+    if len(debates) == 1:
+        bot.apply(debates[0].id, Deleted(reply_id) if deleted else Hear(direct.answer_of(bot.slack, channel, found)))
+    elif debates and bot.first_delivery(channel, found["ts"]):
+        bot.slack.web.chat_postMessage(channel=channel, text=WHICH)
+    elif not debates and not thread_ts:
+        private.message(bot, event)
 
 
 def reaction(bot: Services, event: dict[str, Any]) -> None:
@@ -35,7 +61,13 @@ def reaction(bot: Services, event: dict[str, Any]) -> None:
     stored = bot.engine.debates.load(debate_id) if debate_id else None
     if not (stored and stored.thread) or bot.slack.person(event["user"]).bot:
         return
-    by, added = bot.actor(event["user"], float(event["event_ts"])), event["type"] == "reaction_added"
-    for post in stored.thread.posts("brief"):
-        if post.ts == item["ts"] and (command := reaction_command(by, post.ref, event["reaction"], added=added)):
-            bot.apply(stored.id, command)
+    debate, thread, added = stored.debate, stored.thread, event["type"] == "reaction_added"
+    by = bot.actor(event["user"], float(event["event_ts"]))
+    version = next((post.ref for post in thread.posts("brief") if post.ts == item["ts"]), 0)
+    if not (command := reaction_command(by, version, event["reaction"], added=added)):
+        return
+    if version:
+        bot.apply(stored.id, command)
+    elif added and by.user in debate.setup.deciders and debate.status in ("recommended", "needs_person"):
+        link = thread.link(thread.ts_of("brief", len(debate.briefs)) or thread.card_ts, thread.card_ts)
+        bot.slack.whisper(debate.channel, by.user, "", text=ON_THE_BRIEF.format(link=link))

@@ -2,11 +2,12 @@
 
 from hashlib import sha256
 
-from roundtable.debate import commands, effects, results, stages
+from roundtable.debate import commands, effects, results, stages, team
 from roundtable.debate.brief import Summary
+from roundtable.debate.people import Reached
 from roundtable.debate.setup import Format, Persona, Setup
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Claim, Framing, Option, Reading, Reply, Speech
+from roundtable.debate.transcript import Claim, Framing, Meaning, Need, Option, Reading, Reply, Speech
 from roundtable.record import wording
 from roundtable.slack import thread as slack
 from roundtable.slack import views
@@ -17,9 +18,8 @@ from roundtable.store.stored import Stored
 
 ASKER = "UASKER"
 KEYWORDS = {"finance": ("cost", "budget"), "legal": ("contract", "law"), "people": ("staff",), "founder": ("growth",)}
-FRAMING = Framing(
-    options=tuple(Option(letter=letter, label=f"Plan {letter}") for letter in "ABC"), safest_first=("B", "C", "A")
-)
+FRAMING = Framing(safest_first=("B", "C", "A"))
+OPTIONS = tuple(Option(letter=letter, label=f"Plan {letter}") for letter in "ABC")
 
 
 def persona(name):
@@ -42,6 +42,7 @@ class Table:
     def __init__(self, votes="AABC", speech=lambda call, round_: None, *, question="What now?", setup=None, **rules):
         self.votes = dict(zip(KEYWORDS, votes, strict=False))
         self.speech, self.now, self.framing = speech, 1000.0, FRAMING
+        self.meaning, self.summary = lambda reply: Meaning(intent="steer"), lambda debate: Summary(headline="Do it.")
         self.posts, self.screen, self.receipts, self.facts, self.audit = [], {}, [], [], []
         rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True} | rules
         rules = Format(name="test", moderator=persona("moderator"), **rules)
@@ -85,6 +86,17 @@ class Table:
     def press(self, action, value="", user=ASKER):
         return self.apply(button_command(self.actor(user), len(self.debate.briefs), action, value))
 
+    def review(self, day):
+        return self.apply(commands.SetReview(self.actor(), len(self.debate.briefs), day))
+
+    def wait(self, seconds):
+        """Let time pass, with each timer ringing when it is due."""
+        end = self.now + seconds
+        while (timers := self.run().pending(effects.Timer)) and timers[0].at <= end:
+            self.finish(timers[0])
+        self.now = max(self.now, end)
+        return self
+
     def decide(self, words, user=ASKER):
         return self.apply(commands.Decide(self.actor(user), len(self.debate.briefs), words))
 
@@ -95,7 +107,13 @@ class Table:
         """The pending effects, soonest first. The timer is among them only when people's time is all that is left."""
         work = [effect for effect in self.stored.pending.values() if not isinstance(effect, effects.Timer)]
         stage = self.debate.stage
-        if not work and self.debate.live and isinstance(stage, stages.Interval) and stage.until:
+        if (
+            not work
+            and self.debate.live
+            and isinstance(stage, stages.Interval)
+            and stage.until
+            and not self.debate.awaited
+        ):
             return self.pending(effects.Timer)
         return sorted(work, key=lambda effect: effect.at)
 
@@ -119,7 +137,7 @@ class Table:
                 readings = [Reading(name=each.name, source=each.ref, reply=unread.reply) for each in unread.attachments]
                 return results.WasRead(effect.id, tuple(readings))
             case effects.Frame():
-                return results.Framed(effect.id, self.framing)
+                return results.Framed(effect.id, self.framing, OPTIONS)
             case effects.Speak():
                 say = sha256(effect.id.encode()).hexdigest()
                 answer = self.speech(effect, self.debate.round)
@@ -127,14 +145,22 @@ class Table:
                 if isinstance(answer, Speech):
                     return results.Spoke(effect.id, answer)
                 return results.Failed(effect.id, answer, "No.")
+            case effects.Enter():
+                return results.Allowed(effect.id, "UTC")
+            case effects.Gather():
+                return results.Gathered(
+                    effect.id, tuple(Need(text=text) for text in dict.fromkeys(team.needs(self.debate)))
+                )
+            case effects.Invite():
+                return results.LookedUp(effect.id, Reached(nudge_at=self.now + 4 * 3600))
             case effects.Fold():
                 return results.Spoke(effect.id, Speech(say="In short."))
             case effects.Answer():
                 return results.Answered(effect.id, "In short.")
             case effects.WriteBrief():
-                return results.Summarised(effect.id, Summary(headline="Do it."))
+                return results.Summarised(effect.id, self.summary(self.debate))
             case effects.Triage():
-                return results.Triaged(effect.id, "steer")
+                return results.Triaged(effect.id, self.meaning(effect.reply))
             case slack.Send() if may_send(self.debate, self.thread, effect.post):
                 self.posts.append(effect.post)
                 return self.show(effect, effect.post, self.stamp())
@@ -148,7 +174,7 @@ class Table:
 
     def show(self, effect, post, ts):
         self.screen[post.id] = content = views.of(self.debate, self.thread, post)
-        return slack.Sent(effect.id, ts, content.digest())
+        return slack.Sent(effect.id, ts, content.digest(), f"D{post.to}" * bool(post.to))
 
     @property
     def brief(self):

@@ -153,12 +153,27 @@ class Thread:
         until(lambda: self.world.engine.debates.load(self.id).thread.ts_of("brief", version))
         return self.posts("brief")[version - 1]
 
+    def details(self, version=1):
+        self.world.slack.press(self.brief(version), "Details")
+        return self.world.slack.views[-1].shown
+
+    def fill(self, message, label, values, user=YOU):
+        """Press a button, and submit the form that it opens. Returns the form."""
+        until(lambda: label in message.buttons)
+        self.world.slack.press(message, label, user=user)
+        form = self.world.slack.views[-1]
+        self.world.slack.submit(form, values)
+        return form
+
+    def notice(self, text):
+        return until(lambda: [post for post in self.posts("notice") if text in post.shown])[-1]
+
     def settled(self):
         """Wait until nothing more will happen by itself, and return the state."""
 
         def at_rest():
             stored = self.world.engine.debates.load(self.id)
-            resting = all(effect.type == "timer" for effect in stored.pending.values()) and not stored.debate.live
+            resting = all(effect.type == "timer" for effect in stored.pending.values()) and not stored.debate.wants_slot
             return resting and stored.debate
 
         return until(at_rest)

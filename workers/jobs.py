@@ -16,7 +16,7 @@ from roundtable.slack import thread
 from roundtable.store.agenda import Lease
 from roundtable.store.stored import Pending
 from roundtable.store.webhooks import Deliver
-from workers.handlers import admission, delivering, moderating, posting, reading, speaking
+from workers.handlers import admission, briefing, delivering, moderating, people, posting, reading, speaking
 from workers.runtime.services import Job, Services
 
 SERVICES = ContextVar[Services]("services")
@@ -66,7 +66,7 @@ def _carry_out(job: Job, effect: Pending) -> Result | Tick:
 def _handle(job: Job, effect: Pending) -> Result:
     match effect:
         case effects.Enter():
-            return admission.enter(job, effect)
+            return people.enter(job, effect)
         case effects.Admit():
             return admission.admit(job, effect)
         case effects.Read():
@@ -78,11 +78,17 @@ def _handle(job: Job, effect: Pending) -> Result:
         case effects.Fold():
             return speaking.fold(job, effect)
         case effects.WriteBrief():
-            return moderating.write_brief(job, effect)
+            return briefing.write_brief(job, effect)
         case effects.Triage():
             return moderating.triage(job, effect)
         case effects.Answer():
             return moderating.answer(job, effect)
+        case effects.Gather():
+            return moderating.gather(job, effect)
+        case effects.Invite():
+            return people.invite(job, effect)
+        case effects.TellEarlier():
+            return people.tell_earlier(job, effect)
         case effects.Timer():
             return Done(effect.id)
         case thread.Send():

@@ -2,13 +2,10 @@
 
 from hashlib import sha256
 
-from roundtable.debate import commands, facts
-from roundtable.debate.brief import Brief, Decision, Mark
+from roundtable.debate import commands, facts, follow_through
+from roundtable.debate.brief import Brief, Decision, Mark, Wording
 from roundtable.debate.commands import BUTTON, Actor
 from roundtable.debate.state import Debate
-
-OUTCOMES = ("well", "mixed", "badly")
-DAY = 24 * 3600
 
 
 def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
@@ -25,7 +22,9 @@ def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
         case commands.Choose() if command.option in brief.options:
             mark(command.option, command.gesture)
         case commands.Choose():
-            pass
+            debate.refuse(by.user, "", "no_such_option")
+        case commands.OnDecision():
+            follow_through.obey(debate, brief, command, decider=may_decide(debate, by))
         case commands.Withdraw() if command.gesture != BUTTON:
             _withdraw(debate, brief, command)
         case _ if not may_decide(debate, by):
@@ -38,13 +37,8 @@ def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
             mark("own", words=words)
         case commands.Agree():
             debate.refuse(by.user, "approve", "words_changed")
-        case _ if brief is not debate.standing:
-            debate.refuse(by.user, "review", "not_standing")
-        case commands.SetReview():
-            _set_review(debate, brief, command)
-        case commands.Review() if command.turned_out in OUTCOMES and command.turned_out != brief.turned_out:
-            brief.turned_out = command.turned_out
-            debate.tell(facts.Reviewed(by.user, command.turned_out))
+        case commands.Reword():
+            _reword(debate, brief, command)
 
 
 def may_decide(debate: Debate, by: Actor) -> bool:
@@ -62,28 +56,58 @@ def proposals(brief: Brief) -> dict[str, str]:
     return {sha256(words.encode()).hexdigest()[:16]: words for words in proposed}
 
 
-def next_review(debate: Debate) -> float | None:
-    brief = debate.standing
-    return brief.review_at if brief and brief.review_at != brief.reminded_of else None
+def subject(brief: Brief) -> str | None:
+    """The text of the decision that a wording is for: the one approved, or else the one recommended."""
+    if brief.decision and brief.decision.approved:
+        return brief.decision.text
+    meaning = _meaning(brief, Mark(user="", gesture="", choice="approve", at=0))
+    return meaning[1] if meaning and not brief.tally.needs_person else None
 
 
-def remind(debate: Debate) -> None:
-    if debate.standing and (at := next_review(debate)) and at <= debate.now:
-        debate.standing.reminded_of = at
-        debate.tell(facts.ReviewDue(debate.standing.version))
+def proposed_statement(brief: Brief, text: str) -> str:
+    """To approve a recommendation is to approve its headline, which may say more than the option's label."""
+    recommended = not brief.tally.needs_person and brief.options.get(brief.tally.option) == text
+    return brief.summary.headline or text if recommended else text
+
+
+def statement(debate: Debate, brief: Brief, text: str) -> str:
+    """The latest words for a decision that a quorum has given, or else those proposed."""
+    backers: dict[str, set[str]] = {}
+    agreed = proposed_statement(brief, text)
+    for wording in brief.wordings:
+        if wording.of == text:
+            backers.setdefault(wording.words, set()).add(wording.user)
+            if len(backers[wording.words]) >= debate.setup.quorum:
+                agreed, backers = wording.words, {}
+    return agreed
+
+
+def unagreed_wording(debate: Debate, brief: Brief) -> Wording | None:
+    """A wording that still lacks its quorum."""
+    text = subject(brief)
+    latest = next((wording for wording in reversed(brief.wordings) if wording.of == text), None)
+    return latest if latest and latest.words != statement(debate, brief, latest.of) else None
+
+
+def stances(brief: Brief) -> dict[str, Mark]:
+    """Each person's latest mark. One that was refused as too late is no stance."""
+    marks = sorted(brief.marks, key=lambda mark: mark.at)
+    return {mark.user: mark for mark in marks if mark.active and not mark.too_late}
 
 
 def settle(debate: Debate, brief: Brief) -> None:
     """Make the brief's decision the one that its marks amount to."""
     before, decision = brief.decision, _decision(debate, brief)
-    if _substance(decision) != _substance(before):
-        brief.review_at, brief.turned_out = None, ""
-        decision = decision if is_open(debate, brief) else None  # a late withdrawal can undo a decision, not make one
-        if before:
-            debate.tell(facts.DecisionWithdrawn(brief.version, before.approved))
-        if decision:
-            debate.tell(facts.DecisionMade(brief.version, decision.approved))
+    changed = _substance(decision) != _substance(before)
+    if changed and not is_open(debate, brief):
+        decision = None  # a late withdrawal can undo a decision, not make one
     brief.decision = decision
+    if changed and before:
+        debate.tell(facts.DecisionWithdrawn(brief.version, before.approved))
+    if changed and decision:
+        debate.tell(facts.DecisionMade(brief.version, decision.approved))
+        if decision.approved:
+            follow_through.begin(debate, brief)
 
 
 def _substance(decision: Decision | None) -> tuple[bool, str] | None:
@@ -105,18 +129,22 @@ def _mark(debate: Debate, brief: Brief, by: Actor, mark: Mark) -> None:
         return
     decides = is_open(debate, brief) and may_decide(debate, by)
     if decides or not (earlier and earlier.active and earlier.decides):  # a refused press undoes no earlier one
-        _keep(brief, mark.model_copy(update={"decides": decides}))
+        _keep(brief, mark.model_copy(update={"decides": decides, "too_late": not is_open(debate, brief)}))
     if not is_open(debate, brief):
         debate.refuse(by.user, "approve", "reopened" if brief is debate.briefs[-1] else "superseded", mark.words)
     elif not decides:
-        debate.refuse(by.user, "approve", "not_a_decider")
+        debate.refuse(by.user, "approve", "give_a_reason" if mark.choice == "reject" else "not_a_decider")
     else:
         debate.tell(
             facts.Marked("reject" if mark.choice == "reject" else "approve", by.user, brief.version, mark.choice)
         )
         if _meaning(brief, mark) is None:
             debate.refuse(by.user, "", "which_option")
+        elif debate.news and mark.choice != "reject":
+            debate.refuse(by.user, "", "has_news", "\n".join(point.text for point in debate.news[-3:]))
         settle(debate, brief)
+        if mark.choice == "reject" and debate.status != "rejected":
+            debate.refuse(by.user, "", "give_a_reason")
 
 
 def _withdraw(debate: Debate, brief: Brief, command: commands.Withdraw) -> None:
@@ -144,7 +172,11 @@ def _decision(debate: Debate, brief: Brief) -> Decision | None:
         by.append(mark.user)
         rejects = mark.choice == "reject"
         if len(by) >= setup.quorum or (rejects and len(setup.deciders) - len(by) < setup.quorum):
-            return Decision(approved=not rejects, option=meaning[0], text=meaning[1], by=tuple(by), at=mark.at)
+            option, text = meaning
+            return Decision(
+                approved=not rejects, option=option, text=text, statement=statement(debate, brief, text),
+                own_words=mark.choice == "own", by=tuple(by), at=mark.at,
+            )  # fmt: skip
     return None
 
 
@@ -159,9 +191,12 @@ def _meaning(brief: Brief, mark: Mark) -> tuple[str, str] | None:
     return ("", words) if words and not brief.options else None
 
 
-def _set_review(debate: Debate, brief: Brief, command: commands.SetReview) -> None:
-    if command.at is not None and command.at < debate.now - DAY:
-        debate.refuse(command.by.user, "review", "date_passed")
-    elif command.at != brief.review_at:
-        brief.review_at = command.at
-        debate.tell(facts.ReviewSet(command.by.user, command.at))
+def _reword(debate: Debate, brief: Brief, command: commands.Reword) -> None:
+    text, by = subject(brief), command.by
+    if text is None or not (brief is debate.standing or is_open(debate, brief)):
+        debate.refuse(by.user, "reword", "not_standing", command.words)
+    elif (wording := Wording(user=by.user, of=text, words=command.words, at=by.at)) not in brief.wordings:
+        brief.wordings.append(wording)
+        debate.tell(facts.Reworded(by.user, brief.version))
+        if brief.decision and brief.decision.approved:
+            brief.decision = brief.decision.model_copy(update={"statement": statement(debate, brief, text)})

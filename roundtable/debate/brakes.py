@@ -22,8 +22,6 @@ def halt(debate: Debate, reason: str, user: str = "") -> None:
     for call in debate.work.of(Answer):
         debate.refuse(call.reply.user, "follow_up", "no_answer", reason)
     debate.work.cancel(Answer)
-    for waiting in debate.inbox if debate.finished else ():
-        waiting.intent = waiting.intent or "steer"
     if debate.live or debate.status == "paused":
         _impose(debate, Control(at=0, kind="stop", user=user, reason=reason))
 
@@ -40,11 +38,12 @@ def failure(reason: str) -> Control:
 
 
 def rest(debate: Debate) -> None:
-    """A debate that is not live holds no slot and has no step in hand."""
+    """A debate that is not live, or waits for people, holds no slot and has no step in hand."""
     debate.work.cancel(Step)
     debate.work.cancel(Admit)
     debate.run.slot = "none"
-    debate.stage.interrupt()
+    if not debate.live:
+        debate.stage.interrupt()
 
 
 def count_time(debate: Debate, now: float) -> None:
@@ -60,7 +59,7 @@ def should_be_moving(debate: Debate) -> bool:
     stage = debate.stage
     waits_for_people = isinstance(stage, stages.Interval) and stage.until is not None and not debate.work.of(Step)
     waits = isinstance(stage, stages.Entering) or debate.run.slot == "queued" or waits_for_people or debate.model_busy
-    return debate.live and not waits
+    return debate.wants_slot and not waits
 
 
 def next_check(debate: Debate) -> float | None:

@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from roundtable.debate.people import Task
 from roundtable.debate.setup import Frozen
+from roundtable.debate.transcript import Claim
 
 Basis = Literal["agreed", "majority", "cautious", "split", "no_vote", "conditions", "ranking"]
 
@@ -33,6 +35,7 @@ class Tally(Frozen):
     runner_up: str = ""
     blind: dict[str, str]
     final: dict[str, str]
+    abstained: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()
     dissent: tuple[Dissent, ...] = ()
 
@@ -41,12 +44,33 @@ class Tally(Frozen):
         return self.basis in ("split", "no_vote", "conditions")
 
 
+class Row(Frozen):
+    option: str  # its letter, if it has one
+    cells: tuple[str, ...]  # the first names it
+
+
+class NextStep(Frozen):
+    text: str
+    role: str = ""
+    due: str = ""  # a day, as in 2027-01-31
+
+
 class Summary(Frozen):
     """The moderator's part. It is empty when there was no money left to write one."""
 
     headline: str = ""
     difference: str = ""
+    deadline: str = ""
+    deadline_on: str = ""  # a day
+    columns: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
     reasons: tuple[str, ...] = ()
+    team: tuple[str, ...] = ()  # what people said that mattered
+    steps: tuple[NextStep, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    against: str = ""  # the earlier debate whose standing decision this goes against
+    overtaken: str = ""  # a late fact that the count did not weigh
+    settled: tuple[int, ...] = ()  # the panel's questions that the replies settle
     missing_fact: str = ""
     otherwise: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
@@ -59,7 +83,7 @@ class Caveat(Frozen):
 
     kind: Literal[
         "money", "time", "wrapped_up", "decided_early", "missing", "no_ballot", "failed_turns", "untested", "no_vote",
-        "unread", "partly_read", "stored",
+        "too_few", "unvoted", "overtaken", "unread", "partly_read", "stored",
     ]  # fmt: skip
     about: str = ""
     count: int = 0
@@ -75,7 +99,17 @@ class Mark(Frozen):
     at: float
     active: bool = True
     decides: bool = False
+    too_late: bool = False
     words: str = ""
+
+
+class Wording(Frozen):
+    """A decider's words for a decision, whose `text` is `of`."""
+
+    user: str
+    of: str
+    words: str
+    at: float
 
 
 class Decision(Frozen):
@@ -83,7 +117,9 @@ class Decision(Frozen):
 
     approved: bool
     option: str
-    text: str
+    text: str  # the option's label, or a decider's own words
+    statement: str  # the wording that was approved
+    own_words: bool = False
     by: tuple[str, ...]
     at: float
 
@@ -95,11 +131,20 @@ class Brief(BaseModel):
     tally: Tally
     caveats: tuple[Caveat, ...]
     unanswered: tuple[str, ...] = ()
+    silent: tuple[str, ...] = ()  # people who were invited
+    at: float = 0
     rounds: int
     heard: int  # the debate's `revision` when the moderator began
     cost_usd: float = 0
     marks: list[Mark] = []
+    wordings: list[Wording] = []
     decision: Decision | None = None
+    warned: bool = False  # of its deadline
+    tasks: list[Task] = []
+    last_task: int = 0  # the highest id that a step has had
+    tasks_for: str = ""  # the decision's text
+    replaces: bool = False  # the decision that it goes against
     review_at: float | None = None
+    review_on: str = ""  # the day, where the decider is
     reminded_of: float | None = None  # the review date that people have been reminded of
     turned_out: str = ""

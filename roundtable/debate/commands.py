@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from roundtable.debate.people import Task
 from roundtable.debate.transcript import Reply
 
 BUTTON = "button"  # the gesture of every mark that is not a reaction
@@ -42,6 +43,37 @@ class Steer:
 class GoOn:
     """Stop waiting for the team."""
 
+    by: Actor
+
+
+@dataclass(frozen=True)
+class WaitLonger:
+    by: Actor
+
+
+@dataclass(frozen=True)
+class AskPeople:
+    by: Actor
+    users: tuple[str, ...]
+    question: str
+
+
+@dataclass(frozen=True)
+class Decline:
+    """Someone who was invited has nothing to add."""
+
+    by: Actor
+
+
+@dataclass(frozen=True)
+class Retract:
+    """Take back one's objections."""
+
+    by: Actor
+
+
+@dataclass(frozen=True)
+class Reconsider:
     by: Actor
 
 
@@ -94,13 +126,52 @@ class Withdraw(OnBrief):
 
 
 @dataclass(frozen=True)
-class SetReview(OnBrief):
-    at: float | None
+class Reword(OnBrief):
+    """Change the words in which the decision is announced, before or after approving it."""
+
+    words: str
 
 
 @dataclass(frozen=True)
-class Review(OnBrief):
+class OnDecision(OnBrief):
+    """A command about the decision that stands."""
+
+
+@dataclass(frozen=True)
+class SetReview(OnDecision):
+    day: str
+    zone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Review(OnDecision):
     turned_out: str
+
+
+@dataclass(frozen=True)
+class Plan(OnDecision):
+    tasks: tuple[Task, ...]
+
+
+@dataclass(frozen=True)
+class Report(OnDecision):
+    task: int
+    state: Literal["open", "done", "declined"]
+
+
+@dataclass(frozen=True)
+class Replace(OnDecision):
+    """Say whether this decision supersedes the earlier one that it goes against."""
+
+    replaces: bool
+
+
+@dataclass(frozen=True)
+class Supersede:
+    """A later debate's decision replaces this one's, or no longer does."""
+
+    debate: str
+    superseded: bool
 
 
 @dataclass(frozen=True)
@@ -149,5 +220,5 @@ class Expire:
     before: float
 
 
-ByPerson = Hear | Steer | GoOn | Forget | OnBrief
-Command = ByPerson | Unhear | Tick | Halt | Fail | Close | Proceed | Release | Expire
+ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Forget | OnBrief
+Command = ByPerson | Unhear | Supersede | Tick | Halt | Fail | Close | Proceed | Release | Expire

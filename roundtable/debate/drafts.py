@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from roundtable.debate import voting
+from roundtable.debate import options, voting
 from roundtable.debate.brief import Brief, Caveat, Summary
 from roundtable.debate.state import Debate
 
@@ -10,11 +10,14 @@ from roundtable.debate.state import Debate
 def draft(debate: Debate, summary: Summary, heard: int, *first: Caveat) -> Brief:
     return Brief(
         version=len(debate.briefs) + 1,
-        options=debate.options,
+        options={option.letter: option.label for option in debate.all_options if not option.withdrawn},
         summary=summary,
         tally=voting.count(debate),
         caveats=(*first, *caveats(debate)),
-        unanswered=tuple(question.text for question in debate.open_questions),
+        unanswered=tuple(question.text for question in debate.open_questions if question.number not in summary.settled),
+        silent=tuple(
+            user for user, each in {each.user: each for each in debate.invitations}.items() if each.state == "silent"
+        ),
         rounds=max(debate.round, 1),
         heard=heard,
         cost_usd=debate.cost_usd,
@@ -27,19 +30,23 @@ def caveats(debate: Debate) -> Iterator[Caveat]:
         yield Caveat(kind=debate.run.cut_short)
     elif debate.wrapped_by is not None and debate.setup.format.outcome != "ranking":
         yield Caveat(kind="wrapped_up")
-    votes = voting.latest_votes(debate)
+    votes, count = voting.final_votes(debate), voting.count(debate)
+    if count.basis == "split" and not count.option and debate.run.overtaken:
+        yield Caveat(kind="overtaken", about=debate.run.overtaken[-1])
+    if unvoted := options.unvoted(debate) and len(votes) < len(debate.panel):
+        yield Caveat(kind="unvoted")
     for persona in debate.panel:
         turns = [turn for turn in debate.turns if turn.persona == persona.id]
         if not any(turn.spoken for turn in turns):
             yield Caveat(kind="missing", about=persona.label)
-        elif votes and persona.id not in votes:
+        elif votes and persona.id not in votes and not unvoted:
             yield Caveat(kind="no_ballot", about=persona.label)
         elif failed := sum(bool(turn.failure) for turn in turns):
             yield Caveat(kind="failed_turns", about=persona.label, count=failed, of=len(turns))
     if voting.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.spoken):
         yield Caveat(kind="untested")
-    if debate.setup.format.outcome == "decision" and not votes:
-        yield Caveat(kind="no_vote")
+    if count.basis == "no_vote":
+        yield Caveat(kind="too_few" if count.final else "no_vote", count=len(count.final), of=len(debate.panel))
     unread = [reading.name for reading in debate.readings if not reading.source]
     if unread := unread + [attachment.name for each in debate.unread for attachment in each.attachments]:
         yield Caveat(kind="unread", about=", ".join(unread))

@@ -4,8 +4,9 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from roundtable.debate.results import Done, Failed, Result, Spoke, Summarised, Triaged, WasRead
-from roundtable.debate.transcript import Reading, Reply, Score, Speech, Task, Unread
+from roundtable.debate.people import Reached
+from roundtable.debate.results import Done, Failed, Gathered, LookedUp, Result, Spoke, Summarised, Triaged, WasRead
+from roundtable.debate.transcript import Meaning, Reading, Reply, Score, Speech, Task, Unread
 from roundtable.debate.work import Effect, Pool
 
 
@@ -54,6 +55,7 @@ class Speak(Step):
     type: Literal["speak"] = "speak"
     persona: str
     task: Task
+    knew: int = 0
     scores: tuple[Score, ...] = ()
     leads: bool = False  # others wait for this call to begin, so that they read its cache
     own_model: bool = False  # not the moderator's, so the debate can go on without it
@@ -61,6 +63,13 @@ class Speak(Step):
     def give_up(self, failure: Failed) -> Result:
         skipped = failure.cause == "error" or (self.own_model and failure.cause not in ("money", "halted"))
         return Spoke(self.id, Speech(), failure.reason) if skipped else failure
+
+
+class Gather(Step):
+    type: Literal["gather"] = "gather"
+
+    def give_up(self, failure: Failed) -> Result:
+        return failure if failure.cause in ("money", "halted") else Gathered(self.id, ())
 
 
 class Fold(Step):
@@ -89,7 +98,7 @@ class Triage(Call):
     reply: Reply
 
     def give_up(self, failure: Failed) -> Result:
-        return Triaged(self.id, "steer")  # the reading that loses nothing
+        return Triaged(self.id, Meaning(intent="steer"))  # the reading that loses nothing
 
 
 class Answer(Call):
@@ -102,6 +111,29 @@ class Answer(Call):
     persona: str
 
 
+class Invite(Effect):
+    """Find out whether someone may be invited, and when their working day is."""
+
+    backoffs = 10
+
+    type: Literal["invite"] = "invite"
+    invitation: int
+
+    def give_up(self, failure: Failed) -> Result:
+        return LookedUp(self.id, Reached(left_out="unreachable"))
+
+
+class TellEarlier(Effect):
+    """Tell an earlier debate that this one's decision supersedes its own, or no longer does."""
+
+    type: Literal["tell_earlier"] = "tell_earlier"
+    debate: str
+    superseded: bool
+
+    def give_up(self, failure: Failed) -> Result:
+        return Done(self.id)
+
+
 class Timer(Effect):
     """Wake the debate at the next time that matters to it."""
 
@@ -112,5 +144,6 @@ class Timer(Effect):
 
 
 AnyEffect = Annotated[
-    Enter | Admit | Read | Frame | Speak | Fold | WriteBrief | Triage | Answer | Timer, Field(discriminator="type")
+    Enter | Admit | Read | Frame | Speak | Gather | Fold | WriteBrief | Triage | Answer | Invite | TellEarlier | Timer,
+    Field(discriminator="type"),
 ]

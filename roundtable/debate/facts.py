@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from roundtable.debate.people import LeftOut
 from roundtable.debate.results import Cause
-from roundtable.debate.transcript import Intent, Turn
+from roundtable.debate.transcript import Intent, Point, Turn
 
 # Why a person's command did nothing, or not what they may expect.
 Why = Literal[
     "not_a_decider", "may_not_forget", "superseded", "reopened", "which_option", "words_changed", "date_passed",
     "not_standing", "finished", "held", "too_long", "too_many", "react_to_decide", "say_what_changed", "closed",
-    "not_waiting", "no_answer",
+    "not_waiting", "no_answer", "no_such_option", "no_ballot", "option_exists", "too_many_options", "give_a_reason",
+    "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
 ]  # fmt: skip
 
 
@@ -41,11 +43,54 @@ class TurnTaken(Fact):
 
 @dataclass(frozen=True)
 class TeamAsked(Fact):
-    question: int
+    asking: int
+
+
+@dataclass(frozen=True)
+class NothingReadable(Fact):
+    pass
+
+
+@dataclass(frozen=True)
+class Invited(Fact):
+    invitation: int
+    user: str
+    by: str
+    left_out: LeftOut
+
+
+@dataclass(frozen=True)
+class NudgeDue(Fact):
+    invitation: int
+
+
+@dataclass(frozen=True)
+class AnswerSealed(Fact):
+    reply: str
+    user: str
+
+
+@dataclass(frozen=True)
+class PointMade(Fact):
+    point: Point
+
+
+@dataclass(frozen=True)
+class OptionAdded(Fact):
+    letter: str
+    by: str
+
+
+@dataclass(frozen=True)
+class Objected(Fact):
+    user: str
+    retracted: bool
 
 
 @dataclass(frozen=True)
 class ReplyHeard(Fact):
+    """One that is no point."""
+
     reply: str
     user: str
     intent: Intent
@@ -102,6 +147,40 @@ class DecisionMade(Fact):
 class DecisionWithdrawn(Fact):
     version: int
     approved: bool
+
+
+@dataclass(frozen=True)
+class Reworded(Fact):
+    user: str
+    version: int
+
+
+@dataclass(frozen=True)
+class DeadlineNear(Fact):
+    version: int
+
+
+@dataclass(frozen=True)
+class TaskAssigned(Fact):
+    version: int
+    task: int
+    by: str
+    owner: str
+
+
+@dataclass(frozen=True)
+class TaskDue(Fact):
+    version: int
+    task: int
+    overdue: bool
+
+
+@dataclass(frozen=True)
+class TaskReported(Fact):
+    version: int
+    task: int
+    user: str
+    state: str
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,25 @@ import unicodedata
 from collections.abc import Iterable
 
 from roundtable.debate.setup import Persona
-from roundtable.debate.transcript import Intent
+from roundtable.debate.transcript import Intent, Meaning, Reply
+from roundtable.text import one_line
 
 COMMANDS: dict[str, Intent] = {
     **dict.fromkeys(("stop", "halt", "cancel", "abort"), "stop"),
     **dict.fromkeys(("wrap up", "wrap it up", "summarise", "summarize"), "wrap_up"),
     **dict.fromkeys(("pause", "wait", "hold on"), "pause"),
     **dict.fromkeys(("resume", "continue"), "resume"),
-    "": "aside",
+    **dict.fromkeys(("checking", "one sec", "checking one sec", "let me check", "one moment"), "wait"),
+    **dict.fromkeys(("nobody knows", "no one knows"), "nobody_knows"),
+    **dict.fromkeys(("withdraw my objection", "i withdraw my objection"), "retract"),
 }
 
 # While the panel waits for an answer, any other command may be one: "Renew or cancel?" "Cancel."
-UNMISTAKABLE = ("stop", "wrap up", "wrap it up", "pause", "resume", "")
+MAY_BE_ANSWERS = ("halt", "cancel", "abort", "wait", "hold on", "continue", "summarise", "summarize")
+NOTHING = re.compile(r"(sorry )?(i have |i ve )?nothing (to add|from me)( sorry| thanks)?|pass|no idea|i don t know")
+NAMED = re.compile(r"[\s*_`]*(option|object|objection)[*_`]*\s*[:：][*_`]*\s*(\S.*)", re.IGNORECASE | re.DOTALL)
+ASK = re.compile(r"[\s*_`]*(?:please )?ask\s+(@.*)", re.IGNORECASE | re.DOTALL)
+LABEL_CHARS = 120
 THANKS = re.compile(r"(many )?(thanks|thank you|thx|cheers)( (all|everyone|team|folks|a lot|so much))?")
 
 EMOJI = re.compile(r"(?<![^\W_]):[a-z0-9_+'-]+:|:[a-z0-9_+'-]+:(?![^\W_])")
@@ -31,9 +38,24 @@ def bare(text: str) -> str:
 
 def intent_of(text: str, *, may_answer: bool = False) -> Intent | None:
     words = bare(text)
-    if THANKS.fullmatch(words):
-        return "aside"
-    return None if may_answer and words not in UNMISTAKABLE else COMMANDS.get(words)
+    return "aside" if is_courtesy(text) else None if may_answer and words in MAY_BE_ANSWERS else COMMANDS.get(words)
+
+
+def is_courtesy(text: str) -> bool:
+    return not bare(text) or bool(THANKS.fullmatch(bare(text)))
+
+
+def has_nothing(text: str) -> bool:
+    return bool(NOTHING.fullmatch(bare(text)))
+
+
+def meaning_of(reply: Reply) -> Meaning | None:
+    """`option: …`, `object: …` and `ask @someone …`."""
+    if named := NAMED.fullmatch(reply.text):
+        label = one_line(named[2].partition("\n")[0], LABEL_CHARS) if named[1].casefold() == "option" else ""
+        return Meaning(intent="steer", option=label, objects=not label, answers=())
+    asked = ASK.fullmatch(reply.text)
+    return Meaning(intent="invite", question=asked[1]) if asked and reply.mentions else None
 
 
 def reopening(text: str) -> str | None:
@@ -50,6 +72,10 @@ def mentioned(text: str, panel: Iterable[Persona]) -> list[str]:
 def addressed(text: str, panel: Iterable[Persona]) -> list[str]:
     """The personas that a person speaks to: `@Finance` anywhere, or `Finance,` or `finance:` opening a sentence."""
     return _named(text, panel, r"(?<!\w)@{name}(?![a-z0-9])|(?:^|[.!?]\s)[\s*_]*{name}(?: \(AI\))?[*_]*\s*[,:、：]")
+
+
+def called_by_name(text: str, names: Iterable[str]) -> list[str]:
+    return addressed(text, [Persona(id=name, name=name, prompt="", model="") for name in names])
 
 
 def _named(text: str, panel: Iterable[Persona], pattern: str) -> list[str]:

@@ -1,12 +1,13 @@
-"""Replies in the thread. Each is heard once, in its latest wording, and in the order in which they were written."""
+"""Replies. Each is heard once, in its latest wording, and in the order in which they were written."""
 
-from roundtable.debate import brakes, facts, intents, stages
+from roundtable.debate import brakes, facts, intents, stages, team
 from roundtable.debate.effects import Answer, Read, Speak, Triage
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Addressed, Control, Debate, Handled, Waiting
-from roundtable.debate.transcript import Intent, Point, Reply, Unread
+from roundtable.debate.transcript import Meaning, Point, Reply, Unread
 
 VERDICTS = ("approve", "approved", "reject", "rejected", "lgtm")
+STEER = Meaning(intent="steer")
 
 
 def hear(debate: Debate, reply: Reply) -> None:
@@ -18,10 +19,10 @@ def hear(debate: Debate, reply: Reply) -> None:
     if len(reply.text) > MAX_REPLY_CHARS:
         debate.refuse(reply.user, "reply", "too_long")
     elif became == "point":
-        _reword(debate, reply.id, _words(reply))
+        _reword(debate, reply)
     elif became == "nothing":
         _take_out(debate, reply.id)
-        _sort(debate, reply)
+        _sort_private(debate, reply) if reply.via == "private" else _sort(debate, reply)
 
 
 def unhear(debate: Debate, reply: str) -> None:
@@ -36,24 +37,44 @@ def unhear(debate: Debate, reply: str) -> None:
         if answer.persona not in {each.persona for each in debate.run.addressed}:
             debate.work.cancel(Speak, id=answer.id)
     _take_out_files(debate, reply)
-    _reword(debate, reply, "")
+    for point in debate.points:
+        if point.reply == reply:
+            point.text = point.option = point.choice = ""
+            debate.revision += 1
+            debate.tell(facts.PointChanged(reply, point.user, deleted=True))
 
 
-def triaged(debate: Debate, reply: Reply, intent: Intent) -> None:
-    for waiting in debate.inbox:
-        if waiting.reply.id == reply.id:
-            waiting.intent = intent
-    if intent != "steer":
-        _take_out(debate, reply.id)
-        _obey(debate, reply, intent)
+def triaged(debate: Debate, reply: Reply, meaning: Meaning) -> None:
+    for waiting in [waiting for waiting in debate.inbox if waiting.reply.id == reply.id]:
+        waiting.meaning = meaning
+        if meaning.intent != "steer" and not waiting.sure:
+            debate.inbox.remove(waiting)
+            _obey(debate, reply, meaning)
+
+
+def add_news(debate: Debate, reply: Reply) -> None:
+    """A follow-up turned out to bring a fact."""
+    if not any(point.reply == reply.id for point in debate.points):
+        _queue(debate, reply, STEER)
+
+
+def retract(debate: Debate, user: str) -> None:
+    if not any(point.user == user for point in debate.objections):
+        debate.refuse(user, "", "no_objection")
+    for point in debate.objections:
+        if point.user == user:
+            point.objects, point.retracted = False, True
+            debate.tell(facts.Objected(user, retracted=True))
 
 
 def work_through(debate: Debate) -> None:
     """Make points of the replies whose turn it is, and have the rest triaged. A stopped debate calls no model."""
-    while debate.inbox and debate.inbox[0].intent:
-        _make_point(debate, debate.inbox.pop(0).reply)
     stopped = debate.status in ("stopped", "failed")
-    wanted = {waiting.reply.id: waiting.reply for waiting in debate.inbox if not waiting.intent and not stopped}
+    while debate.sealed and not debate.awaited:
+        _queue(debate, debate.sealed.pop(0), STEER if stopped else None, sure=True)
+    while debate.inbox and (meaning := debate.inbox[0].meaning):
+        _make_point(debate, debate.inbox.pop(0).reply, meaning)
+    wanted = {waiting.reply.id: waiting.reply for waiting in debate.inbox if not waiting.meaning and not stopped}
     for triage in debate.work.of(Triage):
         if wanted.pop(triage.reply.id, None) is None:
             debate.work.cancel(Triage, id=triage.id)
@@ -65,47 +86,94 @@ def work_through(debate: Debate) -> None:
             debate.refuse(waiting.reply.user, "", "held")
 
 
+def take_as_points(debate: Debate) -> None:
+    """Hear what awaits triage with no model call."""
+    for waiting in debate.inbox:
+        waiting.meaning = waiting.meaning or STEER
+
+
+def _has_files(reply: Reply) -> bool:
+    return any(attachment.kind != "link" for attachment in reply.attachments)
+
+
+def _sort_private(debate: Debate, reply: Reply) -> None:
+    if _has_files(reply) or reply.choice:
+        team.seal(debate, reply)
+    elif intents.has_nothing(reply.text):
+        team.decline(debate, reply.user)
+    elif intents.intent_of(reply.text, may_answer=True) == "wait":
+        team.wait_longer(debate, team.A_MOMENT, at_least=True)
+        debate.tell(facts.ReplyHeard(reply.id, reply.user, "wait"))
+    elif not intents.is_courtesy(reply.text):
+        team.seal(debate, reply)
+
+
 def _sort(debate: Debate, reply: Reply) -> None:
     may_answer = debate.live and isinstance(debate.stage, stages.Asking)
-    intent = intents.intent_of(reply.text, may_answer=may_answer)
-    has_files = any(attachment.kind != "link" for attachment in reply.attachments)
-    if intent:
-        _obey(debate, reply, intent)
+    if reply.user in debate.awaited and intents.has_nothing(reply.text):
+        team.decline(debate, reply.user)
+        debate.tell(facts.ReplyHeard(reply.id, reply.user, "nobody_knows"))
+    elif intent := intents.intent_of(reply.text, may_answer=may_answer):
+        _obey(debate, reply, Meaning(intent=intent))
+    elif meaning := intents.meaning_of(reply):
+        _queue(debate, reply, meaning) if meaning.intent == "steer" else _obey(debate, reply, meaning)
     elif not _carry_out_request(debate, reply):
-        _queue(debate, reply, "steer" if has_files else None)
-        return
-    if has_files and not any(waiting.reply.id == reply.id for waiting in debate.inbox):
-        _queue(debate, reply.model_copy(update={"text": ""}), "steer")
+        _queue(debate, reply, None if reply.text else STEER, sure=_has_files(reply))
+    if _has_files(reply) and not any(waiting.reply.id == reply.id for waiting in debate.inbox):
+        _queue(debate, reply.model_copy(update={"text": ""}), STEER)
 
 
-def _obey(debate: Debate, reply: Reply, intent: Intent) -> None:
+def _obey(debate: Debate, reply: Reply, meaning: Meaning) -> None:
+    """A reply that is no point: a control, or a word about waiting."""
+    intent, stage = meaning.intent, debate.stage
     match intent:
+        case "wait" if isinstance(stage, stages.Asking) or debate.awaited:
+            team.wait_longer(debate, team.A_MOMENT, at_least=True)
+        case "wait" if debate.live:
+            return _obey(debate, reply, Meaning(intent="pause"))
+        case "nobody_knows" if isinstance(stage, stages.Asking):
+            team.decline(debate, reply.user)
+            stage.seconds, stage.asked_for_time = 0, False
+        case "invite" if reply.mentions:
+            team.invite(debate, reply.user, reply.mentions, meaning.question, from_brief=debate.finished)
+            debate.replies[reply.id] = Handled(edited=reply.edited, became="request")
+        case "invite":
+            return debate.refuse(reply.user, "", "whom")
+        case "retract" if any(point.user == reply.user for point in debate.objections):
+            retract(debate, reply.user)
         case "stop" | "pause" | "resume" | "wrap_up":
-            if brakes.control(debate, Control(at=reply.at, kind=intent, user=reply.user)):
-                debate.tell(facts.ReplyHeard(reply.id, reply.user, intent))
+            if not brakes.control(debate, Control(at=reply.at, kind=intent, user=reply.user)):
+                return None
+        case _:
+            return None
+    return debate.tell(facts.ReplyHeard(reply.id, reply.user, intent))
 
 
-def _queue(debate: Debate, reply: Reply, intent: Intent | None) -> None:
+def _queue(debate: Debate, reply: Reply, meaning: Meaning | None, *, sure: bool = False) -> None:
     if debate.closed:
         debate.refuse(reply.user, "reply", "closed")
     elif len(debate.points) + len(debate.inbox) >= MAX_REPLIES:
         debate.refuse(reply.user, "reply", "too_many")
     else:
-        debate.inbox = sorted([*debate.inbox, Waiting(reply=reply, intent=intent)], key=lambda each: each.reply.at)
+        waiting = Waiting(reply=reply, meaning=meaning, sure=sure)
+        debate.inbox = sorted([*debate.inbox, waiting], key=lambda each: each.reply.at)
 
 
 def _carry_out_request(debate: Debate, reply: Reply) -> bool:
     """Why, export, forget and, after the brief, reopening and follow-up questions. False if the reply is none."""
-    stage, word, moderator = debate.stage, intents.bare(reply.text), debate.setup.format.moderator
+    word, moderator = intents.bare(reply.text), debate.setup.format.moderator
     match word:
         case "why" | "export" | "forget":
             debate.tell(facts.Requested(word, reply.user))
-        case _ if not isinstance(stage, stages.Finished):
+        case _ if not debate.finished:
             return False
         case _ if word in VERDICTS:
             debate.refuse(reply.user, "", "react_to_decide")
         case _ if (change := intents.reopening(reply.text)) is not None:
-            _reopen(debate, stage, reply.model_copy(update={"text": change}))
+            if change or reply.attachments:
+                changed = reply.model_copy(update={"text": change})
+                _queue(debate, changed, intents.meaning_of(changed) or (None if change else STEER), sure=True)
+            reopen(debate, reply.user, reply.at)
             return True
         case _:
             called = intents.addressed(reply.text, [*debate.panel, moderator])
@@ -117,54 +185,83 @@ def _carry_out_request(debate: Debate, reply: Reply) -> bool:
     return True
 
 
-def _reopen(debate: Debate, stage: stages.Finished, reply: Reply) -> None:
+def reopen(debate: Debate, user: str, at: float) -> None:
+    """Ask for one more round, which hears all that has been said since the brief."""
+    if not isinstance(debate.stage, stages.Finished) or debate.stage.reopened_at:
+        return
     if debate.closed:
-        debate.refuse(reply.user, "reopen", "closed")
-    elif not reply.text and not reply.attachments:
-        debate.refuse(reply.user, "reopen", "say_what_changed")
+        debate.refuse(user, "reopen", "closed")
+    elif debate.superseded_by:
+        debate.refuse(user, "reopen", "not_standing")
+    elif not (debate.inbox or any(point.after == len(debate.briefs) for point in debate.points)):
+        debate.refuse(user, "reopen", "say_what_changed")
     else:
-        _queue(debate, reply, "steer")
-        debate.tell(facts.Reopened(reply.user))
-        stage.reopened_at = reply.at
+        debate.tell(facts.Reopened(user))
+        debate.stage.reopened_at = at
 
 
-def _make_point(debate: Debate, reply: Reply) -> None:
+def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
+    asked = [question.number for question in debate.open_questions]
     point = Point(
         number=1 + sum(entry.type == "point" for entry in debate.transcript),
         reply=reply.id,
+        via=reply.via,
         at=reply.at,
         user=reply.user,
         name=reply.name,
         text=_words(reply),
         round=debate.round,
         after=len(debate.briefs),
-        answers=tuple(question.number for question in debate.questions),
+        answers=tuple(asked if meaning.answers is None and len(asked) == 1 else meaning.answers or ()),
+        option=meaning.option,
+        objects=meaning.objects,
+        choice=reply.choice,
     )
     later = (i for i, entry in enumerate(debate.transcript) if entry.type == "point" and entry.at > point.at)
     debate.transcript.insert(next(later, len(debate.transcript)), point)
     debate.replies[reply.id] = Handled(edited=reply.edited, became="point")
     debate.revision += 1
-    debate.tell(facts.ReplyHeard(reply.id, reply.user, "steer"))
+    debate.tell(facts.PointMade(point))
+    if point.objects:
+        debate.tell(facts.Objected(reply.user, retracted=False))
     if reply.attachments:
         debate.unread.append(Unread(attachments=reply.attachments, reply=reply.id))
+    if isinstance(debate.stage, stages.Asking) and point.answers:
+        debate.stage.asked_for_time = False
+    invitation = team.invitation_of(debate, reply.user)
+    if invitation and (reply.via == "private" or invitation.state != "answered") and reply.at >= invitation.at - 1:
+        team.answered(debate, reply.user)
+        if invitation.from_brief:
+            reopen(debate, reply.user, reply.at)
     if not debate.finished:
-        called = intents.addressed(reply.text, debate.panel or debate.setup.format.panel)
-        debate.run.addressed += [Addressed(persona=persona, reply=reply.id) for persona in called]
+        _call_on_personas(debate, reply)
+
+
+def _call_on_personas(debate: Debate, reply: Reply) -> None:
+    seated = debate.panel or debate.setup.format.panel
+    debate.run.addressed += [Addressed(persona=each, reply=reply.id) for each in intents.addressed(reply.text, seated)]
+    if debate.panel and (absent := intents.called_by_name(reply.text, debate.unseated)):
+        debate.refuse(reply.user, "", "not_seated", ", ".join(absent))
 
 
 def _words(reply: Reply) -> str:
     return reply.text or ", ".join(attachment.name for attachment in reply.attachments)
 
 
-def _reword(debate: Debate, reply: str, text: str) -> None:
-    for index, entry in enumerate(debate.transcript):
-        if entry.type == "point" and entry.reply == reply and entry.text != text:
-            debate.transcript[index] = entry.model_copy(update={"text": text})
+def _reword(debate: Debate, reply: Reply) -> None:
+    """An option that was named outright is named anew. A change after the brief is news."""
+    for point in debate.points:
+        if point.reply == reply.id and point.text != _words(reply):
+            was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
+            if (now := intents.meaning_of(reply)) or was:
+                point.option, point.objects = (now or STEER).option, (now or STEER).objects
+            point.text, point.after = _words(reply), len(debate.briefs)
             debate.revision += 1
-            debate.tell(facts.PointChanged(reply, entry.user, deleted=not text))
+            debate.tell(facts.PointChanged(reply.id, point.user, deleted=False))
 
 
 def _take_out(debate: Debate, reply: str) -> None:
+    team.unseal(debate, reply)
     debate.inbox = [waiting for waiting in debate.inbox if waiting.reply.id != reply]
     for triage in debate.work.of(Triage):
         if triage.reply.id == reply:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from roundtable.debate.brief import Summary
-from roundtable.debate.transcript import Framing, Intent, Reading, Recollection, Speech
+from roundtable.debate.people import Reached
+from roundtable.debate.transcript import Framing, Meaning, Need, Option, Reading, Recollection, Speech
 
 # busy: try again later, at no count. error: try again, a few times. The rest are not retried:
 # barred: the place cannot be reached until somebody mends it. content: this one message will never be taken.
@@ -45,6 +46,22 @@ class WasRead(Result):
 @dataclass(frozen=True)
 class Framed(Result):
     framing: Framing
+    options: tuple[Option, ...] = ()  # none when the outcome is a ranking, or the model wrote prose
+
+
+@dataclass(frozen=True)
+class Allowed(Result):
+    zone: str  # the first decider's
+
+
+@dataclass(frozen=True)
+class Gathered(Result):
+    needs: tuple[Need, ...]
+
+
+@dataclass(frozen=True)
+class LookedUp(Result):
+    reached: Reached
 
 
 @dataclass(frozen=True)
@@ -56,11 +73,12 @@ class Spoke(Result):
 @dataclass(frozen=True)
 class Summarised(Result):
     summary: Summary | None  # None when there was no money to write one
+    needs: tuple[Need, ...] = ()
 
 
 @dataclass(frozen=True)
 class Triaged(Result):
-    intent: Intent
+    meaning: Meaning
 
 
 @dataclass(frozen=True)
@@ -68,3 +86,4 @@ class Answered(Result):
     """A follow-up's answer, which is empty for a remark that needs none."""
 
     say: str
+    news: bool = False

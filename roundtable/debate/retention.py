@@ -26,6 +26,7 @@ def expire_sources(debate: Debate) -> None:
     debate.readings = [reading.model_copy(update=expired) if reading.source else reading for reading in debate.readings]
     debate.setup = debate.setup.model_copy(update={"attachments": ()})
     debate.unread = []
+    debate.sealed = [reply.model_copy(update={"attachments": ()}) for reply in debate.sealed]
     for waiting in debate.inbox:
         waiting.reply = waiting.reply.model_copy(update={"attachments": ()})
     debate.transcript = [

@@ -8,6 +8,7 @@ OnSplit = Literal["escalate", "majority", "cautious"]
 Outcome = Literal["decision", "conditions", "ranking"]
 OutputMode = Literal["transcript", "synthesis", "both"]
 
+COMPANY = "company.md"  # the source that holds a company profile
 MAX_QUESTION_CHARS = 4_000
 MAX_REPLY_CHARS = 4_000
 MAX_REPLIES = 100

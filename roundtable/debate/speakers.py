@@ -4,14 +4,14 @@ from zlib import crc32
 
 from rapidfuzz import fuzz
 
-from roundtable.debate import facts, voting
+from roundtable.debate import facts, options, voting
 from roundtable.debate.effects import Fold, Speak
 from roundtable.debate.intents import mentioned
 from roundtable.debate.keywords import keywords
-from roundtable.debate.results import Spoke
+from roundtable.debate.results import Framed, Spoke
 from roundtable.debate.stages import Ballot, Speaking
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Framing, Score, Speech, Task, Turn
+from roundtable.debate.transcript import Score, Speech, Task, Turn
 
 PER_KEYWORD, MAX_KEYWORDS = 1.0, 3
 PER_SILENT_TURN = 0.5
@@ -23,9 +23,9 @@ REPEATS = 92  # similarity, out of 100, from which a turn only repeats an earlie
 FOLD_AT, FOLD_KEEPS = 32, 6
 
 
-def seat(debate: Debate, framing: Framing) -> None:
+def seat(debate: Debate, framed: Framed) -> None:
     """Picks that the moderator got wrong are made up from the pool, and one of them opposes."""
-    rules = debate.setup.format
+    rules, framing = debate.setup.format, framed.framing
     pool = {persona.id: persona for persona in rules.pool}
     preferred = dict.fromkeys(name for name in (framing.opponent, *framing.picked, *pool) if name in pool)
     seated = list(preferred)[: rules.picks]
@@ -33,12 +33,16 @@ def seat(debate: Debate, framing: Framing) -> None:
     opponent = framing.opponent if framing.opponent in picked else picked[-1] if picked else ""
     debate.framing = framing.model_copy(update={"picked": tuple(picked), "opponent": opponent})
     debate.panel = [*rules.panel, *(pool[name] for name in picked)]
+    debate.unseated = [persona.name for persona in rules.pool if persona.id not in picked]
+    debate.all_options = [option.model_copy() for option in framed.options]
     debate.setup = debate.setup.model_copy(update={"format": rules.model_copy(update={"pool": ()})})
 
 
 def call(debate: Debate, persona: str, task: Task, ranked: tuple[Score, ...] = (), *, leads: bool = False) -> Speak:
     own_model = debate.persona(persona).model != debate.setup.format.moderator.model
-    return Speak(persona=persona, task=task, scores=ranked, leads=leads, own_model=own_model)
+    return Speak(
+        persona=persona, task=task, knew=len(debate.all_options), scores=ranked, leads=leads, own_model=own_model
+    )
 
 
 def next_speaker(debate: Debate, waiting: list[str]) -> Speak | None:
@@ -47,6 +51,9 @@ def next_speaker(debate: Debate, waiting: list[str]) -> Speak | None:
     if voting.challenge_owed(debate) and (waiting or debate.round >= debate.last_round):
         ranked = scores(debate, waiting or debate.seats)
         return call(debate, debate.framing.opponent or ranked[0].persona, "challenge", ranked)
+    if not waiting and debate.round >= debate.last_round and options.unweighed(debate):  # no round is left for it
+        ranked = scores(debate, debate.seats)
+        return call(debate, ranked[0].persona, "weigh", ranked)
     ranked = scores(debate, waiting)
     return call(debate, ranked[0].persona, "round", ranked) if ranked else None
 
@@ -57,11 +64,14 @@ def fold(debate: Debate) -> Fold | None:
 
 
 def record(debate: Debate, called: Speak, result: Spoke) -> None:
-    speech, stage = result.speech, debate.stage
-    vote = speech.vote if speech.vote in debate.options else ""
-    say = "" if called.task == "round" and _repeats(debate, called.persona, speech, vote) else speech.say
+    speech, stage, knew_all = result.speech, debate.stage, called.knew == len(debate.all_options)
+    if called.task == "ballot":
+        speech = speech.model_copy(update={"proposes": "", "rules_out": ""})
+    speech = options.follow_turn(debate, called.persona, speech, blind=called.task == "opening")
+    repeats = called.task == "round" and not speech.proposes and _repeats(debate, called.persona, speech)
     turn = Turn(
-        **{**dict(speech), "say": say, "vote": vote},
+        **{**dict(speech), "say": "" if repeats else speech.say},
+        knew=len(debate.all_options) if knew_all else called.knew,
         id=len(debate.turns) + 1,
         persona=called.persona,
         round=debate.round,
@@ -77,8 +87,8 @@ def record(debate: Debate, called: Speak, result: Spoke) -> None:
         stage.waiting = [persona for persona in stage.waiting if persona != called.persona]
 
 
-def _repeats(debate: Debate, persona: str, speech: Speech, vote: str) -> bool:
-    own = [turn for turn in debate.spoken if turn.persona == persona][-3:]
+def _repeats(debate: Debate, persona: str, speech: Speech) -> bool:
+    vote, own = speech.vote, [turn for turn in debate.spoken if turn.persona == persona][-3:]
     cited = {claim.source for turn in own for claim in turn.claims}
     if vote not in ("", voting.latest_votes(debate).get(persona)) or {c.source for c in speech.claims} - cited - {""}:
         return False

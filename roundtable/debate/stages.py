@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from roundtable.debate.brief import Brief
+from roundtable.debate.brief import Brief, Summary
+from roundtable.debate.transcript import Need
 
 
 class Stage(BaseModel):
@@ -53,6 +54,14 @@ class Reading(Shown):
     name: Literal["reading"] = "reading"
 
 
+class Unreadable(Stage):
+    """None of the question's evidence could be read, so nothing is spent until people say what to do."""
+
+    name: Literal["unreadable"] = "unreadable"
+    heard: int
+    go_on: bool = False
+
+
 class Framing(Stage):
     name: Literal["framing"] = "framing"
 
@@ -65,8 +74,21 @@ class Round(Speaking):
     name: Literal["round"] = "round"
 
 
+class Gathering(Stage):
+    """The moderator merges what the personas need to know into a few questions, or none."""
+
+    name: Literal["gathering"] = "gathering"
+    needs: tuple[Need, ...] | None = None
+
+
 class Asking(Interval):
+    """It lasts for as long as anyone invited is awaited, and otherwise for the short wait."""
+
     name: Literal["asking"] = "asking"
+    invited_before: int = 0  # invitations up to this id belong to an earlier wait
+    asked_for_time: bool = False
+    heard: int = 0  # the debate's `revision` when it began
+    summary: Summary | None = None  # the brief that prompted it, which stands if nobody adds anything
 
 
 class Gap(Interval):
@@ -80,11 +102,13 @@ class LastCall(Interval):
 class Ballot(AllAtOnce):
     name: Literal["ballot"] = "ballot"
     heard: int  # the debate's `revision` when it began
+    knew: int  # and how many options there had been
 
 
 class Writing(Shown):
     name: Literal["writing"] = "writing"
     draft: Brief | None = None
+    needs: tuple[Need, ...] = ()  # what the moderator would ask the team first
 
 
 class Finished(Stage):
@@ -101,7 +125,7 @@ class Erased(Stage):
 
 
 AnyStage = Annotated[
-    Entering | Reading | Framing | Openings | Round | Asking | Gap | LastCall | Ballot | Writing | Finished | Reopening
-    | Erased,
+    Entering | Reading | Unreadable | Framing | Openings | Round | Gathering | Asking | Gap | LastCall | Ballot
+    | Writing | Finished | Reopening | Erased,
     Field(discriminator="name"),
 ]  # fmt: skip

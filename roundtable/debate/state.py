@@ -6,13 +6,16 @@ from pydantic import BaseModel, Field
 
 from roundtable.debate import stages
 from roundtable.debate.brief import Brief, Decision
+from roundtable.debate.commands import Actor
 from roundtable.debate.effects import AnyEffect, Call, Triage
 from roundtable.debate.facts import Fact, Refused, Why
+from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
 from roundtable.debate.transcript import (
     FollowUp,
     Framing,
-    Intent,
+    Meaning,
+    Option,
     Point,
     Question,
     Reading,
@@ -59,14 +62,16 @@ class Run(BaseModel):
     progress_at: float = 0
     reballots: int = 0
     rewrites: int = 0
+    overtaken: tuple[str, ...] = ()  # each time that the moderator found the count overtaken, by what
     spare: Brief | None = None  # a draft that a late point overtook, in case there is no money for another
 
 
 class Waiting(BaseModel):
-    """A reply in the inbox. `intent` is None until triage gives it."""
+    """A reply in the inbox. `meaning` is None until triage gives it."""
 
     reply: Reply
-    intent: Intent | None = None
+    meaning: Meaning | None = None
+    sure: bool = False  # it is a point, whatever else triage finds
     told: bool = False  # its author knows that it waits for the debate to be resumed
 
 
@@ -85,6 +90,7 @@ class Debate(BaseModel):
     now: float = 0  # when the latest event was applied
     active_at: float = 0  # when it last ran or a person last did something; retention counts from here
     cost_usd: float = 0
+    zone: str = "UTC"  # the first decider's
     closed: bool = False  # its thread is gone
 
     stage: stages.AnyStage = stages.Entering()
@@ -93,14 +99,19 @@ class Debate(BaseModel):
     work: Work[AnyEffect] = Work[AnyEffect]()
 
     framing: Framing = Framing()
+    all_options: list[Option] = []
     panel: list[Persona] = []
+    unseated: list[str] = []  # the names of those who could have sat
     unread: list[Unread] = []
     readings: list[Reading] = []
     recalled: list[Recollection] = []
     transcript: list[Annotated[Turn | Point, Field(discriminator="type")]] = []
     folded: int = 0  # turns with an id below this are in `digest`
     digest: str = ""
+    gathered: int = -1  # the last round whose needs were gathered
     questions: list[Question] = []
+    invitations: list[Invitation] = []
+    sealed: list[Reply] = []  # private answers that nobody may see yet
 
     inbox: list[Waiting] = []
     replies: dict[str, Handled] = {}
@@ -108,6 +119,8 @@ class Debate(BaseModel):
 
     briefs: list[Brief] = []
     follow_ups: list[FollowUp] = []
+    superseded_by: str = ""  # a later debate
+    replaced: str = ""  # an earlier one
 
     facts: list[Any] = Field(default=[], exclude=True)  # those of the event being applied
 
@@ -149,6 +162,34 @@ class Debate(BaseModel):
         return self.status in ("waiting", "running")
 
     @property
+    def wants_slot(self) -> bool:
+        """A debate that waits for people holds no slot and no money."""
+        waits = isinstance(self.stage, stages.Asking | stages.Unreadable) and not self.run.addressed
+        return self.live and not waits
+
+    @property
+    def hurried(self) -> bool:
+        return bool(self.run.cut_short) or self.wrapped_by is not None
+
+    @property
+    def awaited(self) -> list[str]:
+        return [invitation.user for invitation in self.invitations if invitation.awaited]
+
+    @property
+    def may_invite(self) -> bool:
+        return not (self.setup.private or self.closed)
+
+    @property
+    def objections(self) -> list[Point]:
+        return [point for point in self.points if point.objects]
+
+    @property
+    def news(self) -> list[Point]:
+        """What bears on the decision, and the latest brief has not heard."""
+        since = [point for point in self.points if self.briefs and point.after == len(self.briefs)]
+        return [point for point in since if not (point.objects or point.retracted)]
+
+    @property
     def model_busy(self) -> bool:
         return any(call.waits for call in self.work.of(Call))
 
@@ -163,7 +204,11 @@ class Debate(BaseModel):
 
     @property
     def standing(self) -> Brief | None:
-        """The latest approved brief. Anyone can reopen a debate, so its decision stands until another is approved."""
+        """Anyone can reopen a debate, so a decision stands until another is approved, here or in a later debate."""
+        return None if self.superseded_by else self.last_approved
+
+    @property
+    def last_approved(self) -> Brief | None:
         return next((brief for brief in reversed(self.briefs) if brief.decision and brief.decision.approved), None)
 
     @property
@@ -193,14 +238,25 @@ class Debate(BaseModel):
     @property
     def open_questions(self) -> list[Question]:
         answered = {number for point in self.points for number in point.answers}
+        answered |= {number for brief in self.briefs for number in brief.summary.settled}
         return [question for question in self.questions if question.number not in answered]
 
     @property
     def options(self) -> dict[str, str]:
-        return {option.letter: option.label for option in self.framing.options}
+        """The label of every option that there has been."""
+        return {option.letter: option.label for option in self.all_options}
+
+    @property
+    def open_options(self) -> dict[str, str]:
+        return {option.letter: option.label for option in self.all_options if option.open}
 
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in (*self.panel, self.setup.format.moderator) if persona.id == persona_id)
+
+    def first_time(self, by: Actor) -> bool:
+        """For a command that would otherwise count again if it were delivered again."""
+        key = f"{by.user} {by.at}"
+        return key not in self.replies and bool(self.replies.setdefault(key, Handled(became="request")))
 
     def tell(self, fact: Fact) -> None:
         self.facts.append(fact)

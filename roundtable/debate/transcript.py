@@ -1,25 +1,43 @@
 """What is said in a debate, by personas and by people."""
 
+from string import ascii_uppercase
 from typing import Literal
+
+from pydantic import BaseModel
 
 from roundtable.debate.setup import Attachment, Frozen
 
-LETTERS = "ABCDE"
+LETTERS = ascii_uppercase
+MAX_OPEN = 6  # options on a ballot
 
-Task = Literal["opening", "round", "challenge", "addressed", "ballot"]
-Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "aside"]
+Task = Literal["opening", "round", "challenge", "addressed", "weigh", "ballot"]
+Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "wait", "nobody_knows", "invite", "retract", "aside"]
+Via = Literal["thread", "form", "private"]
 Grade = Literal["sourced", "calculated", "estimate", "opinion"]
 
 
-class Option(Frozen):
+class Option(BaseModel):
+    """Framing names the first ones. Any other is added by a person, in a reply, or by a persona."""
+
     letter: str
     label: str
+    round: int = -2  # in which it was added
+    user: str = ""  # also set for one that the asker named
+    name: str = ""
+    reply: str = ""
+    persona: str = ""
+    ruled_out_by: str = ""  # a persona
+    withdrawn: bool = False
+
+    @property
+    def open(self) -> bool:
+        """The panel cannot remove a person's option."""
+        return not self.withdrawn and (bool(self.user) or not self.ruled_out_by)
 
 
 class Framing(Frozen):
-    """The moderator's first call. It has no options when the outcome is a ranking or the model wrote prose."""
+    """The moderator's first call, apart from the options."""
 
-    options: tuple[Option, ...] = ()
     safest_first: tuple[str, ...] = ()
     language: str = ""
     picked: tuple[str, ...] = ()
@@ -44,6 +62,7 @@ class Reading(Frozen):
     problems: tuple[str, ...] = ()
     reply: str = ""  # the one that brought it, unless the question did
     in_prompt: bool = False  # otherwise it is too long, and personas reach it through search
+    by_model: bool = False  # a picture or a scan, which a model transcribed
     expired: bool = False  # it was read, and its text is past its retention
 
 
@@ -69,6 +88,7 @@ class Claim(Frozen):
     source: str = ""
     grade: Grade = "opinion"
     link: str = ""
+    working: str = ""
 
 
 class Speech(Frozen):
@@ -76,8 +96,11 @@ class Speech(Frozen):
 
     say: str = ""
     vote: str = ""
+    abstains: bool = False
     because: str = ""
     ask: str = ""
+    proposes: str = ""  # a new option: its label or, in a turn, the letter that it was given
+    rules_out: str = ""
     claims: tuple[Claim, ...] = ()
     findings: tuple[Passage, ...] = ()
 
@@ -103,6 +126,7 @@ class Turn(Speech):
     persona: str
     round: int
     task: Task
+    knew: int  # how many options there had been when it was called
     scores: tuple[Score, ...] = ()
     failure: str = ""
 
@@ -113,7 +137,7 @@ class Turn(Speech):
 
 
 class Reply(Frozen):
-    """What a person wrote in the debate's thread. `at` orders replies, and `edited` the wordings of one."""
+    """What a person wrote. `at` orders replies, and `edited` the wordings of one."""
 
     id: str
     at: float
@@ -121,16 +145,30 @@ class Reply(Frozen):
     text: str
     name: str = ""
     edited: float = 0
+    via: Via = "thread"
     to_bot: bool = False
+    mentions: tuple[str, ...] = ()
+    choice: str = ""  # the option that they would choose, when they were asked
     attachments: tuple[Attachment, ...] = ()
 
 
-class Point(Frozen):
+class Meaning(Frozen):
+    """What a reply is for. `answers` has the numbers of the panel's questions, and is None when that is not known."""
+
+    intent: Intent
+    option: str = ""
+    objects: bool = False
+    answers: tuple[int, ...] | None = None
+    question: str = ""  # for the people to invite
+
+
+class Point(BaseModel):
     """A reply that bears on the decision. Deleting the reply empties `text`, and the entry keeps its number."""
 
     type: Literal["point"] = "point"
     number: int
     reply: str
+    via: Via = "thread"
     at: float
     user: str
     name: str
@@ -138,17 +176,26 @@ class Point(Frozen):
     round: int
     after: int = 0  # the version of the brief that it came after
     answers: tuple[int, ...] = ()  # the panel's questions, by number
+    option: str = ""
+    objects: bool = False
+    retracted: bool = False
+    choice: str = ""
 
     @property
     def address(self) -> str:
         return f"reply {self.number}"
 
 
-class Question(Frozen):
-    """What the panel asked the team."""
+class Need(Frozen):
+    """A fact that the panel wants, and who would be likely to know it."""
 
-    number: int
     text: str
+    who: str = ""
+
+
+class Question(Need):
+    number: int
+    asking: int  # questions that were put together share this
 
 
 class FollowUp(Frozen):

@@ -5,6 +5,7 @@ Nothing here reads what a model wrote, only the fields it filled.
 
 from collections import Counter
 
+from roundtable.debate import options
 from roundtable.debate.brief import Basis, Dissent, Move, Tally
 from roundtable.debate.state import Debate
 
@@ -18,6 +19,14 @@ def blind_votes(debate: Debate) -> dict[str, str]:
 def latest_votes(debate: Debate) -> dict[str, str]:
     """Each persona's last stated vote, which stands if its ballot fails: an outage must not erase a minority."""
     return {turn.persona: turn.vote for turn in debate.turns if turn.vote}
+
+
+def final_votes(debate: Debate) -> dict[str, str]:
+    """The last votes that count, an abstention as "". One cast before an open option existed does not."""
+    needed = max((n for n, option in enumerate(debate.all_options, 1) if option.open), default=0)
+    last = {turn.persona: turn for turn in debate.turns if turn.vote or turn.abstains}
+    valid = ("", *debate.open_options)
+    return {persona: turn.vote for persona, turn in last.items() if turn.knew >= needed and turn.vote in valid}
 
 
 def unanimous(votes: dict[str, str]) -> bool:
@@ -42,7 +51,8 @@ def moves(debate: Debate) -> list[Move]:
 
 
 def count(debate: Debate) -> Tally:
-    final = latest_votes(debate)
+    ballots = final_votes(debate)
+    final = {persona: vote for persona, vote in ballots.items() if vote}
     basis, option = _verdict(debate, final)
     others = [letter for letter, _ in Counter(final.values()).most_common() if letter != option]
     last_words = {turn.persona: turn.say for turn in debate.turns if turn.say}
@@ -52,11 +62,12 @@ def count(debate: Debate) -> Tally:
         runner_up=others[0] if option and others else "",
         blind=blind_votes(debate),
         final=final,
+        abstained=tuple(persona for persona, vote in ballots.items() if not vote),
         moves=tuple(moves(debate)),
         dissent=tuple(
             Dissent(persona=persona, vote=vote, say=last_words.get(persona, ""))
             for persona, vote in final.items()
-            if vote != option and basis != "conditions"
+            if vote != option and basis not in ("conditions", "no_vote")
         ),
     )
 
@@ -65,7 +76,7 @@ def another_round(debate: Debate) -> bool:
     rules = debate.setup.format
     if debate.round >= debate.last_round:
         return False
-    if debate.round < rules.min_rounds or challenge_owed(debate):
+    if debate.round < rules.min_rounds or challenge_owed(debate) or options.unargued(debate):
         return True
     if any(point.round == debate.round for point in debate.points):
         return True
@@ -93,9 +104,11 @@ def _verdict(debate: Debate, votes: dict[str, str]) -> tuple[Basis, str]:
     rules = debate.setup.format
     if rules.outcome != "decision":
         return rules.outcome, ""
-    if not votes:
+    if len(votes) * 2 <= len(debate.panel):
         return "no_vote", ""
     (leader, most), *rest = Counter(votes.values()).most_common()
+    if len(debate.run.overtaken) > 1 or (debate.run.overtaken and debate.hurried):
+        return "split", ""  # a second ballot did not settle it, so a person must
     if most / len(votes) >= (1 if rules.on_split == "cautious" else RECOMMENDS):
         return "agreed", leader
     safety = debate.framing.safest_first

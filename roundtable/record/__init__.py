@@ -1,126 +1,50 @@
-"""The public record of a debate. Fields are only ever added; `version` changes if a meaning must."""
+"""A debate as its public record."""
 
-from datetime import UTC, datetime
-from typing import Literal
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
 
-from pydantic import BaseModel, ConfigDict
-
-from roundtable.debate import voting
-from roundtable.debate.brief import Basis
+from roundtable.debate import approval, voting
 from roundtable.debate.brief import Brief as StoredBrief
+from roundtable.debate.people import Invitation
 from roundtable.debate.setup import OutputMode
-from roundtable.debate.state import Debate, Status
-from roundtable.debate.transcript import Grade, Point, Turn
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Claim, Point, Turn
 from roundtable.record import wording
+from roundtable.record.shape import (
+    Brief,
+    Comparison,
+    Deadline,
+    Decision,
+    Dissent,
+    Entry,
+    Evidence,
+    Move,
+    Objection,
+    Panelist,
+    Part,
+    Record,
+    Source,
+    Step,
+    Superseded,
+    TeamInput,
+    Votes,
+)
 
-
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Panelist(Part):
-    id: str
-    name: str
-    model: str
-
-
-class Source(Part):
-    name: str
-    read: bool
-    problems: list[str]
-
-
-class Evidence(Part):
-    claim: str
-    source: str | None
-    grade: Grade
-
-
-class Entry(Part):
-    """A persona's turn or a person's reply. `speaker` is a persona's id or a Slack user id."""
-
-    kind: Literal["turn", "reply"]
-    speaker: str
-    name: str
-    round: int
-    text: str
-    vote: str | None = None
-    evidence: list[Evidence] = []
-
-
-class Move(Part):
-    persona: str
-    before: str
-    after: str
-    because: str | None
-
-
-class Votes(Part):
-    blind: dict[str, str]
-    final: dict[str, str]
-    moves: list[Move]
-
-
-class Dissent(Part):
-    persona: str
-    vote: str
-    text: str
-
-
-class Decision(Part):
-    """What people decided."""
-
-    approved: bool
-    option: str | None
-    text: str
-    by: list[str]
-    at: datetime
-    review_at: datetime | None
-    turned_out: str | None
-
-
-class Brief(Part):
-    """What the panel concluded. A split has a `leading` option at most, and none `recommended`."""
-
-    version: int
-    basis: Basis
-    recommended: str | None
-    leading: str | None
-    caveats: list[str]
-    headline: str
-    difference: str
-    reasons: list[str]
-    dissent: list[Dissent]
-    missing_fact: str
-    choose_otherwise_if: list[str]
-    assumptions: list[str]
-    open_points: list[str]
-    extra: str
-
-
-class Superseded(Part):
-    brief: Brief
-    decision: Decision | None
-
-
-class Record(Part):
-    version: int = 1
-    id: str
-    question: str
-    status: Status
-    reason: str | None  # why it failed or was stopped
-    created_at: datetime
-    channel: str | None
-    format: str
-    options: dict[str, str]
-    panel: list[Panelist]
-    sources: list[Source]
-    transcript: list[Entry]
-    votes: Votes
-    brief: Brief | None
-    decision: Decision | None
-    superseded: list[Superseded]
-    cost_usd: float
+__all__ = [
+    "Brief",
+    "Decision",
+    "Dissent",
+    "Entry",
+    "Evidence",
+    "Move",
+    "Panelist",
+    "Part",
+    "Record",
+    "Source",
+    "Superseded",
+    "Votes",
+    "record_of",
+]
 
 
 def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
@@ -137,11 +61,15 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         format=debate.setup.format.name,
         options=debate.options,
         panel=[Panelist(id=persona.id, name=persona.name, model=persona.model) for persona in debate.panel],
-        sources=[Source(name=r.name, read=bool(r.source), problems=wording.problems(r)) for r in debate.readings],
+        sources=[
+            Source(name=r.name, read=bool(r.source), problems=wording.problems(r), by_model=r.by_model)
+            for r in debate.readings
+        ],
         transcript=[] if mode == "synthesis" else [_entry(debate, entry) for entry in entries],
         votes=Votes(
             blind=count.blind,
             final=count.final,
+            abstained=list(count.abstained),
             moves=[
                 Move(persona=m.persona, before=m.before, after=m.after, because=m.because or None) for m in count.moves
             ],
@@ -150,7 +78,36 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         decision=_decision(latest) if latest else None,
         superseded=[Superseded(brief=_brief(debate, old), decision=_decision(old)) for old in debate.briefs[:-1]],
         cost_usd=debate.cost_usd,
+        standing=_decision(debate.standing) if debate.standing else None,
+        superseded_by=debate.superseded_by or None,
+        added_by={o.letter: o.persona or o.user for o in debate.all_options if o.persona or o.reply},
+        objections=_objections(debate),
+        team_input=[_team_input(debate, each) for each in {each.user: each for each in debate.invitations}.values()],
     )
+
+
+def _objections(debate: Debate) -> list[Objection]:
+    found = [Objection(user=point.user, name=point.name, text=point.text) for point in debate.objections]
+    for brief in debate.briefs[-1:]:
+        explained = {*(each.user for each in found), *(brief.decision.by if brief.decision else ())}
+        against = [user for user, mark in approval.stances(brief).items() if mark.choice == "reject"]
+        found += [Objection(user=user, name="", text="") for user in against if user not in explained]
+    return found
+
+
+def _team_input(debate: Debate, invited: Invitation) -> TeamInput:
+    points = [point for point in debate.points if point.user == invited.user]
+    return TeamInput(
+        user=invited.user,
+        name=invited.reached.name,
+        status="awaited" if invited.state == "checking" else invited.state,
+        answers=[point.text for point in points],
+        choice=next((point.choice for point in reversed(points) if point.choice), None),
+    )
+
+
+def _evidence(claims: Iterable[Claim]) -> list[Evidence]:
+    return [Evidence(claim=c.text, source=c.source or None, grade=c.grade, working=c.working or None) for c in claims]
 
 
 def _entry(debate: Debate, entry: Turn | Point) -> Entry:
@@ -163,7 +120,7 @@ def _entry(debate: Debate, entry: Turn | Point) -> Entry:
         round=entry.round,
         text=entry.say,
         vote=entry.vote or None,
-        evidence=[Evidence(claim=claim.text, source=claim.source or None, grade=claim.grade) for claim in entry.claims],
+        evidence=_evidence(entry.claims),
     )
 
 
@@ -182,8 +139,19 @@ def _brief(debate: Debate, brief: StoredBrief) -> Brief:
         missing_fact=summary.missing_fact,
         choose_otherwise_if=list(summary.otherwise),
         assumptions=wording.assumptions(brief),
-        open_points=[p.text for p in debate.points if p.round <= brief.rounds and p.number not in summary.answered],
+        open_points=[
+            p.text
+            for p in debate.points
+            if p.round <= brief.rounds and p.number not in summary.answered and not p.objects
+        ],
         extra=summary.extra,
+        deadline=Deadline(text=summary.deadline, day=_day(summary.deadline_on)) if summary.deadline else None,
+        comparison=Comparison(columns=list(summary.columns), rows=[list(row.cells) for row in summary.rows])
+        if summary.rows
+        else None,
+        steps=[Step(text=step.text, role=step.role or None, due=_day(step.due)) for step in summary.steps],
+        team_said=list(summary.team),
+        evidence=_evidence(summary.claims),
     )
 
 
@@ -199,7 +167,20 @@ def _decision(brief: StoredBrief) -> Decision | None:
         at=_time(decision.at),
         review_at=_time(brief.review_at) if brief.review_at else None,
         turned_out=brief.turned_out or None,
+        statement=decision.statement,
+        proposed=approval.proposed_statement(brief, decision.text) if brief.wordings else decision.statement,
+        version=brief.version,
+        review_on=_day(brief.review_on) or (_time(brief.review_at).date() if brief.review_at else None),
+        steps=[
+            Step(text=task.text, role=task.role or None, due=_day(task.due), owner=task.owner or None, state=task.state)
+            for task in brief.tasks
+            if decision.approved
+        ],
     )
+
+
+def _day(day: str) -> date | None:
+    return date.fromisoformat(day) if day else None
 
 
 def _time(seconds: float) -> datetime:

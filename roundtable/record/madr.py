@@ -12,9 +12,12 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|~#$&]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?=\s
 
 
 def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
-    deciders = [name_of(user) or user for user in record.decision.by] if record.decision else []
+    decision = record.standing or record.decision
     return TEMPLATE.render(
-        record=record, deciders=deciders, names={persona.id: f"{persona.name} (AI)" for persona in record.panel}
+        record=record,
+        decision=decision,
+        person=lambda user: name_of(user) or user,
+        names={persona.id: f"{persona.name} (AI)" for persona in record.panel},
     )
 
 

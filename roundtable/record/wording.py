@@ -1,42 +1,38 @@
 """The sentences for what the rules know only by kind. Slack, the prompts and the record all use these."""
 
 from collections.abc import Iterable
+from typing import assert_never
 
 from roundtable.debate.brakes import STALLED_MINUTES
 from roundtable.debate.brief import Brief, Caveat
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Reading
+from roundtable.record.language import Language
 
-CAVEATS = {
-    "money": "Cut short: the budget ran out.",
-    "time": "Cut short: the time limit ran out.",
-    "wrapped_up": "Wrapped up early: the votes are the last ones stated.",
-    "decided_early": "People decided before the panel had finished.",
-    "missing": "{about} is missing: it never gave an answer.",
-    "no_ballot": "{about} cast no vote, and is not in the count.",
-    "failed_turns": "{about} failed to answer {count} of {of} times.",
-    "untested": "The agreement is untested: nobody argued against it.",
-    "no_vote": "No counted vote: this is a summary, not a recommendation.",
-    "unread": "Not read: {about}.",
-    "partly_read": "Read only in part: {about}.",
-    "stored": "{about}",
-}
+ENGLISH = Language()
 CAUSES = {
     "": "",
     "stalled": f"Nothing moved for {STALLED_MINUTES} minutes.",
     "too_slow": "Nobody had spoken within the limit of {minutes:g} minutes.",
     "nobody_opened": "No persona could answer.",
 }
-TURNED_OUT = {"well": "It went well", "mixed": "Mixed", "badly": "It went badly"}
 EXPIRED = "its text was erased after retention_days"
 
 
-def caveats(found: Iterable[Caveat]) -> list[str]:
-    return [CAVEATS[caveat.kind].format(**dict(caveat)) for caveat in found]
+def turned_out(_: Language) -> dict[str, str]:
+    return {"well": _("It went well"), "mixed": _("Mixed"), "badly": _("It went badly")}
 
 
-def assumptions(brief: Brief) -> list[str]:
-    return [*(f"Nobody answered: {question}" for question in brief.unanswered), *brief.summary.assumptions]
+TURNED_OUT = turned_out(ENGLISH)
+
+
+def caveats(found: Iterable[Caveat], _: Language = ENGLISH) -> list[str]:
+    return [_caveat(caveat, _) for caveat in found]
+
+
+def assumptions(brief: Brief, _: Language = ENGLISH) -> list[str]:
+    silences = [_("Nobody answered: {question}", question=question) for question in brief.unanswered]
+    return [*silences, *brief.summary.assumptions]
 
 
 def reason(debate: Debate) -> str:
@@ -47,3 +43,40 @@ def reason(debate: Debate) -> str:
 
 def problems(reading: Reading) -> list[str]:
     return [EXPIRED] if reading.expired else list(reading.problems)
+
+
+def _caveat(caveat: Caveat, _: Language) -> str:
+    about, count, of = caveat.about, caveat.count, caveat.of
+    match caveat.kind:
+        case "money":
+            return _("Cut short: the budget ran out.")
+        case "time":
+            return _("Cut short: the time limit ran out.")
+        case "wrapped_up":
+            return _("Wrapped up early: the votes are the last ones stated.")
+        case "decided_early":
+            return _("People decided before the panel had finished.")
+        case "missing":
+            return _("{persona} is missing: it never gave an answer.", persona=about)
+        case "no_ballot":
+            return _("{persona} cast no vote, and is not in the count.", persona=about)
+        case "failed_turns":
+            return _("{persona} failed to answer {count} of {of} times.", persona=about, count=count, of=of)
+        case "untested":
+            return _("The agreement is untested: nobody argued against it.")
+        case "no_vote":
+            return _("No counted vote: this is a summary, not a recommendation.")
+        case "too_few":
+            return _("Only {count} of {of} seats voted: this is a summary, not a recommendation.", count=count, of=of)
+        case "unvoted":
+            return _("An option was added too late for the ballot, so earlier votes are not counted.")
+        case "overtaken":
+            return _("The vote does not settle this: {fact}", fact=about)
+        case "unread":
+            return _("Not read: {names}.", names=about)
+        case "partly_read":
+            return _("Read only in part: {names}.", names=about)
+        case "stored":
+            return about
+        case _:
+            assert_never(caveat.kind)

@@ -1,21 +1,28 @@
 """What people do in Slack as commands, whether it came from a listener or from rereading the thread."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from roundtable.debate import commands
 from roundtable.debate.intents import intent_of
 from roundtable.debate.transcript import LETTERS, Reply
 from roundtable.slack.attachments import attachments_of
-from roundtable.slack.brief import NUMBERS
 from roundtable.slack.client import Slack
 from roundtable.slack.text import readable
+from roundtable.slack.views.brief import NUMBERS
 from roundtable.text import one_line
 
 FROM_PEOPLE = (None, "thread_broadcast", "file_share", "me_message")
 APPROVE = ("white_check_mark", "heavy_check_mark", "+1", "thumbsup")
 REJECT = ("x", "-1", "thumbsdown")
-OPEN_TO_ALL = ("stop", "pause", "resume", "wrap_up", "carry_on")  # so Slack need not be asked who pressed
+OPEN_TO_ALL = (
+    "stop",
+    "pause",
+    "resume",
+    "wrap_up",
+    "carry_on",
+    "wait_longer",
+)  # so Slack need not be asked who pressed
 
 
 def from_a_person(message: dict[str, Any]) -> bool:
@@ -40,6 +47,7 @@ def reply_of(slack: Slack, message: dict[str, Any]) -> Reply:
         text=text,
         edited=float(message.get("edited", {}).get("ts", 0)),
         to_bot=rest != markup,
+        mentions=tuple(dict.fromkeys(re.findall(r"<@([UW]\w+)", rest))),
         attachments=attachments_of(message),
     )
 
@@ -69,8 +77,21 @@ def button_command(by: commands.Actor, version: int, action: str, value: str) ->
             return commands.Agree(by, version, value)
         case "withdraw":
             return commands.Withdraw(by, version)
-        case "review":
-            return commands.SetReview(by, version, float(value) if value else None)
+        case "wait_longer":
+            return commands.WaitLonger(by)
+        case "decline":
+            return commands.Decline(by)
+        case "retract":
+            return commands.Retract(by)
+        case "reconsider":
+            return commands.Reconsider(by)
+        case "replace":
+            return commands.Replace(by, version, value == "yes")
+        case "done" | "undo" | "decline_step":
+            state: Literal["open", "done", "declined"] = (
+                "done" if action == "done" else "open" if action == "undo" else "declined"
+            )
+            return commands.Report(by, version, int(value), state)
         case "turned_out":
             return commands.Review(by, version, value)
     raise LookupError(action)

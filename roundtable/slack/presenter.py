@@ -9,12 +9,14 @@ from roundtable.debate.results import Failed, Result
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Intent
 from roundtable.record import wording
-from roundtable.slack import views, whispers
+from roundtable.slack import views
 from roundtable.slack.thread import (
+    FORM,
     KEPT_TRUE,
     CardOverwritten,
     Deleted,
     Edit,
+    Kind,
     Post,
     React,
     Reconnected,
@@ -26,6 +28,7 @@ from roundtable.slack.thread import (
     SlackEvent,
     Thread,
 )
+from roundtable.slack.views import card, whispers
 
 RECEIPTS: dict[Intent, str] = {
     "steer": "eyes",
@@ -33,6 +36,10 @@ RECEIPTS: dict[Intent, str] = {
     "pause": "double_vertical_bar",
     "resume": "arrow_forward",
     "wrap_up": "checkered_flag",
+    "wait": "hourglass_flowing_sand",
+    "nobody_knows": "ok_hand",
+    "invite": "envelope",
+    "retract": "ok_hand",
 }
 IN_ORIGIN = ("origin_link", "origin_outcome")
 PANELS_WORDS = ("turn", "question")
@@ -80,7 +87,7 @@ def caught_up(thread: Thread) -> bool:
 
 def may_send(debate: Debate, thread: Thread, post: Post) -> bool:
     """Asked again by the worker at the last moment, so that only a turn already on the wire can follow a stop."""
-    if post not in thread.outbox or not _wanted(debate, thread, post):
+    if all(waiting.id != post.id for waiting in thread.outbox) or not _wanted(debate, thread, post):
         return False
     if post.kind in PANELS_WORDS:
         return debate.finished or (debate.live and not debate.listening)
@@ -91,15 +98,37 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
     place = thread.place
     match fact:
         case facts.Entered() if place.mention_ts:
-            thread.work.start(React(ts=place.mention_ts, emoji=RECEIPTS["steer"]))
+            _receipt(thread, place.mention_ts, "steer")
         case facts.Admitted() if not thread.card_ts and not thread.posts("card"):
             thread.queue("card")
         case facts.TurnTaken() if fact.turn.spoken:
             thread.queue("turn", fact.turn.id)
         case facts.TeamAsked():
-            thread.queue("question", fact.question)
+            thread.queue("question", fact.asking)
+        case facts.NothingReadable():
+            thread.queue("unreadable")
+        case facts.Invited() if fact.left_out:
+            thread.queue("left_out", fact.invitation)
+        case facts.Invited():
+            thread.queue("invitation", fact.invitation, to=fact.user)
+        case facts.NudgeDue():
+            thread.queue("nudge", fact.invitation, to=debate.invitations[fact.invitation - 1].user)
+        case facts.AnswerSealed():
+            _receipt(thread, fact.reply, "steer")
+        case facts.PointMade(point) if point.via == "thread":
+            _receipt(thread, point.reply, "steer")
+        case facts.PointMade(point):
+            thread.queue("point", point.number)
+        case facts.DeadlineNear():
+            thread.queue("deadline", fact.version)
+        case facts.TaskAssigned() if fact.owner != fact.by:
+            _about_task(debate, thread, "assigned", fact.task, fact.owner)
+        case facts.TaskDue():
+            _about_task(debate, thread, "overdue" if fact.overdue else "due", fact.task)
+        case facts.TaskReported(state="declined"):
+            _about_task(debate, thread, "declined", fact.task)
         case facts.ReplyHeard():
-            thread.work.start(React(ts=fact.reply, emoji=RECEIPTS[fact.intent]))
+            _receipt(thread, fact.reply, fact.intent)
         case facts.Braked() if thread.posts("card"):
             thread.queue("failed" if debate.status == "failed" else "stopped")
         case facts.Braked() if not thread.card_ts:
@@ -120,25 +149,45 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("whisper", text=whispers.text(debate, "closed"), user=fact.user)
         case facts.Requested():
             thread.queue("why" if fact.what == "why" else "export")
+        case facts.Refused(why="give_a_reason"):
+            thread.queue("give_a_reason", user=fact.user)
         case facts.Refused():
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), user=fact.user)
         case facts.Erased():
+            elsewhere = tuple((post.channel, post.ts) for post in thread.posted if post.channel)
             thread.outbox, thread.posted = [], []
             thread.work.pending.clear()
             thread.place = place.model_copy(update={"response_url": ""})
             if thread.card_ts:
                 # Whatever was on the wire must land first, or it would bring the controls back.
-                thread.work.start(Retire(at=debate.now + 1))
+                thread.work.start(Retire(at=debate.now + 1, elsewhere=elsewhere))
             if thread.card_ts and fact.user:
                 thread.queue("erased", user=fact.user if debate.closed else "")
 
 
+def _receipt(thread: Thread, reply: str, intent: Intent) -> None:
+    if not reply.startswith(FORM):
+        thread.work.start(React(ts=reply, emoji=RECEIPTS[intent]))
+
+
+def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int, owner: str = "") -> None:
+    if (brief := debate.standing) and brief.decision:
+        owner = owner or next(task.owner for task in brief.tasks if task.id == task_id)
+        to = owner if kind in ("assigned", "due") else brief.decision.by[0]
+        thread.queue(kind, brief.version, item=task_id, text=brief.decision.text, words=owner, to=to)
+
+
 def _announce(debate: Debate, thread: Thread) -> None:
-    """Each decision is told to the channel once. If it comes to stand again, its post says so."""
-    if (brief := debate.standing) and brief.decision and not debate.closed:
-        told = {(post.ref, post.text) for post in thread.posts("announcement")}
-        if (brief.version, brief.decision.text) not in told:
-            thread.queue("announcement", brief.version, text=brief.decision.text)
+    """Each decision is told to the channel once, and has one checklist. If it comes to stand again, so do they."""
+    if not ((brief := debate.standing) and (decision := brief.decision)) or debate.closed:
+        return
+    kinds: tuple[Kind, ...] = ("announcement", "checklist") if brief.tasks else ("announcement",)
+    for kind in kinds:
+        if not any((post.ref, post.text) == (brief.version, decision.text) for post in thread.posts(kind)):
+            thread.queue(kind, brief.version, text=decision.text)
+    for post in thread.posts("announcement"):
+        if views.is_current(debate, thread, post):
+            post.words = decision.statement
 
 
 def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:
@@ -156,7 +205,9 @@ def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Resul
             if not thread.work.retry(effect, result, now):
                 return _give_up(debate, thread, effect, result, now)
         case Send(), Sent():
-            _sent(debate, thread, effect.post.model_copy(update={"ts": result.ts, "shown": result.shown}))
+            post = next((post for post in thread.outbox if post.id == effect.post.id), effect.post)
+            post.ts, post.shown, post.channel = result.ts, result.shown, result.channel
+            _sent(debate, thread, post)
         case Edit(), Sent():
             for post in thread.posted:
                 if post.id == effect.post:
@@ -171,6 +222,8 @@ def _sent(debate: Debate, thread: Thread, post: Post) -> None:
     if post.kind == "card":
         thread.card_ts = post.ts
         thread.place = thread.place.model_copy(update={"response_url": ""})
+        if len(debate.setup.question) > card.QUESTION_CHARS:
+            thread.queue("whole_question")
         thread.queue("origin_link")
     if post.kind in ("card", "brief"):
         _reread(debate, thread)  # until now, the bot could not tell that replies and reactions to it were ours
@@ -187,10 +240,13 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
             if failure.cause == "gone":
                 _drop(thread, post.id)
                 return _deleted(thread, post.ts) if post.kind == "card" else commands.Tick()
-            if away:
+            if away and not post.to:
                 thread.work.start(effect, **later)
             else:
                 post.shown = views.of(debate, thread, post).digest()  # until the view next changes
+        case Send(post=post) if post.to:  # their direct messages are closed to us, so the thread must do
+            for waiting in thread.outbox:
+                waiting.to = "" if waiting.id == post.id else waiting.to
         case Send(post=post) if failure.cause == "gone" and not post.user and post.kind != "card":
             _drop(thread, post.id)
             return _deleted(thread, thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts)

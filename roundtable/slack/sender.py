@@ -19,7 +19,7 @@ from roundtable.slack.thread import Place, Post, Thread
 
 T = TypeVar("T")
 
-EVENT_TYPES = {"card": "card", "turn": "turn", "follow_up": "turn", "brief": "brief"}
+EVENT_TYPES = {"card": "card", "turn": "turn", "follow_up": "turn", "brief": "brief", "invitation": "invitation"}
 
 
 def deliver(content: Content, call: Callable[..., T]) -> T:
@@ -36,21 +36,21 @@ def deliver(content: Content, call: Callable[..., T]) -> T:
         return call(**plainest)
 
 
-def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
-    """Send a post, once. Returns its ts, if it has one, and the digest of what it shows."""
+def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str, str]:
+    """Send a post, once. Returns its ts, if it has one, the digest of what it shows, and its DM, if it went to one."""
     place, thread_ts = thread.place, _thread_of(thread, post)
     with translated():
         if post.kind == "export":
             name, text = f"decision-{debate.id}.md", madr(record_of(debate), slack.name_of)
             slack.web.files_upload_v2(channel=place.channel, thread_ts=thread_ts, filename=name, content=text)
-            return "", ""
+            return "", "", ""
         content = views.of(debate, thread, post)
         if post.user:
             deliver(content, partial(_whisper, slack, place, post.user, thread_ts or place.origin_ts))
-            return "", ""
+            return "", "", ""
         post_message = partial(
             slack.patient.chat_postMessage,
-            channel=place.channel,
+            channel=post.to or place.channel,
             thread_ts=thread_ts or None,
             reply_broadcast=post.kind == "announcement" or None,
             metadata=_metadata(debate, post),
@@ -61,14 +61,16 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
         )
         sent = deliver(content, post_message)
         if thread_ts and not sent["message"].get("thread_ts"):  # the thread is gone, so it landed in the channel
-            slack.web.chat_delete(channel=place.channel, ts=sent["ts"])
+            slack.web.chat_delete(channel=sent["channel"], ts=sent["ts"])
             raise EffectError("gone", CARD_DELETED)
-    return str(sent["ts"]), content.digest()
+    return str(sent["ts"]), content.digest(), str(sent["channel"]) if post.to else ""
 
 
-def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> str | None:
-    """The ts of a post that was sent although its answer never came."""
-    channel = thread.place.channel
+def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str, str] | None:
+    """As `send`, for a post that was sent although its answer never came."""
+    if post.to and slack.lacks("im:history", "im:write"):
+        return None
+    channel = slack.direct(post.to) if post.to else thread.place.channel
     if thread_ts := _thread_of(thread, post):
         candidates = slack.thread(channel, thread_ts)
     else:
@@ -77,27 +79,26 @@ def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> str | None
             pages = slack.web.conversations_history(channel=channel, oldest=since, limit=500, include_all_metadata=True)
             candidates = [found for page in pages for found in page["messages"]]
     wanted = (slack.identity["bot_id"], _metadata(debate, post))
-    return next((found["ts"] for found in candidates if (found.get("bot_id"), found.get("metadata")) == wanted), None)
+    ts = next((found["ts"] for found in candidates if (found.get("bot_id"), found.get("metadata")) == wanted), None)
+    return (ts, "", channel if post.to else "") if ts else None
 
 
 def edit(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
     """Make a post match its view. Returns its ts and the digest of what it shows."""
     content, ts = views.of(debate, thread, post), post.ts or _find_unrecorded(slack, thread, post)
-    deliver(content, partial(slack.web.chat_update, channel=thread.place.channel, ts=ts))
+    deliver(content, partial(slack.web.chat_update, channel=post.channel or thread.place.channel, ts=ts))
     return ts, content.digest()
 
 
-def retire(slack: Slack, thread: Thread) -> None:
-    """Take the controls, and the lines about what happens next, off every post of ours."""
-    for message in slack.thread(thread.place.channel, thread.card_ts):
+def retire(slack: Slack, channel: str, ts: str) -> None:
+    """Take the controls, and the lines about what happens next, off every post of ours in a thread."""
+    for message in slack.thread(channel, ts):
         blocks = message.get("blocks") or []
         kept = [b for b in blocks if b["type"] != "actions" and not b.get("block_id", "").startswith(STATE)]
         if message.get("bot_id") == slack.identity["bot_id"] and kept != blocks:
+            erased = [*kept, *context("Erased from Roundtable.")]
             with translated():
-                erased = [*kept, *context("Erased from Roundtable.")]
-                slack.web.chat_update(
-                    channel=thread.place.channel, ts=message["ts"], text=message["text"], blocks=erased
-                )
+                slack.web.chat_update(channel=channel, ts=message["ts"], text=message["text"], blocks=erased)
 
 
 def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
@@ -120,6 +121,11 @@ def _find_unrecorded(slack: Slack, thread: Thread, post: Post) -> str:
 
 
 def _thread_of(thread: Thread, post: Post) -> str:
+    if post.to:
+        invitations = [
+            sent for sent in thread.posted if (sent.kind, sent.ref, sent.to) == ("invitation", post.ref, post.to)
+        ]
+        return invitations[0].ts if invitations and post.kind == "nudge" else ""
     return thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts
 
 

@@ -9,13 +9,18 @@ from roundtable.debate.results import Result
 from roundtable.debate.setup import Frozen
 from roundtable.debate.work import Effect, Work
 
+FORM = "form:"  # begins the id of a reply that is no message
+
 Kind = Literal[
-    "card", "turn", "brief", "stopped", "failed", "question", "why", "follow_up", "export", "announcement", "reminder",
-    "origin_link", "origin_outcome", "erased", "notice", "whisper", "refusal", "confirm_forget",
+    "card", "whole_question", "turn", "brief", "stopped", "failed", "why", "follow_up", "export", "origin_link",
+    "origin_outcome", "question", "unreadable", "invitation", "nudge", "left_out", "point", "announcement", "reminder",
+    "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice", "whisper", "refusal",
+    "confirm_forget", "give_a_reason",
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (
-    "card", "brief", "stopped", "failed", "question", "announcement", "reminder", "origin_outcome",
+    "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "point",
+    "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
 )  # fmt: skip
 
 
@@ -35,8 +40,12 @@ class Post(BaseModel):
     id: str
     kind: Kind
     ref: int = 0
-    text: str = ""
-    user: str = ""  # makes it private
+    item: int = 0  # within that, such as a next step
+    text: str = ""  # for a post about a decision, that decision's text
+    words: str = ""  # what the post must remember: the wording that it announced, or a step's owner
+    user: str = ""  # the one person in the channel who sees it
+    to: str = ""  # the person whose direct messages it goes to
+    channel: str = ""  # those direct messages, once it is there
     ts: str = ""
     shown: str = ""  # a digest of what Slack has
 
@@ -55,7 +64,7 @@ class Edit(Effect):
 
 class React(Effect):
     type: Literal["react"] = "react"
-    ts: str
+    ts: str  # or, in direct messages, "channel/ts"
     emoji: str
 
 
@@ -69,6 +78,7 @@ class Retire(Effect):
     """Take the controls off an erased debate's posts, whose words are known only to Slack by then."""
 
     type: Literal["retire"] = "retire"
+    elsewhere: tuple[tuple[str, str], ...] = ()  # the channel and ts of each post outside the thread
 
 
 SlackEffect = Annotated[Send | Edit | React | Reread | Retire, Field(discriminator="type")]
@@ -80,6 +90,7 @@ class Sent(Result):
 
     ts: str
     shown: str
+    channel: str = ""
 
 
 @dataclass(frozen=True)
@@ -107,8 +118,8 @@ class Thread(BaseModel):
     posted: list[Post] = []  # those that are kept true
     work: Work[SlackEffect] = Work[SlackEffect](prefix="s")
 
-    def queue(self, kind: Kind, ref: int = 0, *, text: str = "", user: str = "") -> None:
-        self.outbox.append(Post(id=self.work.next_id(), kind=kind, ref=ref, text=text, user=user))
+    def queue(self, kind: Kind, ref: int = 0, **fields: str | int) -> None:
+        self.outbox.append(Post.model_validate({"id": self.work.next_id(), "kind": kind, "ref": ref, **fields}))
 
     def posts(self, *kinds: Kind) -> list[Post]:
         """Posted or not, in order."""
@@ -117,8 +128,8 @@ class Thread(BaseModel):
     def ts_of(self, kind: Kind, ref: int = 0) -> str:
         return next((post.ts for post in self.posted if (post.kind, post.ref) == (kind, ref)), "")
 
-    def link(self, ts: str) -> str:
-        return permalink(self.place.site, self.place.channel, ts)
+    def link(self, ts: str, thread_ts: str = "") -> str:
+        return permalink(self.place.site, self.place.channel, ts) + f"?thread_ts={thread_ts}" * bool(thread_ts)
 
 
 def permalink(site: str, channel: str, ts: str) -> str:

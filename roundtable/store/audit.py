@@ -17,8 +17,20 @@ def line(debate: Debate, fact: facts.Fact) -> dict[str, object] | None:
             scores = {score.persona: round(score.total, 3) for score in turn.scores}
             taken = {"persona": turn.persona, "round": turn.round, "task": turn.task}
             return {"action": "floor", **taken, "scores": scores, "failure": turn.failure}
-        case facts.ReplyHeard(intent="steer"):
-            return {"action": "steer", "user": fact.user, "ts": fact.reply}
+        case facts.PointMade(point):
+            return {"action": "steer", "user": point.user, "ts": point.reply}
+        case facts.OptionAdded():
+            return {"action": "option", "user": fact.by, "option": fact.letter}
+        case facts.Objected():
+            return {"action": "retract" if fact.retracted else "object", "user": fact.user}
+        case facts.Invited():
+            return {"action": "invite", "user": fact.by, "invited": fact.user, "left_out": fact.left_out}
+        case facts.Reworded():
+            return {"action": "reword", "user": fact.user, "version": fact.version}
+        case facts.TaskAssigned():
+            return {"action": "assign", "user": fact.by, "step": fact.task, "owner": fact.owner}
+        case facts.TaskReported():
+            return {"action": "step", "user": fact.user, "step": fact.task, "state": fact.state}
         case facts.PointChanged():
             return {"action": "delete" if fact.deleted else "edit", "user": fact.user, "ts": fact.reply}
         case facts.Controlled():

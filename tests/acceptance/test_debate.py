@@ -25,9 +25,10 @@ def test_a_debate_runs_from_the_command_through_a_steer_to_an_approval(world):
     kinds = [asked.kind for asked in thread.asked() if asked.kind != "triage"]
     assert kinds == ["frame", *["opening"] * 4, *["round"] * 4, *["ballot"] * 4, "brief"]
     assert all("Contractors must be covered" in asked.text for asked in thread.asked("round") + thread.asked("brief"))
-    assert "✓ Contractors must be covered too" in brief.shown
-    assert "Blind vote A 1, B 1, C 2 → final A 1, C 3" in brief.shown
-    assert "*Dissent* Founder (AI)" in brief.shown
+    assert "Colleague: Contractors must be covered too (discussed)" in thread.details()
+    assert "Blind vote A 1, B 1, C 2 → final A 1, C 3" in thread.details()
+    assert "Panel 3–1, from 2–1–1" in brief.shown
+    assert "*Against* Founder (AI)" in brief.shown
 
     world.slack.react(brief, "white_check_mark")
     thread.shows(f"Approved by <@{YOU}>")

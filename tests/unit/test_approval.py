@@ -4,8 +4,8 @@ import pytest
 
 from roundtable.debate.commands import Actor, Approve, Withdraw
 from roundtable.debate.effects import Admit
-from roundtable.slack.brief import brief
 from roundtable.slack.thread import Send
+from roundtable.slack.views.brief import brief
 from tests.table import ASKER, Table
 
 
@@ -77,7 +77,7 @@ def test_a_decision_in_the_deciders_own_words_is_kept_apart_from_the_recommendat
 
 
 def test_a_withdrawn_approval_cancels_its_review():
-    table = Table("AAAB").run().react("+1").press("review", "999999").run()
+    table = Table("AAAB").run().react("+1").review("1970-01-12").run()
     assert len(table.stored.pending) == 1
     assert table.react("+1", added=False).run().stored.pending == {}
 
@@ -110,9 +110,9 @@ def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
 
 
 def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_approved():
-    table = Table("AAAB").run().react("+1").press("review", "999999").say("reopen B is free now").run().react("x").run()
+    table = Table("AAAB").run().react("+1").review("1970-01-12").say("reopen B is free now").run().react("x").run()
     assert (table.debate.status, table.debate.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
-    assert "The decision on version 1 still stands: Plan A" in table.shown("card")
+    assert "The decision on version 1 still stands: Do it." in table.shown("card")
     table.react("two").run()
     assert (table.debate.standing_decision.option, table.stored.pending) == ("B", {})
 
@@ -145,9 +145,9 @@ def test_agreeing_to_words_that_have_since_changed_is_refused():
     assert (decided(table), "changed or withdrawn" in table.posted("whisper")[0].text) == (None, True)
 
 
-@pytest.mark.parametrize(("passes", "reviews", "reminders"), [(0, [5000], 0), (9000, [], 1)])
+@pytest.mark.parametrize(("passes", "reviews", "reminders"), [(0, [9 * 3600], 0), (90_000, [], 1)])
 def test_a_decision_that_stands_again_gets_back_its_review(passes, reviews, reminders):
-    table = Table("AAAB").run().react("+1").press("review", "5000").say("reopen B is free now").run().react("+1").run()
+    table = Table("AAAB").run().react("+1").review("1970-01-01").say("reopen B is free now").run().react("+1").run()
     table.now += passes
     table.react("+1", added=False).run()
     assert ([timer.at for timer in table.stored.pending.values()], len(table.posted("reminder"))) == (

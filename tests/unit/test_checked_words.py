@@ -11,7 +11,7 @@ from workers.evidence import people
 from workers.evidence.figures import Checker
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
-from workers.handlers.moderating import letter
+from workers.prompts.replies import letter
 
 
 def mark(text, library):
@@ -50,7 +50,7 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
     speech = Speech(say="$101 (est.)", because="$202 (est.)", ask="$303 (est.)?", claims=(Claim(text="$404 (est.)"),))
     debate = Table(speech=lambda *_: speech).run().debate
     debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
-    debate.questions = [Question(number=1, text="Is it $707 (est.)?")]
+    debate.questions = [Question(number=1, asking=1, text="Is it $707 (est.)?")]
     debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
     debate.framing = Framing(options=(Option(letter="A", label="Cap it at $909"),))
     for amount in range(101, 1000, 101):
@@ -97,7 +97,7 @@ def test_markdown_does_not_eat_arithmetic(text, shown):
     ],
 )
 def test_a_vote_is_read_but_never_guessed(vote, read):
-    assert letter(Table().run().debate, vote) == read
+    assert letter(Table().run().debate.options, vote) == read
 
 
 def test_a_cited_calculation_is_checked_and_then_left_to_the_details():

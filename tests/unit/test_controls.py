@@ -6,7 +6,7 @@ from roundtable.debate.commands import Expire, Halt
 from roundtable.debate.effects import Read, Speak, Step, Triage, WriteBrief
 from roundtable.debate.results import Spoke, Triaged
 from roundtable.debate.setup import MAX_REPLIES, Attachment
-from roundtable.debate.transcript import Passage, Reading, Speech
+from roundtable.debate.transcript import Meaning, Passage, Reading, Speech
 from roundtable.slack.thread import Deleted, Edit, Retire, Send
 from tests.table import Table, in_stage
 
@@ -156,10 +156,10 @@ def test_silence_from_the_room_becomes_an_assumption_after_a_wait_that_does_not_
     assert "Nobody answered: Renew or cancel?" in table.run().shown("brief")
 
 
-@pytest.mark.parametrize(("text", "status"), [("Cancel.", "running"), ("wait", "running"), ("stop", "stopped")])
+@pytest.mark.parametrize(("text", "status"), [("Cancel.", "waiting"), ("wait", "waiting"), ("stop", "stopped")])
 def test_while_a_question_is_open_only_an_unmistakable_word_is_a_control(text, status):
     table = asking().run(in_stage("asking")).say(text)
-    assert (table.debate.status, len(table.pending(Triage))) == (status, status == "running")
+    assert (table.debate.status, len(table.pending(Triage))) == (status, status == "waiting")
 
 
 def test_a_deleted_reply_answers_no_question_and_is_owed_no_answer():
@@ -186,7 +186,7 @@ def test_a_file_that_comes_with_a_control_is_read():
 
 def test_a_link_in_an_aside_is_not_read():
     table = under_way().say("look at this cat", attachments=(LINK,))
-    table.apply(Triaged(table.pending(Triage)[0].id, "aside")).run()
+    table.apply(Triaged(table.pending(Triage)[0].id, Meaning(intent="aside"))).run()
     assert (table.debate.readings, table.caveats) == ([], [])
 
 

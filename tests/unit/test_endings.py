@@ -4,7 +4,7 @@ from roundtable.debate.effects import Timer
 from roundtable.debate.results import Done
 from roundtable.debate.transcript import Claim, Speech
 from roundtable.record import wording
-from roundtable.slack.brief import brief
+from roundtable.slack.views.brief import brief
 from tests.table import Table, cites, in_stage, persona
 
 
@@ -83,7 +83,7 @@ def test_homework_does_not_count_toward_the_rounds():
 
 def test_a_vote_that_changes_without_a_cause_is_flagged_in_the_brief():
     table = Table(speech=lambda call, _: Speech(say="Fine.", vote="A") if call.task == "ballot" else None).run()
-    assert "People (AI) moved from B to A and gave no cause" in str(brief(table.debate, table.brief).blocks)
+    assert "People (AI) changed its vote and gave no cause" in str(brief(table.debate, table.brief).blocks)
 
 
 def test_running_out_of_money_ends_in_a_brief_marked_as_cut_short():

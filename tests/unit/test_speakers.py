@@ -1,6 +1,6 @@
 from roundtable.debate.effects import Speak
 from roundtable.debate.transcript import Framing, Speech
-from tests.table import FRAMING, Table, in_stage, persona
+from tests.table import Table, in_stage, persona
 
 
 def at_round_two(debate):
@@ -68,7 +68,7 @@ def test_a_turn_that_differs_only_in_its_vote_is_no_repeat():
 def test_the_moderators_picks_are_made_up_from_the_pool_and_one_always_opposes():
     def seated(**picks):
         table = Table("", pool=tuple(map(persona, "abcdef")), picks=3)
-        table.framing = Framing(options=FRAMING.options, **picks)
+        table.framing = Framing(**picks)
         debate = table.run(lambda debate: debate.work.of(Speak)).debate
         return [seat.id for seat in debate.panel], debate.framing.opponent
 

@@ -1,59 +1,15 @@
-"""Before a debate may spend anything: the channel, the people and the money."""
-
-from slack_sdk.errors import SlackApiError
+"""Before a debate may spend anything: its slot, and the money that it cannot do without."""
 
 from roundtable.config import prices
 from roundtable.debate import stages
-from roundtable.debate.effects import Admit, Enter, Speak
-from roundtable.debate.errors import EffectError
+from roundtable.debate.effects import Admit, Speak
 from roundtable.debate.results import Done, Queued, Result
 from roundtable.debate.state import Debate
-from roundtable.slack.client import translated
 from workers.handlers import calls, speaking
 from workers.prompts import build
 from workers.runtime.services import Job
 
 FRAMING_TOKENS = 600  # what the options add to a prompt
-NOT_A_CHANNEL = (
-    "Roundtable cannot see this conversation. In a private channel, type /invite @Roundtable and ask again. "
-    "It cannot run in direct messages: ask in a channel."
-)
-DIRECT_MESSAGE = "Roundtable cannot run in direct messages, because it cannot hear replies there. Ask in a channel."
-
-
-def enter(job: Job, effect: Enter) -> Result:
-    setup, channel = job.debate.setup, job.debate.channel
-    with translated():
-        try:
-            info = job.slack.web.conversations_info(channel=channel)["channel"]
-        except SlackApiError as error:
-            # Without the scopes for them, Slack will not describe direct messages at all.
-            if error.response.get("error") not in ("channel_not_found", "missing_scope"):
-                raise
-            raise EffectError("fatal", DIRECT_MESSAGE if channel.startswith("D") else NOT_A_CHANNEL) from error
-    if info.get("is_im") or info.get("is_mpim"):
-        raise EffectError("fatal", DIRECT_MESSAGE)
-    shared = info.get("is_ext_shared") or info.get("is_pending_ext_shared")
-    if shared and not job.services.settings.config.shared_channels:
-        raise EffectError(
-            "fatal",
-            "This channel is shared with another organisation. An admin can allow that with shared_channels: true.",
-        )
-    if setup.urgent and not job.slack.person(setup.asker).admin:
-        raise EffectError("fatal", "Only an admin can use urgent:yes. Ask again without it.")
-    for decider in setup.deciders:
-        if not (person := job.slack.person(decider)).member:
-            raise EffectError(
-                "fatal",
-                f"{person.name or decider} cannot be the decider, not being a full member of this workspace. "
-                "Name one with decider:@someone, or ask an admin to fix this channel's decider in config.yaml.",
-            )
-    if not info.get("is_member"):
-        if info.get("is_private"):
-            raise EffectError("fatal", NOT_A_CHANNEL)
-        with translated():
-            job.slack.web.conversations_join(channel=channel)
-    return Done(effect.id)
 
 
 def admit(job: Job, effect: Admit) -> Result:

@@ -8,7 +8,7 @@ from roundtable.debate.brief import Brief
 from roundtable.debate.commands import BUTTON, Actor, Hear
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Done, Result
-from roundtable.slack import presenter, sender, views
+from roundtable.slack import direct, presenter, sender, views
 from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted, Edit, React, Reread, Retire, Send, Sent
@@ -24,10 +24,10 @@ def send(job: Job, effect: Send) -> Result:
     debates, debate, post = job.engine.debates, job.debate, effect.post
     findable = not post.user and post.kind != "export" and not debate.closed
     if findable and debates.may_have_sent(debate.id, post.id):  # noqa: SIM102
-        if ts := sender.find(job.slack, debate, job.thread, post):
-            return Sent(effect.id, ts, shown="")
+        if found := sender.find(job.slack, debate, job.thread, post):
+            return Sent(effect.id, *found)
     if not post.user:
-        _pace(job, debate.channel, posts=1)
+        _pace(job, post.to or debate.channel, posts=1)
     if not job.engine.agenda.claim(job.lease):
         raise CancelledError
     debates.sending(debate.id, post.id)
@@ -54,12 +54,18 @@ def edit(job: Job, effect: Edit) -> Result:
 
 
 def react(job: Job, effect: React) -> Result:
-    sender.react(job.slack, job.debate.channel, effect.ts, effect.emoji)
+    channel, _, ts = effect.ts.rpartition("/")
+    sender.react(job.slack, channel or job.debate.channel, ts, effect.emoji)
     return Done(effect.id)
 
 
 def retire(job: Job, effect: Retire) -> Result:
-    sender.retire(job.slack, job.thread)
+    for channel, ts in [(job.debate.channel, job.thread.card_ts), *effect.elsewhere]:
+        try:
+            sender.retire(job.slack, channel, ts)
+        except EffectError as error:
+            if error.cause == "busy":
+                raise
     return Done(effect.id)
 
 
@@ -81,6 +87,9 @@ def _missed(job: Job) -> Iterator[Event]:
             yield Hear(reply_of(job.slack, message))
     heard = [*(point.reply for point in debate.points), *(waiting.reply.id for waiting in debate.inbox)]
     yield from (Deleted(ts) for ts in heard if ts.replace(".", "").isdecimal() and ts not in messages)
+    for post in job.thread.posts("invitation"):
+        if post.channel and debate.now < debate.invitations[post.ref - 1].until + direct.LATE_SECONDS:
+            yield from map(Hear, direct.missed(job.slack, debate, post.channel, post.ts, job.engine.debates.get))
     for brief in debate.briefs:
         if message := messages.get(job.thread.ts_of("brief", brief.version), {}):
             yield from _missed_reactions(job, brief, message)

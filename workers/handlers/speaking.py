@@ -1,22 +1,22 @@
 """A persona's turn: its calls, its tools, and the checks on what it said."""
 
-import re
-
 from roundtable.debate.commands import Release
 from roundtable.debate.effects import Fold, Speak
+from roundtable.debate.intents import LABEL_CHARS
+from roundtable.debate.options import NEW
 from roundtable.debate.results import Result, Spoke
 from roundtable.debate.setup import Persona
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Claim, Passage, Speech
+from roundtable.debate.transcript import LETTERS, Passage, Speech
 from roundtable.llm.port import Tool
 from roundtable.text import clip, one_line
-from workers.evidence import figures
 from workers.evidence.dossier import Dossier
 from workers.evidence.library import Library
-from workers.handlers import moderating
 from workers.handlers.calls import Tools, ask, unusable
+from workers.handlers.checking import checker_for
 from workers.prompts import build
-from workers.prompts.shapes import TurnShape, own_words
+from workers.prompts.replies import letter, own_words
+from workers.prompts.shapes import TurnShape
 from workers.runtime.services import Job
 
 CHARS_PER_WORD = 12  # a turn is cut at about twice the length that it was asked for
@@ -32,14 +32,15 @@ def speak(job: Job, call: Speak) -> Result:
     def began() -> None:
         if call.leads:
             job.engine.apply(debate.id, Release(call.id))
-        dossier.library.prepare()  # while the model writes, so that checking its figures takes no time
 
     def accept(fields: TurnShape | str) -> Result:
         turn = TurnShape(say=fields) if isinstance(fields, str) else fields
         speech = _checked(debate, dossier, persona, turn, tools.found)
         if not speech.say and call.task not in ("round", "ballot"):
             raise unusable("was blank")
-        if call.task == "ballot" and not speech.vote and not isinstance(fields, str):
+        if call.task == "ballot" and speech.vote == NEW:
+            raise unusable("proposed an option on the ballot, where only the open ones count")
+        if call.task == "ballot" and not (speech.vote or speech.abstains) and not isinstance(fields, str):
             raise unusable("named no option")
         return Spoke(call.id, speech)
 
@@ -53,7 +54,7 @@ def fold(job: Job, call: Fold) -> Result:
         digest = (fields if isinstance(fields, str) else fields.say).strip()
         if not digest:
             raise unusable("was blank")
-        return Spoke(call.id, Speech(say=figures.mark(clip(digest, 4_000), dossier.library)))
+        return Spoke(call.id, Speech(say=checker_for(debate, dossier).text(clip(digest, 4_000))))
 
     request = build.fold(debate, dossier, panel_tools(debate, dossier))
     return ask(job, request, accept, tools=Tools(dossier.toolbox, debate.setup.format.moderator, 0))
@@ -67,29 +68,34 @@ def panel_tools(debate: Debate, dossier: Dossier) -> list[Tool]:
 
 def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnShape, found: list[Passage]) -> Speech:
     """Only the speaker's own words go on, with their figures marked and their citations verified."""
-    library = dossier.library
+    checker = checker_for(debate, dossier, fields.figures)
     words = own_words(fields.say, persona, [*debate.panel, debate.setup.format.moderator])
-    say = figures.mark(clip(words, debate.setup.turn_words * CHARS_PER_WORD), library)
-    offered = [(one_line(item.claim, 300), item.source) for item in fields.evidence[:MAX_CLAIMS]]
-    claims = [figures.check(text, source, library) for text, source in offered if text]
-    claims += [
-        Claim(text=_sentence_citing(passage, say), source=passage.address, grade=passage.grade, link=passage.link)
-        for passage in figures.cited(say, library)
-        if passage.address not in {claim.source for claim in claims}
-    ][:MAX_CLAIMS]
-    return Speech(
-        say=figures.for_readers(say, library),
-        vote=moderating.letter(debate, fields.vote),
-        because=figures.for_readers(one_line(fields.because, 300), library),
-        ask=figures.mark(one_line(fields.ask, 300), library),
-        claims=tuple(claims),
-        findings=_worth_sharing(library, found, {claim.source for claim in claims}),
+    texts = {
+        "say": checker.text(clip(words, debate.setup.turn_words * CHARS_PER_WORD)),
+        "because": checker.text(one_line(fields.because, 300)),
+        "ask": one_line(fields.ask, 300),  # only the moderator reads it
+        "proposes": checker.text(one_line(fields.propose, LABEL_CHARS), proposal=True),
+    }
+    offered = [
+        checker.claim(one_line(each.claim, 300), each.source)
+        for each in fields.evidence[:MAX_CLAIMS]
+        if each.claim.strip()
+    ]
+    claims = tuple(dict.fromkeys([*offered, *checker.claims]))
+    vote = fields.vote.strip().casefold()
+    for_its_own = texts["proposes"] and vote in (
+        NEW,
+        fields.propose.strip().casefold(),
+        *LETTERS[len(debate.options) :].lower(),
     )
-
-
-def _sentence_citing(passage: Passage, say: str) -> str:
-    before = say.partition(f"[{passage.address}]")[0].rstrip()
-    return one_line(re.split(r"(?<!est\.)(?<=[.!?])\s+(?=[A-Z@])|\n", before)[-1], 300)
+    return Speech(
+        **texts,
+        vote=NEW if for_its_own else letter(debate.open_options, fields.vote),
+        abstains=vote.startswith("abst"),
+        rules_out=letter(debate.open_options, fields.rule_out),
+        claims=claims,
+        findings=_worth_sharing(dossier.library, found, {claim.source for claim in claims}),
+    )
 
 
 def _worth_sharing(library: Library, found: list[Passage], cited: set[str]) -> tuple[Passage, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from roundtable.debate import drafts, voting
+from roundtable.debate import drafts, team, voting
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
@@ -18,12 +18,17 @@ from roundtable.llm.port import Request, Shape, Text, Tool
 from roundtable.record import wording
 from roundtable.text import clip, date_of
 from workers.evidence.dossier import Dossier
-from workers.prompts.shapes import TAGS, BriefShape, FollowUpShape, FrameShape, TriageShape, TurnShape
+from workers.evidence.library import Library
+from workers.evidence.source import Source
+from workers.prompts.replies import TAGS
+from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, GatherShape, TriageShape, TurnShape
 
-TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 4_000, 1_000
+TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 5_000, 1_000
 TRIAGE_SECONDS = 8
 UNNAMED_LANGUAGE = "the language of the question"
 EXCERPT_CHARS = 1_500
+MODERATOR_CHARS = 24_000  # of the sources. Its calls have another schema, so they cannot read the panel's cache
+MAX_TITLES = 100
 OUR_TAGS = re.compile(rf"<(?=\s*/?\s*(?:{TAGS})\b)", re.IGNORECASE)
 
 
@@ -45,8 +50,8 @@ BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 
 
 def frame(debate: Debate, dossier: Dossier) -> Request[FrameShape]:
-    excerpts = [BLOCKS.source(source.name, _excerpt(source.passages), "An excerpt.") for source in dossier.sources[:8]]
-    blocks = [BLOCKS.question(debate), *excerpts, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
+    sources = _for_moderator(debate, dossier, MODERATOR_CHARS // 2)
+    blocks = [BLOCKS.question(debate), *sources, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
     return _to_moderator(debate, "frame", FrameShape, TURN_TOKENS, blocks)
 
 
@@ -54,12 +59,15 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Re
     persona, rules = debate.persona(call.persona), debate.setup.format
     own = [i for i, entry in enumerate(debate.transcript) if entry.type == "turn" and entry.persona == persona.id]
     since = debate.transcript[own[-1] if own else 0 :]
+    knew = max((turn.knew for turn in debate.turns if turn.persona == persona.id), default=len(debate.all_options))
     has_purpose = call.task in ("opening", "round") and 0 < debate.round <= len(rules.round_prompts)
     task = _text(
         "turn",
         debate=debate,
         persona=persona,
         task=call.task,
+        options=BLOCKS.options(debate, blind=call.task == "opening").strip(),
+        new_options=[option.letter for option in debate.all_options[knew:] if option.open],
         purpose=rules.round_prompts[debate.round - 1] if has_purpose else "",
         unheard=[entry.address for entry in since if entry.type == "point" and entry.text],
         vote=voting.latest_votes(debate).get(persona.id),
@@ -86,17 +94,28 @@ def brief(debate: Debate, dossier: Dossier) -> Request[BriefShape]:
         tally=count,
         ballots=[(debate.persona(who).name, vote, ballots.get(who, "")) for who, vote in count.final.items()],
         caveats=wording.caveats(drafts.caveats(debate)),
+        may_ask=team.may_ask(debate),
         previous=debate.briefs[-1] if debate.briefs else None,
         language=_language(debate),
     )
     return _to_moderator(debate, "brief", BriefShape, BRIEF_TOKENS, [*_record(debate, dossier), task])
 
 
-def follow_up(debate: Debate, dossier: Dossier, call: Answer) -> Request[FollowUpShape]:
-    task = _text(
-        "follow_up", debate=debate, brief=debate.briefs[-1], persona=debate.persona(call.persona), text=call.reply.text
-    )
-    return _to_moderator(debate, "follow_up", FollowUpShape, TURN_TOKENS, [*_record(debate, dossier), task])
+def gather(debate: Debate, dossier: Dossier) -> Request[GatherShape]:
+    task = _text("gather", debate=debate, needs=team.needs(debate), language=_language(debate))
+    return _to_moderator(debate, "gather", GatherShape, TURN_TOKENS, [*_record(debate, dossier), task])
+
+
+def follow_up(debate: Debate, dossier: Dossier, call: Answer, attached: Sequence[Source]) -> Request[FollowUpShape]:
+    files = [
+        BLOCKS.source(
+            source.name, leading(source.passages), " ".join(["Attached to their question.", *source.problems])
+        )
+        for source in attached
+    ]
+    persona = debate.persona(call.persona)
+    task = _text("follow_up", debate=debate, brief=debate.briefs[-1], persona=persona, text=call.reply.text)
+    return _to_moderator(debate, "follow_up", FollowUpShape, BRIEF_TOKENS, [*_record(debate, dossier), *files, task])
 
 
 def triage(debate: Debate, text: str) -> Request[TriageShape]:
@@ -140,6 +159,7 @@ def _to_moderator(
 def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
     if dossier.recalled:
         yield BLOCKS.source("earlier decisions in this channel", dossier.recalled)
+    yield from _documents(debate, dossier)
     in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
     for source in dossier.sources:
         if source.name in in_prompt:
@@ -148,7 +168,7 @@ def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
             note = (
                 f"Too long to show: {len(source.passages)} passages, to [{source.passages[-1].address}]. Use the tools."
             )
-            yield BLOCKS.source(source.name, _excerpt(source.passages), note)
+            yield BLOCKS.source(source.name, leading(source.passages, EXCERPT_CHARS), note)
 
 
 def _transcript(debate: Debate, *, blind: bool = False, findings: bool = False) -> Iterator[str]:
@@ -162,20 +182,57 @@ def _transcript(debate: Debate, *, blind: bool = False, findings: bool = False) 
         if entry.type == "point":
             yield from [BLOCKS.point(entry)] if entry.text else []
         elif entry.id >= debate.folded and not blind and (entry.spoken or (entry.findings and findings)):
-            cited = [claim for claim in entry.claims if claim.source and claim.source not in entry.say]
+            cited = [claim for claim in entry.claims if claim.grade in ("sourced", "calculated")]
             yield BLOCKS.turn(debate.persona(entry.persona).name, entry.say, cited, entry.findings if findings else ())
 
 
+def _documents(debate: Debate, dossier: Dossier) -> Iterator[str]:
+    """Nobody searches a folder that they do not know of, so they get its titles and what matches the question."""
+    if documents := dossier.library.documents:
+        titles = "; ".join(document.name for document in documents[:MAX_TITLES])
+        matching = Library([], documents=documents).search(debate.setup.question, 6)
+        note = f"The tools can search and read these: {titles}. The passages that best match the question:"
+        yield BLOCKS.source("the company's documents", leading(matching, 4 * EXCERPT_CHARS), note)
+
+
 def _record(debate: Debate, dossier: Dossier) -> list[str]:
-    """The debate as the moderator reads it: of the sources, only the passages that were cited."""
-    addresses = dict.fromkeys(claim.source for turn in debate.spoken for claim in turn.claims if claim.source)
-    found = [passage for address in addresses if (passage := dossier.library.find(address))]
-    cited = [BLOCKS.source("passages cited", [_excerpt([passage])[0] for passage in found])] if found else []
-    return [BLOCKS.question(debate), *cited, *_transcript(debate)]
+    """The debate as the moderator reads it."""
+    return [BLOCKS.question(debate), *_for_moderator(debate, dossier, MODERATOR_CHARS), *_transcript(debate)]
 
 
-def _excerpt(passages: Sequence[Passage]) -> list[Passage]:
-    kept, room = [], EXCERPT_CHARS
+def _for_moderator(debate: Debate, dossier: Dossier, room: int) -> Iterator[str]:
+    """Each source whole while there is room, the shortest first. Of the rest, what was cited and what matches."""
+    if dossier.recalled:
+        yield BLOCKS.source("earlier decisions in this channel", dossier.recalled)
+    yield from _documents(debate, dossier)
+    in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
+    shown, left_out = set[str](), []
+    for source in sorted(dossier.sources, key=lambda source: len(source.passages)):
+        block = whole(source.name, source.passages) if source.name in in_prompt else ""
+        if block and len(block) <= room:
+            room -= len(block)
+            shown.update(passage.address for passage in source.passages)
+            yield block
+        else:
+            left_out.append(source)
+    addresses = dict.fromkeys(
+        a.strip() for turn in debate.spoken for claim in turn.claims for a in claim.source.split(";")
+    )
+    found = [passage for address in addresses if address and (passage := dossier.library.find(address))]
+    if left_out:
+        found += [source.passages[0] for source in left_out]
+        found += dossier.library.search(" ".join([debate.setup.question, *debate.open_options.values()]), 12)
+    unseen = {
+        each.address: each for each in found if each.address not in shown and not each.address.startswith("reply ")
+    }
+    excerpts = [leading([passage], EXCERPT_CHARS)[0] for passage in unseen.values()]
+    if excerpts:
+        yield BLOCKS.source("passages from the other sources", leading(excerpts, max(room, MODERATOR_CHARS // 3)))
+
+
+def leading(passages: Sequence[Passage], room: int = MODERATOR_CHARS) -> list[Passage]:
+    """As much as fits, from the start."""
+    kept = []
     for passage in passages:
         if room < 100:
             break

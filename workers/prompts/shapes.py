@@ -1,15 +1,9 @@
-"""The fields that each kind of call answers with."""
-
-import re
-from collections.abc import Iterable
+"""The fields that each kind of call answers with. Whatever a reply must think of first comes first."""
 
 from pydantic import BaseModel
 
-from roundtable.debate.setup import Persona
 from roundtable.debate.transcript import Intent
-
-TAGS = "turn|task|person|member|question|source|earlier"  # every tag that the templates use
-TAG = re.compile(rf"</?(?:{TAGS})\b[^>]*>")
+from workers.evidence.figures import FigureShape
 
 
 class ClaimShape(BaseModel):
@@ -18,51 +12,81 @@ class ClaimShape(BaseModel):
 
 
 class TurnShape(BaseModel):
+    figures: list[FigureShape] = []
     say: str
     vote: str = ""
     evidence: list[ClaimShape] = []
     because: str = ""
     ask: str = ""
+    propose: str = ""
+    rule_out: str = ""
 
 
 class FrameShape(BaseModel):
+    figures: list[FigureShape] = []
     options: list[str]
+    named_by_asker: list[str] = []
     safest_first: list[str] = []
     language: str = ""
     panel: list[str] = []
     opponent: str = ""
 
 
-class BriefShape(BaseModel):
-    headline: str
+class NeedShape(BaseModel):
+    question: str
+    who: str = ""
+
+
+class GatherShape(BaseModel):
+    weighing: str = ""
+    questions: list[NeedShape]
+
+
+class RowShape(BaseModel):
     option: str = ""
+    name: str
+    cells: list[str]
+
+
+class StepShape(BaseModel):
+    step: str
+    role: str = ""
+    date: str = ""
+
+
+class BriefShape(BaseModel):
+    figures: list[FigureShape] = []
+    overtaken: str = ""
+    option: str = ""
+    headline: str
+    deadline: str = ""
+    deadline_date: str = ""
+    columns: list[str] = []
+    rows: list[RowShape] = []
     reasons: list[str] = []
+    team: list[str] = []
     missing_fact: str = ""
     otherwise: list[str] = []
     assumptions: list[str] = []
+    steps: list[StepShape] = []
     answered: list[int] = []
+    settled: list[int] = []
+    against: str = ""
+    ask_first: list[NeedShape] = []
     difference: str = ""
     extra: str = ""
 
 
 class FollowUpShape(BaseModel):
     remark: bool = False
+    news: bool = False
+    draft: bool = False
+    figures: list[FigureShape] = []
     say: str
 
 
 class TriageShape(BaseModel):
     intent: Intent
-
-
-def own_words(text: str, speaker: Persona, everyone: Iterable[Persona]) -> str:
-    """What the speaker said for itself, without its name in front or the lines that it wrote for others."""
-    names = {name.casefold(): persona.id for persona in (*everyone, speaker) for name in (persona.id, persona.name)}
-    label = rf"^[ \t>#*_-]*({'|'.join(map(re.escape, names))})(?: \(AI\))?[*_]*[ \t]*[:：][*_]*"
-    untagged = next((part for part in TAG.split(text) if part.strip()), "")
-    opening, *labelled = re.split(label, untagged, flags=re.IGNORECASE | re.MULTILINE)
-    own = [
-        words
-        for name, words in zip(labelled[::2], labelled[1::2], strict=True)
-        if names.get(name.casefold()) == speaker.id
-    ]
-    return next((words.strip() for words in (opening, *own) if words.strip()), "")
+    option: str = ""
+    objects: bool = False
+    answers: list[int] | None = None

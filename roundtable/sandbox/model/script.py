@@ -32,6 +32,7 @@ SEATS = [
         "A trial with an end date in writing answers my objection, so I can support that.",
     ),
 ]
+PASS = {"figures": [], "say": "", "vote": "", "evidence": [], "because": "", "ask": "", "propose": "", "rule_out": ""}
 
 
 class Asked:
@@ -44,7 +45,8 @@ class Asked:
         self.kind, self.speaker, self.round = task.get("kind", ""), task.get("as", ""), int(task.get("round", 0))
         self.basis, self.option = task.get("basis", ""), task.get("option", "")
         self.question = "".join(re.findall(r"<question>(.*?)</question>", self.text, re.DOTALL)[:1]).strip()
-        self.options = dict(re.findall(r"^Option ([A-E]): (.*)", self.text, re.MULTILINE))
+        self.options = dict(re.findall(r"^Option ([A-Z]): (.*?)(?: \(added by .*)?$", self.text, re.MULTILINE))
+        self.questions = [int(number) for number in re.findall(r"^The panel's question (\d+)", self.text, re.MULTILINE)]
         self.members = re.findall(r'<member name="([^"]*)"', self.text)
         self.points = re.findall(r'<person name="[^"]*" address="reply (\d+)">(.*?)</person>', self.text, re.DOTALL)
         self.passages = re.findall(r"<source [^>]*>\n(?:[^\[\n].*\n)?\[([^\]]+)\] (.*)", self.text)  # each one's first
@@ -58,26 +60,37 @@ def fields(asked: Asked) -> dict[str, Any]:
     match asked.kind:
         case "frame":
             return {
+                "figures": [],
                 "options": OPTIONS,
+                "named_by_asker": [],
                 "safest_first": ["B", "C", "A"],
                 "language": "English",
                 "panel": [],
                 "opponent": "",
             }
         case "triage":
-            return {"intent": "steer"}
+            return {"intent": "steer", "option": "", "objects": False, "answers": asked.questions}
+        case "gather":
+            needs = dict.fromkeys(
+                re.findall(
+                    r"^- (.*)", asked.text.rpartition("would like to know:")[2].partition("\n\n")[0], re.MULTILINE
+                )
+            )
+            return {"weighing": "", "questions": [{"question": need, "who": ""} for need in needs]}
+        case "transcribe":
+            return {"text": f"A real model would transcribe this picture. {LABEL}"}
         case "brief":
             return _brief(asked)
         case "follow_up":
-            return {"remark": False, "say": f"A real model would answer this from the debate's record. {LABEL}"}
-        case "fold":
             return {
-                "say": f"The panel differs on how far to go. {LABEL}",
-                "vote": "",
-                "evidence": [],
-                "because": "",
-                "ask": "",
+                "remark": False,
+                "news": False,
+                "draft": False,
+                "figures": [],
+                "say": f"A real model would answer this from the debate's record. {LABEL}",
             }
+        case "fold":
+            return PASS | {"say": f"The panel differs on how far to go. {LABEL}"}
     return _turn(asked)
 
 
@@ -89,12 +102,11 @@ def _turn(asked: Asked) -> dict[str, Any]:
     if asked.points and asked.kind != "ballot" and "Take account of" in asked.request.blocks[-1]:
         say = f"You said “{one_line(asked.points[-1][1], 80)}”. {say}"
     cites = asked.passages[seat : seat + 1] if asked.kind == "opening" else []
-    return {
+    return PASS | {
         "say": f"{say} {LABEL}",
         "vote": "C" if moves else vote,
         "evidence": [{"claim": one_line(text, 120), "source": address} for address, text in cites],
         "because": "a trial with an end date can be undone" if moves else "",
-        "ask": "",
     }
 
 
@@ -102,6 +114,20 @@ def _brief(asked: Asked) -> dict[str, Any]:
     recommends = asked.basis in ("agreed", "majority", "cautious")
     headline = asked.options[asked.option] if recommends else "It turns on how easily this can be undone"
     return {
+        "figures": [],
+        "overtaken": "",
+        "deadline": "",
+        "deadline_date": "",
+        "columns": ["Can be undone"],
+        "rows": [
+            {"option": letter, "name": label, "cells": ["Hardly" if letter == "A" else "Yes"]}
+            for letter, label in asked.options.items()
+        ],
+        "team": [],
+        "steps": [],
+        "settled": [],
+        "against": "",
+        "ask_first": [],
         "headline": f"{headline}. {LABEL}",
         "option": asked.option if recommends else "",
         "reasons": [

@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 EXPIRED = ["its text was erased after retention_days"]
 SAME = (
-    "id", "setup", "created_at", "now", "active_at", "cost_usd", "round", "framing", "panel", "recalled", "digest",
+    "id", "setup", "created_at", "now", "active_at", "cost_usd", "round", "panel", "recalled", "digest",
     "revision", "follow_ups",
 )  # fmt: skip
 KINDS = {"room_question": "question", "forgotten": "erased", "not_a_decider": "whisper"}
@@ -21,6 +21,8 @@ def from_1(old: Json) -> Json:
     reading = [effect for effect in effects if effect["type"] == "read"]
     debate: Json = {name: old[name] for name in SAME} | {
         "channel": place["channel"] if place else "",
+        "framing": {name: value for name, value in old["framing"].items() if name != "options"},
+        "all_options": old["framing"]["options"],
         "closed": old["thread_gone"],
         "stage": _stage(old),
         "run": _run(old),
@@ -29,9 +31,11 @@ def from_1(old: Json) -> Json:
         "readings": [_reading(each) for each in old["readings"]],
         "transcript": [_entry(old, index) for index in range(len(old["transcript"]))],
         "folded": old["folded"] and _turn_id(old, old["folded"]),
-        "questions": [{"number": n, "text": each["text"]} for n, each in enumerate(old["room_questions"], 1)],
+        "questions": [
+            {"number": n, "asking": n, "text": each["text"]} for n, each in enumerate(old["room_questions"], 1)
+        ],
         "inbox": [
-            {"reply": _reply(old, effect), "intent": "steer" if effect["steers"] else None}
+            {"reply": _reply(old, effect), "meaning": {"intent": "steer"} if effect["steers"] else None}
             for effect in sorted((e for e in effects if e["type"] == "triage"), key=lambda e: float(e["ts"]))
         ],
         "replies": {ts: _handled(seen) for ts, seen in old["replies"].items()},
@@ -60,6 +64,7 @@ def _stage(old: Json) -> Json:
         "waiting": old["to_speak"],
         "warm": old["cache_warm"],
         "heard": old["ballot_heard"],
+        "knew": len(old["framing"]["options"]),
         "seconds": seconds,
         "shown_at": timer and timer - seconds,
         "draft": old["draft"] and _brief(old, old["draft"]),
@@ -95,7 +100,11 @@ def _effect(old: Json, effect: Json) -> Json | None:
         case "write_brief":
             return kept | {"heard": effect["heard"]}
         case "speak":
-            return kept | {name: effect[name] for name in ("persona", "task", "scores", "leads")}
+            return (
+                kept
+                | {name: effect[name] for name in ("persona", "task", "scores", "leads")}
+                | {"knew": len(old["framing"]["options"])}
+            )
         case "fold":
             return kept | {"upto": _turn_id(old, effect["upto"])}
         case "read":
@@ -135,7 +144,7 @@ def _turn_id(old: Json, index: int) -> int:
 def _entry(old: Json, index: int) -> Json:
     entry = dict(old["transcript"][index])
     if entry["type"] == "turn":
-        return entry | {"id": _turn_id(old, index)}
+        return entry | {"id": _turn_id(old, index), "knew": len(old["framing"]["options"])}
     ts, is_last = entry.pop("ts"), all(later["type"] == "turn" for later in old["transcript"][index + 1 :])
     return entry | {
         "reply": ts,
@@ -147,9 +156,13 @@ def _entry(old: Json, index: int) -> Json:
 
 def _brief(old: Json, brief: Json) -> Json:
     due = any(effect.get("purpose") == "review" for effect in old["pending"].values())
-    same = ("version", "summary", "tally", "rounds", "heard", "cost_usd", "decision", "review_at", "turned_out")
+    decision = brief["decision"]
+    own_words = bool(decision) and any(mark["words"] == decision["text"] != "" for mark in brief["marks"])
+    same = ("version", "summary", "tally", "rounds", "heard", "cost_usd", "review_at", "turned_out")
     return {name: brief[name] for name in same} | {
         "options": {option["letter"]: option["label"] for option in old["framing"]["options"]},
+        "decision": decision and decision | {"statement": decision["text"], "own_words": own_words},
+        "tasks_for": decision["text"] if decision else "",
         "caveats": [{"kind": "stored", "about": text} for text in brief["caveats"]],
         "marks": [
             {name: mark[name] for name in ("user", "choice", "at", "decides", "words")}

@@ -3,6 +3,7 @@
 from roundtable.debate.facts import Why
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Debate
+from roundtable.debate.transcript import MAX_OPEN
 from roundtable.slack.blocks import mentions
 from roundtable.slack.text import literal
 
@@ -23,6 +24,19 @@ WHY: dict[Why, str] = {
     "say_what_changed": "Say what changed, as in `reopen Vendor B halved its price`.",
     "closed": "This debate's card was deleted. Ask again with /roundtable, or reply `forget` to erase it.",
     "not_waiting": "The panel is no longer waiting.",
+    "no_such_option": "That number is no option. :one: is A, :two: is B, and so on: see the card.",
+    "no_ballot": "This debate has no ballot, so that was heard as an idea and not as an option.",
+    "option_exists": "That is already on the ballot.",
+    "too_many_options": f"At most {MAX_OPEN} options can be open, so this one was heard as a point and is not on the "
+    "ballot. Deleting the reply that added another makes room.",
+    "give_a_reason": "Your objection is on record.",
+    "no_objection": "You have no objection in words on record. To take back a :x:, remove the reaction.",
+    "has_news": "Your choice counts. But the brief had not heard this, and Reconsider has the panel weigh it:",
+    "private": "This debate is private, so nobody can be invited to it.",
+    "already_invited": "That person has already been invited.",
+    "whom": "Say whom to ask, as in `ask @someone When does the lease end?`",
+    "not_seated": "The panel has heard you, but this persona is not on it. To seat one, ask with `panel:`.",
+    "not_the_owner": "Only a step's owner, or a decider, can report on it.",
     "no_answer": "That could not be answered.",
 }
 

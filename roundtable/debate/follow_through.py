@@ -1,0 +1,132 @@
+"""What follows a brief: its deadline, the decision's next steps, its review, and the decision that it replaces.
+
+Every reminder is derived from the decision that stands, so withdrawing or superseding one cancels them all.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from roundtable.debate import commands, days, facts
+from roundtable.debate.brief import Brief
+from roundtable.debate.effects import TellEarlier
+from roundtable.debate.people import Task
+from roundtable.debate.state import Debate
+
+OUTCOMES = ("well", "mixed", "badly")
+DAY = 24 * 3600
+
+
+def begin(debate: Debate, brief: Brief) -> None:
+    """A decision has just been approved."""
+    decision = brief.decision
+    assert decision
+    if brief.tasks_for != decision.text:
+        as_advised = not decision.own_words and decision.option == brief.tally.option and not brief.tally.needs_person
+        steps = brief.summary.steps if as_advised else ()
+        brief.tasks = [
+            Task(id=n, text=step.text, role=step.role, due=step.due)
+            for n, step in enumerate(steps, brief.last_task + 1)
+        ]
+        brief.last_task += len(steps)
+        brief.tasks_for, brief.turned_out = decision.text, ""
+    earlier = [old for old in debate.briefs[: brief.version - 1] if old.review_at and not old.turned_out]
+    if earlier and not brief.review_at:
+        brief.review_at, brief.review_on = earlier[-1].review_at, earlier[-1].review_on
+
+
+def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider: bool) -> None:
+    user = command.by.user
+    task = next((t for t in brief.tasks if isinstance(command, commands.Report) and t.id == command.task), None)
+    if brief is not debate.standing:
+        debate.refuse(user, "review", "not_standing")
+    elif not decider and not (task and task.owner == user):
+        debate.refuse(user, "approve", "not_the_owner" if task else "not_a_decider")
+    else:
+        match command:
+            case commands.SetReview():
+                _set_review(debate, brief, command)
+            case commands.Review() if command.turned_out in OUTCOMES and command.turned_out != brief.turned_out:
+                brief.turned_out = command.turned_out
+                debate.tell(facts.Reviewed(user, command.turned_out))
+            case commands.Plan():
+                _plan(debate, brief, command)
+            case commands.Report() if task and task.state != command.state:
+                task.state = command.state
+                debate.tell(facts.TaskReported(brief.version, task.id, user, command.state))
+            case commands.Replace():
+                brief.replaces = command.replaces
+
+
+def keep_time(debate: Debate) -> None:
+    for at, remind in list(_reminders(debate)):
+        if at <= debate.now:
+            remind()
+    standing = debate.standing
+    wanted = standing.summary.against if standing and standing.replaces else ""
+    if wanted != debate.replaced and not debate.work.of(TellEarlier):
+        debate.work.start(TellEarlier(debate=debate.replaced or wanted, superseded=not debate.replaced))
+
+
+def times(debate: Debate) -> list[float | None]:
+    return [at for at, _ in _reminders(debate)]
+
+
+def _reminders(debate: Debate) -> Iterator[tuple[float, Callable[[], None]]]:
+    if debate.closed or not debate.channel:
+        return
+    latest = debate.briefs[-1] if debate.briefs else None
+    if latest and latest.summary.deadline_on and not (latest.decision or debate.standing or latest.warned):
+        at = days.morning(latest.summary.deadline_on, debate.zone, days_later=-1)
+        at = at if at > latest.at else at + DAY  # the brief itself is reminder enough on the day that it is written
+        if at > latest.at:
+            yield at, partial(_warn, debate, latest)
+    if not (brief := debate.standing):
+        return
+    if brief.review_at and brief.review_at != brief.reminded_of:
+        yield brief.review_at, partial(_remind_of_review, debate, brief)
+    for task in brief.tasks:
+        if task.state == "open" and task.owner and task.due and task.reminded != "overdue":
+            overdue = max(days.morning(task.due, zone, days_later=1) for zone in (task.zone, debate.zone))
+            late = bool(task.reminded) or overdue <= debate.now
+            yield overdue if late else days.morning(task.due, task.zone), partial(_chase, debate, brief, task, late)
+
+
+def _warn(debate: Debate, brief: Brief) -> None:
+    brief.warned = True
+    if days.day_of(debate.now, debate.zone) <= brief.summary.deadline_on:
+        debate.tell(facts.DeadlineNear(brief.version))
+
+
+def _remind_of_review(debate: Debate, brief: Brief) -> None:
+    brief.reminded_of = brief.review_at
+    debate.tell(facts.ReviewDue(brief.version))
+
+
+def _chase(debate: Debate, brief: Brief, task: Task, overdue: bool) -> None:
+    task.reminded = "overdue" if overdue else "due"
+    debate.tell(facts.TaskDue(brief.version, task.id, overdue))
+
+
+def _set_review(debate: Debate, brief: Brief, command: commands.SetReview) -> None:
+    at = days.morning(command.day, command.zone) if command.day else None
+    if command.day and command.day < days.day_of(debate.now, command.zone):
+        debate.refuse(command.by.user, "review", "date_passed")
+    elif at != brief.review_at:
+        brief.review_at, brief.review_on = at, command.day
+        debate.tell(facts.ReviewSet(command.by.user, at))
+
+
+def _plan(debate: Debate, brief: Brief, command: commands.Plan) -> None:
+    """A step keeps its state, and its owner is not told again, unless it passes to someone else."""
+    before = {task.id: task for task in brief.tasks}
+    brief.tasks = []
+    for wanted in command.tasks:
+        old, task = before.get(wanted.id), wanted.model_copy()
+        task.role = old.role if old and old.text == task.text else ""
+        if old and old.owner == task.owner:
+            task.state, task.reminded = old.state, old.reminded if old.due == task.due else ""
+        elif task.owner:
+            task.reminded = "due" if task.due and days.morning(task.due, task.zone) <= debate.now else ""
+            debate.tell(facts.TaskAssigned(brief.version, task.id, command.by.user, task.owner))
+        brief.tasks.append(task)
+        brief.last_task = max(brief.last_task, task.id)

@@ -1,0 +1,115 @@
+"""Every kind of post, as a pure function of the debate."""
+
+from typing import assert_never
+
+from roundtable.debate import stages
+from roundtable.debate.state import Debate
+from roundtable.record import language
+from roundtable.slack.blocks import Content, actions, button, context, note, section
+from roundtable.slack.text import escape, literal
+from roundtable.slack.thread import Post, Thread
+from roundtable.slack.views import brief, card, decision, panel, team
+from roundtable.slack.views.prose import past, short
+
+
+def of(debate: Debate, thread: Thread, post: Post) -> Content:
+    _, current = language.of(debate), is_current(debate, thread, post)
+    match post.kind:
+        case "card":
+            return card.card(debate, thread)
+        case "whole_question":
+            return Content(debate.setup.question, section(literal(debate.setup.question)))
+        case "brief":
+            return brief.brief(debate, debate.briefs[post.ref - 1])
+        case "turn":
+            return panel.turn(debate, post.ref)
+        case "follow_up":
+            return panel.follow_up(debate, post.ref)
+        case "why":
+            return panel.why(debate)
+        case "stopped" | "failed":
+            return (
+                panel.braked(debate, thread, post)
+                if current
+                else past(_("The debate halted here, and has since moved on."))
+            )
+        case "question":
+            return team.questions(debate, post.ref, waiting=current and debate.live)
+        case "unreadable":
+            return team.unreadable(debate) if current else past("What came with the question could not be read.")
+        case "invitation":
+            return team.invitation(debate, thread, debate.invitations[post.ref - 1])
+        case "nudge":
+            return team.nudge(debate, debate.invitations[post.ref - 1])
+        case "left_out":
+            return team.left_out(debate.invitations[post.ref - 1])
+        case "point":
+            return team.point(debate, post)
+        case "announcement":
+            return decision.announcement(debate, post, stands=current)
+        case "reminder" | "checklist" if not current:
+            return past(_("This was about a decision that no longer stands."))
+        case "reminder":
+            return decision.review(debate, debate.briefs[post.ref - 1])
+        case "checklist":
+            return decision.checklist(debate, debate.briefs[post.ref - 1])
+        case "deadline":
+            return (
+                decision.deadline(debate, debate.briefs[post.ref - 1])
+                if current
+                else past(_("A reminder of the deadline was here."))
+            )
+        case "assigned" | "due" | "overdue" | "declined":
+            return decision.task(debate, thread, post)
+        case "origin_link":
+            link = f"<{escape(thread.link(thread.card_ts))}|its own thread>"
+            return Content("A roundtable has opened.", section(f"A roundtable is debating this in {link}."))
+        case "origin_outcome":
+            gist = brief.gist(debate.briefs[-1], _)
+            link = f"<{escape(thread.link(thread.card_ts))}|{_('The brief, and what people decide')}>"
+            return Content(gist, section(_("The panel has finished: {gist}", gist=short(gist, 300)) + f" {link}"))
+        case "refusal":
+            asked = f"Your question, to copy:\n{literal(debate.setup.question)}"
+            return Content(post.text, section(f"No debate was started. {literal(post.text)}") + context(asked))
+        case "confirm_forget":
+            why = (
+                "Erase Roundtable's copy of this debate: transcript, sources, briefs and decision? It cannot be undone."
+            )
+            return Content(why, section(why) + actions(debate.id, button("Erase it", "forget", style="danger")))
+        case "give_a_reason":
+            why = "Your :x: is on record as an objection, under your name. It blocks nothing."
+            return Content(why, section(why) + actions(debate.id, button("Give a reason…", "write_objection")))
+        case "erased":
+            return note("Roundtable has erased its copy of this debate. The messages here in Slack remain.")
+        case "whisper":
+            return note(post.text)
+        case "notice" | "export":
+            return Content(post.text, section(escape(post.text)))
+        case _:
+            assert_never(post.kind)
+
+
+def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
+    """Whether what a post was sent to say still holds."""
+    stage, standing = debate.stage, debate.standing
+    match post.kind:
+        case "stopped" | "failed":
+            return debate.status == post.kind and post.id == thread.posts("stopped", "failed")[-1].id
+        case "unreadable":
+            return isinstance(stage, stages.Unreadable) and post.id == thread.posts("unreadable")[-1].id
+        case "question":
+            return isinstance(stage, stages.Asking) and post.ref == debate.questions[-1].asking
+        case "invitation" | "nudge":
+            return debate.invitations[post.ref - 1].awaited
+        case "deadline":
+            return post.ref == len(debate.briefs) and not debate.decision
+        case "announcement" | "reminder" | "checklist":
+            return bool(
+                standing
+                and standing.decision
+                and standing.version == post.ref
+                and post.text in ("", standing.decision.text)
+            )
+        case "assigned" | "due" | "overdue" | "declined":
+            return decision.task_of(debate, post) is not None
+    return True

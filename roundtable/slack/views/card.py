@@ -1,0 +1,206 @@
+"""The card: a debate's one message in the channel, edited in place."""
+
+from collections.abc import Iterator
+
+from roundtable.debate import stages
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import MAX_OPEN
+from roundtable.record import language, wording
+from roundtable.record.language import Language
+from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, section, state
+from roundtable.slack.text import escape, literal
+from roundtable.slack.thread import Thread
+from roundtable.slack.views import brief
+from roundtable.slack.views.prose import local_time, name, short
+from roundtable.text import clip
+
+QUESTION_CHARS = 1_000  # the rest is the thread's first post
+
+
+def card(debate: Debate, thread: Thread) -> Content:
+    _, setup = language.of(debate), debate.setup
+    first, __, rest = clip(setup.question, QUESTION_CHARS).partition("\n")
+    # A mention pings when it is posted, but not when it is edited in.
+    decider = _("Decider {people}", people=mentions(setup.deciders)) if thread.card_ts else ""
+    quorum = " " + _("(any {count})", count=setup.quorum) if decider and len(setup.deciders) > 1 else ""
+    panel = literal(", ".join(persona.name for persona in debate.panel or setup.format.panel))
+    spend = _("{spent} of {cap}", spent=_.usd(debate.cost_usd), cap=_.usd(setup.budget_usd))
+    facts = [
+        decider + quorum,
+        f"{literal(setup.format.name)}: {panel} (AI)" if panel else "",
+        spend,
+        _("urgent") if setup.urgent else "",
+        *_links(debate, thread, _),
+    ]
+    return Content(
+        f"Roundtable: {setup.question}",
+        [
+            *section(f"*{literal(first.strip())}*", literal(rest)),
+            *context(*_options(debate, _)),
+            *state(status(debate, thread), _awaited(debate, _), _still_standing(debate, _)),
+            *context(" · ".join(filter(None, facts)), *_evidence(debate, _)),
+            *actions(debate.id, *_offers(debate, _), *brakes(debate), version=len(debate.briefs)),
+        ],
+        minor=spend if debate.live else "",
+    )
+
+
+def status(debate: Debate, thread: Thread) -> str:
+    _, brake = language.of(debate), debate.brake
+    if debate.finished:
+        return _outcome(debate, _)
+    if brake:
+        who = f"<@{brake.user}>"
+        word = {
+            "fail": ":warning: " + _("*Failed.*"),
+            "pause": ":double_vertical_bar: " + _("*Paused by {who}*", who=who),
+            "stop": ":octagonal_sign: " + (_("*Stopped by {who}*", who=who) if brake.user else _("*Stopped*")),
+        }[brake.kind]
+        return f"{word} {literal(wording.reason(debate))}".strip()
+    if debate.run.slot == "queued":
+        return ":hourglass_flowing_sand: " + _("*Waiting* for another debate to finish. It starts by itself.")
+    if debate.model_busy:
+        return ":hourglass_flowing_sand: " + _("*The model is busy.* The debate goes on by itself when it is back.")
+    last, progress = (
+        max(debate.run.controls, key=lambda control: control.at, default=None),
+        _progress(debate, thread, _),
+    )
+    if debate.wrapped_by:
+        return f"{progress} " + _("Wrapped up by {who}.", who=f"<@{debate.wrapped_by}>")
+    return f"{progress} " + _("Resumed by {who}.", who=f"<@{last.user}>") if last and last.user else progress
+
+
+def brakes(debate: Debate) -> list[Block]:
+    _ = language.of(debate)
+    pause, stop = button(_("Pause"), "pause"), button(_("Stop"), "stop", style="danger")
+    resume = button(_("Resume"), "resume", style="primary")
+    summarise = [button(_("Summarise"), "wrap_up")] if debate.spoken else []
+    match debate.status:
+        case _ if debate.closed:
+            return []
+        case "waiting" if debate.run.slot == "queued" or not debate.wants_slot:
+            return [stop]
+        case "waiting" | "running":
+            ending = isinstance(debate.stage, stages.Ballot | stages.Writing) or debate.hurried
+            return [pause, stop] if ending or not debate.spoken else [pause, button(_("Wrap up"), "wrap_up"), stop]
+        case "paused":
+            return [resume, *summarise, stop]
+        case "stopped":
+            return [resume, *summarise]
+        case "failed":
+            return [button(_("Retry"), "resume", style="primary")]
+    return []
+
+
+def _offers(debate: Debate, _: Language) -> Iterator[Block]:
+    if debate.brake:
+        yield from [] if debate.decision else [button(_("Decide now…"), "write_decision")]
+        return
+    if debate.awaited or isinstance(debate.stage, stages.Asking):
+        yield button(_("Go on now"), "carry_on", style="primary")
+        yield button(_("Wait longer"), "wait_longer")
+    if debate.live and debate.options and len(debate.open_options) < MAX_OPEN:
+        yield button(_("Add an option…"), "write_option")
+
+
+def _options(debate: Debate, _: Language) -> Iterator[str]:
+    for option in debate.all_options:
+        notes = []
+        if option.reply or option.persona:
+            who = name(debate, option.persona) if option.persona else literal(option.name) or f"<@{option.user}>"
+            notes.append(_("added by {who}", who=who))
+        if option.ruled_out_by:
+            who = name(debate, option.ruled_out_by)
+            notes.append(_("{who} would rule it out", who=who) if option.open else _("ruled out by {who}", who=who))
+        label = literal(option.label) if option.open else f"~{literal(option.label)}~"
+        if not option.withdrawn:
+            yield " · ".join([f"*{option.letter}* {label}", *notes])
+
+
+def _progress(debate: Debate, thread: Thread, _: Language) -> str:
+    setup = debate.setup
+    match debate.stage:
+        case stages.Unreadable():
+            return ":warning: " + _("*Nothing could be read.* See the thread.")
+        case stages.Asking() if debate.awaited:
+            return ":raising_hand: " + _("*Waiting for the team.*")
+        case stages.Asking() as stage:
+            until = stage.until and local_time(stage.until, _.moment(stage.until, debate.zone))
+            until = " " + _("It waits until {time}.", time=until) if until else ""
+            return ":raising_hand: " + _("*The panel has a question for you* in the thread.") + until
+        case stages.Gap() if not thread.posts("turn"):
+            return ":hourglass_flowing_sand: " + _(
+                "*Your turn.* Next round in {seconds:g} s.", seconds=setup.round_gap_seconds
+            )
+        case stages.LastCall() if not thread.posts("turn"):
+            return ":bell: " + _(
+                "*Last call.* The vote and the brief follow in {seconds:g} s.", seconds=setup.last_call_seconds
+            )
+        case stages.Openings() | stages.Round() | stages.Gathering() | stages.Interval():  # until its turns are posted
+            step = _("*Homework.*") if setup.format.homework else _("*Blind openings.*")
+            if debate.round != setup.format.opening_round:
+                step = _("*Round {number} of at most {most}.*", number=debate.round, most=debate.last_round)
+            return f":speech_balloon: {step} " + _("Reply to steer.")
+        case stages.Ballot() | stages.Writing():
+            return ":memo: " + _("*Writing the brief.*")
+        case stages.Reopening():
+            return ":speech_balloon: " + _("*Reopened.*")
+        case stages.Reading() if setup.attachments:
+            return ":open_book: *Reading.*"
+    return ":compass: *Framing the question.*"  # which is what finds the language
+
+
+def _awaited(debate: Debate, _: Language) -> str:
+    awaited = [each for each in debate.invitations if each.state == "awaited"]
+    if not awaited:
+        return ""
+    until = max(each.until for each in awaited)
+    time = local_time(until, _.moment(until, debate.zone))
+    return _("Waiting for {people} until {time}.", people=mentions(each.user for each in awaited), time=time)
+
+
+def _outcome(debate: Debate, _: Language) -> str:
+    latest = debate.briefs[-1]
+    news = " :newspaper: " + _("There is news since the brief.") if debate.news else ""
+    if debate.superseded_by:
+        return ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
+    if latest.decision:
+        return brief.decided(latest, _) + news
+    word = (
+        ":scales: " + _("*Needs a decision.*")
+        if latest.tally.needs_person
+        else ":raising_hand: " + _("*Waiting for approval.*")
+    )
+    weakened = " :warning: " + _("See the brief's caveats.") if latest.caveats else ""
+    return f"{word} {short(brief.gist(latest, _), 300)}{weakened}{news}"
+
+
+def _still_standing(debate: Debate, _: Language) -> str:
+    if debate.status == "approved" or not (debate.standing and debate.standing.decision):
+        return ""
+    what = short(debate.standing.decision.statement, 200)
+    return _("The decision on version {number} still stands: {words}", number=debate.standing.version, words=what)
+
+
+def _links(debate: Debate, thread: Thread, _: Language) -> Iterator[str]:
+    if ts := thread.ts_of("brief", len(debate.briefs)):
+        yield f"<{escape(thread.link(ts, thread.card_ts))}|{_('The brief')}>"
+    if thread.place.origin_ts:
+        yield f"<{escape(thread.link(thread.place.origin_ts))}|{_('The thread that it read')}>"
+
+
+def _evidence(debate: Debate, _: Language) -> Iterator[str]:
+    read = [
+        short(reading.name, 80) + (" " + _("(transcribed by a model)")) * reading.by_model
+        for reading in debate.readings
+        if reading.source or reading.expired
+    ]
+    if read:
+        yield _("Read: {names}", names=", ".join(read))
+    for reading in debate.readings:
+        if reading.problems:
+            problem = f"{short(reading.name, 80)}: {short('; '.join(reading.problems), 300)}"
+            yield ":warning: " + (problem if reading.source else _("Not read: {problem}", problem=problem))
+    recalled = [f"<{each.link}|{_('decision of {day}', day=_.day(each.date))}>" for each in debate.recalled]
+    if recalled:
+        yield _("Recalled: {decisions}", decisions=", ".join(recalled))

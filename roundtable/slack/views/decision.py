@@ -1,0 +1,99 @@
+"""The posts that follow a decision: its announcement, its next steps and its reminders."""
+
+from roundtable.debate.brief import Brief
+from roundtable.debate.people import Task
+from roundtable.debate.state import Debate
+from roundtable.record import language, wording
+from roundtable.record.language import Language
+from roundtable.slack.blocks import Content, actions, button, context, mentions, section
+from roundtable.slack.text import escape, literal
+from roundtable.slack.thread import Post, Thread
+from roundtable.slack.views.prose import past, prose, short
+from roundtable.text import one_line
+
+MARKS = {"open": ":white_large_square:", "done": ":white_check_mark:", "declined": ":no_entry_sign:"}
+
+
+def announcement(debate: Debate, post: Post, *, stands: bool) -> Content:
+    _, words = language.of(debate), one_line(post.words or post.text, 1_000)
+    question, now = context(short(debate.setup.question, 200)), debate.standing
+    if stands:
+        word = _("Decided")
+        return Content(f"{word}: {words}", section(f":white_check_mark: *{word}:* {literal(words)}") + question)
+    if debate.superseded_by or (now and now.version > post.ref):
+        word = _("Superseded")
+    else:
+        word = _("Changed") if now and now.version == post.ref else _("Withdrawn")
+    instead = _("What stands now: {words}", words=short(now.decision.statement, 500)) if now and now.decision else ""
+    return Content(f"{word}: {words}", section(f":no_entry_sign: *{word}:* ~{literal(words)}~", instead) + question)
+
+
+def review(debate: Debate, brief: Brief) -> Content:
+    _ = language.of(debate)
+    assert brief.decision
+    outcomes, people = wording.turned_out(_), mentions(brief.decision.by)
+    answers = [button(label, "turned_out", key) for key, label in outcomes.items() if key != brief.turned_out]
+    return Content(
+        _("Time to review this decision."),
+        [
+            *section(
+                _("{people} time to review: {words}", people=people, words=short(brief.decision.statement, 500)),
+                *("• " + _("Assumed: {line}", line=prose(debate, line)) for line in wording.assumptions(brief, _)),
+                *(f"• {_('Choose otherwise if')} {prose(debate, line)}" for line in brief.summary.otherwise),
+                _("How did it turn out?") + (f" *{outcomes[brief.turned_out]}.*" if brief.turned_out else ""),
+            ),
+            *actions(debate.id, *answers, version=brief.version),
+        ],
+    )
+
+
+def deadline(debate: Debate, brief: Brief) -> Content:
+    _ = language.of(debate)
+    text = _("{people} nobody has decided this yet.", people=mentions(debate.setup.deciders))
+    return Content(brief.summary.deadline, section(f":alarm_clock: {text} {prose(debate, brief.summary.deadline)}"))
+
+
+def checklist(debate: Debate, brief: Brief) -> Content:
+    _ = language.of(debate)
+    lines = [f"{MARKS[task.state]} {n}. {_task(task, _)}" for n, task in enumerate(brief.tasks, 1)]
+    ticks = [
+        button(_("{number} done", number=n), "done", str(task.id))
+        if task.state != "done"
+        else button(_("Undo {number}", number=n), "undo", str(task.id))
+        for n, task in enumerate(brief.tasks, 1)
+    ]
+    edit = button(_("Edit steps…"), "write_steps")
+    title = _("Next steps")
+    return Content(title, section(f"*{title}*", *lines) + actions(debate.id, edit, *ticks, version=brief.version))
+
+
+def task_of(debate: Debate, post: Post) -> Task | None:
+    """The step that a post is about, while its decision stands and it has the owner that it had."""
+    brief = debate.standing
+    tasks = brief.tasks if brief and brief.version == post.ref and brief.tasks_for == post.text else []
+    return next((task for task in tasks if (task.id, task.owner) == (post.item, post.words)), None)
+
+
+def task(debate: Debate, thread: Thread, post: Post) -> Content:
+    _, step = language.of(debate), task_of(debate, post)
+    if step is None:
+        return past(_("This step is no longer yours to do: it was changed, or its decision no longer stands."))
+    owner, deciders = f"<@{step.owner}>", mentions(debate.setup.deciders)
+    opening = {
+        "assigned": _("{who}, this step is yours:", who=owner),
+        "due": _("{who}, this step is due today:", who=owner),
+        "overdue": _("{who}, this step is overdue:", who=deciders),
+        "declined": _("{who}, this step was declined:", who=deciders),
+    }[post.kind]
+    offers = [button(_("Done"), "done", str(step.id), "primary")] * (step.state == "open")
+    offers += [button(_("Decline"), "decline_step", str(step.id))] * (
+        step.state == "open" and post.kind in ("assigned", "due")
+    )
+    link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 200)}>"
+    blocks = [*section(opening, f"{MARKS[step.state]} {_task(step, _)}"), *context(link)]
+    return Content(step.text, blocks + actions(debate.id, *offers, version=post.ref))
+
+
+def _task(task: Task, _: Language) -> str:
+    about = [f"<@{task.owner}>" if task.owner else literal(task.role), task.due and _.day(task.due)]
+    return " · ".join(filter(None, [literal(task.text), *about]))

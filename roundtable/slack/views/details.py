@@ -1,0 +1,53 @@
+"""What the brief leaves out: every vote and move, every assumption, people's points, and each claim with its source."""
+
+from roundtable.debate.brief import Brief
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Claim
+from roundtable.record import language, wording
+from roundtable.slack.blocks import Block, context, modal, plain, section
+from roundtable.slack.text import escape, literal
+from roundtable.slack.views.prose import author, name, prose, short, votes
+
+
+def details(debate: Debate, version: Brief) -> Block:
+    _, tally = language.of(debate), version.tally
+    grades = {
+        "sourced": _("sourced"),
+        "calculated": _("calculated"),
+        "estimate": _("estimate"),
+        "opinion": _("opinion"),
+    }
+    spoken = [claim for turn in debate.spoken if turn.round <= version.rounds for claim in turn.claims]
+    claims = {(claim.text.casefold(), claim.source): claim for claim in (*version.summary.claims, *spoken)}
+    final = dict.fromkeys(tally.abstained, _("abstained")) | tally.final
+    parts = {
+        _("Options"): [f"{letter}: {literal(label)}" for letter, label in version.options.items()],
+        _("Blind vote {blind} → final {final}", blind=votes(tally.blind), final=votes(tally.final)): [
+            f"{literal(persona.label)}: {tally.blind.get(persona.id, '–')} → {final.get(persona.id, '–')}"
+            for persona in debate.panel
+        ],
+        _("Who moved, and why"): [
+            f"{name(debate, move.persona)}, {move.before} → {move.after}: {prose(debate, move.because) or '–'}"
+            for move in tally.moves
+        ],
+        _("People's points"): [
+            f"{author(point)}: {short(point.text, 300)} "
+            + (_("(discussed)") if point.number in version.summary.answered else _("(not dealt with)"))
+            for point in debate.points
+            if point.after < version.version
+        ],
+        _("Not checked"): [prose(debate, line) for line in wording.assumptions(version, _)],
+        _("Evidence, graded by code"): [
+            f"_{grades[claim.grade]}_ · {prose(debate, claim.text)} {_basis(claim)}" for claim in claims.values()
+        ],
+    }
+    blocks = [
+        block for title, lines in parts.items() if lines for block in section(f"*{title}*", *(f"• {x}" for x in lines))
+    ]
+    hint = _("The transcript is the thread itself. Reply `export` there for a copy, or `why` for who spoke when.")
+    return modal(_("Details"), [*blocks[:99], *context(hint)], close=plain(_("Close")))
+
+
+def _basis(claim: Claim) -> str:
+    source = f"<{escape(claim.link)}|{literal(claim.source)}>" if claim.link else literal(claim.source)
+    return f"= {literal(claim.working)}" if claim.working else f"[{source}]" if source else ""

@@ -1,0 +1,112 @@
+"""The posts that ask people something, and that show what they answered."""
+
+from roundtable.debate import stages
+from roundtable.debate.people import Invitation, LeftOut
+from roundtable.debate.setup import MAX_INVITED
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Question
+from roundtable.record import language
+from roundtable.record.language import Language
+from roundtable.slack.blocks import Content, actions, button, context, section, state
+from roundtable.slack.text import escape, literal
+from roundtable.slack.thread import Post, Thread
+from roundtable.slack.views.prose import author, past, prose, short
+
+LEFT_OUT: dict[LeftOut, str] = {
+    "not_in_channel": "they are not in this channel, and an invitation shows what is in it",
+    "bot": "an app cannot be invited",
+    "too_many": f"a debate invites at most {MAX_INVITED} people",
+    "pinged_enough": "they have had enough invitations for one day, but can still answer in this thread",
+    "no_scopes": "an admin must give the app im:history, im:read and im:write, and the event message.im",
+    "unreachable": "Slack would not say who they are",
+    "went_on": "the debate went on first",
+}
+
+
+def questions(debate: Debate, asking: int, *, waiting: bool) -> Content:
+    _, asked = language.of(debate), [question for question in debate.questions if question.asking == asking]
+    lines = [
+        f"{n}. {_question(debate, question, _)}" + " :ballot_box_with_check:" * (question not in debate.open_questions)
+        for n, question in enumerate(asked, 1)
+    ]
+    blocks = section(
+        _("{who} the answers could change the recommendation:", who=f"<@{debate.setup.asker}>"),
+        *lines,
+        _("Does anyone know something else that bears on this?"),
+    )
+    unanswered = any(question in debate.open_questions for question in asked)
+    if waiting:
+        blocks += context(_("Anyone can answer here. What stays unanswered becomes a stated assumption."))
+    elif unanswered:
+        blocks += context(_("The panel has gone on. Anyone can still answer here."))
+    offers = [button(_("Ask someone"), "write_invitation")] * (debate.may_invite and unanswered and not debate.decision)
+    return Content(asked[0].text, blocks + actions(debate.id, *offers, *[button(_("Go on now"), "carry_on")] * waiting))
+
+
+def unreadable(debate: Debate) -> Content:
+    if not (isinstance(debate.stage, stages.Unreadable) and debate.live):
+        return past("What came with the question could not be read.")
+    problems = [f"• {short(r.name, 80)}: {short('; '.join(r.problems), 300)}" for r in debate.readings if not r.source]
+    ask = "Attach another file here, paste the text, or go on without."
+    blocks = section(f"<@{debate.setup.asker}> what came with the question could not be read.", *problems, ask)
+    return Content(ask, blocks + actions(debate.id, button("Go on without", "carry_on")))
+
+
+def invitation(debate: Debate, thread: Thread, invited: Invitation) -> Content:
+    """It shows no vote and no turn, so that the answer is the person's own."""
+    _ = language.of(debate)
+    link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 1_000)}>"
+    opening = _("{who}, {by} would like to know what you think.", who=f"<@{invited.user}>", by=f"<@{invited.by}>")
+    asked = [literal(invited.question), *(_question(debate, question, _) for question in debate.questions)]
+    standing = {
+        "awaited": _(
+            "Please answer by {time}. Use the form, or just reply here, with files if you like. Nobody sees your "
+            "answer until all are in or time is up. It then appears in the thread under your name.",
+            time=_.moment(invited.until, invited.reached.zone),
+        ),
+        "silent": _("The debate has gone on. You can still answer, and it will appear in the thread under your name."),
+        "nothing": _("You have nothing to add. Thank you."),
+        "answered": _("Thank you. Your answer appears in the thread under your name once all are in."),
+    }[invited.state]
+    offers = [button(_("Answer…"), "write_answer", style="primary")] * (invited.state != "answered")
+    offers += [button(_("Nothing to add"), "decline")] * (invited.state == "awaited")
+    return Content(
+        _("You are asked about: {question}", question=debate.setup.question),
+        [
+            *section(opening, f"*{link}*"),
+            *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.open_options.items())),
+            *section(
+                *(f"• {line}" for line in asked if line), "• " + _("Do you know anything else that bears on this?")
+            ),
+            *state(standing),
+            *actions(debate.id, *offers * (not debate.closed)),
+        ],
+    )
+
+
+def nudge(debate: Debate, invited: Invitation) -> Content:
+    _ = language.of(debate)
+    time = _.moment(invited.until, invited.reached.zone)
+    text = _("{who}, one reminder: your answer is wanted by {time}.", who=f"<@{invited.user}>", time=time)
+    return Content(_("Your answer is still wanted."), section(text))
+
+
+def left_out(invited: Invitation) -> Content:
+    who = literal(invited.reached.name) or f"<@{invited.user}>"
+    return Content("Someone was not invited.", context(f"{who} was not invited: {LEFT_OUT[invited.reached.left_out]}."))
+
+
+def point(debate: Debate, post: Post) -> Content:
+    """What a person wrote in a form or in private, under their name."""
+    _ = language.of(debate)
+    made = next((point for point in debate.points if point.number == post.ref), None)
+    if made is None:
+        return past(_("An answer was here, and its author has taken it back."))
+    label = debate.options.get(made.choice)
+    choice = _("Would choose “{option}”", option=literal(label)) if label else ""
+    return Content(f"{made.name}: {made.text}", section(f"*{author(made)}*", literal(made.text)) + context(choice))
+
+
+def _question(debate: Debate, question: Question, _: Language) -> str:
+    who = " " + _("(Likely to know: {who})", who=literal(question.who)) if question.who else ""
+    return prose(debate, question.text) + who
