@@ -16,8 +16,8 @@ def restore_state(world, state):
     """Add one state to a world, beside any others. Start the bot and the workers afterwards."""
     redis, stored = world.engine.redis, deepcopy(state["keys"])
     if state["slack"]:
-        _restore_slack(world.slack._space, state["slack"])
-        _redirect(world.slack._space, stored[f"roundtable:debate:{state['id']}"])
+        _restore_slack(world.slack.space, state["slack"])
+        _redirect(world.slack.space, stored[f"roundtable:debate:{state['id']}"])
     for status, count in stored.pop("roundtable:statuses")["hash"].items():
         redis.hincrby("roundtable:statuses", status, int(count))
     for key in [key for key in stored if key.startswith("roundtable:spend:")]:
@@ -61,11 +61,7 @@ def _restore_slack(space, stored):
             del fields["bot"]
             files = [File(**file | {"content": b64decode(file["content"])}) for file in fields.pop("files")]
             space.files.update({file.id: file for file in files})
-            message = channel.messages[fields["ts"]] = Message(channel=channel.id, files=files, **fields)
-            if message.thread_ts:
-                channel.messages[message.thread_ts].replies.append(message)
-            if not message.thread_ts or message.broadcast:
-                channel.timeline.append(message)
+            channel.add(Message(channel=channel.id, files=files, **fields))
         space.channels[channel.id] = channel
 
 

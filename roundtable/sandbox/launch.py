@@ -2,7 +2,8 @@
 
 import errno
 import fcntl
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +16,12 @@ from roundtable.debate.commands import Actor, Forget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel
 from roundtable.sandbox.model.script import script
+from roundtable.sandbox.page.examples import Example
 from roundtable.sandbox.page.routes import Page
-from roundtable.sandbox.slack import LocalSlack
+from roundtable.sandbox.slack import ADMIN, BERLIN, YOU, LocalSlack
+from roundtable.sandbox.slack.model import Channel
+from roundtable.sandbox.slack.saving import load, saving
+from roundtable.sandbox.slack.workspace import Workspace
 from roundtable.store import keys
 from roundtable.store.embedded import redis_url
 
@@ -26,7 +31,9 @@ SCRIPTED = (
     "The model is scripted: its replies are canned and cost nothing. "
     "For real answers, set ANTHROPIC_API_KEY (or ANTHROPIC_BASE_URL) in .env and start again."
 )
-REAL = "The model is real: what it costs counts against the caps in config.yaml. Messages here are gone on exit."
+REAL = "The model is real: what it costs counts against the caps in config.yaml."
+EXAMPLES: Sequence[Example] = ()
+ERASING_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Sandbox:
 
 @contextmanager
 def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
-    """Every start is a clean slate, as the local Slack remembers nothing, except for money really spent."""
+    """It carries on where it left off. The scripted model and a real one each have a folder of their own."""
     models = settings.catalog().models() | {settings.config.models.default, settings.config.models.moderator}
     on_endpoint = any(map(settings.config.models.endpoint_of, models))
     real = bool(settings.env.anthropic_api_key or settings.env.anthropic_base_url or on_endpoint)
@@ -49,20 +56,51 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
     with ExitStack() as stack:
         url = stack.enter_context(redis_url(None, folder))
         stack.enter_context(_alone_in(folder))
-        slack = stack.enter_context(_slack(port, notice))
-        redis = stack.enter_context(Redis.from_url(url))
-        engine = Engine(redis, settings.config.budget)
+        engine = Engine(stack.enter_context(Redis.from_url(url)), settings.config.budget)
+        engine.redis.delete(keys.alive(keys.SLACK))
+        slack = _slack(port)
+
+        def start_afresh() -> None:
+            _erase(engine, keep_spend=real)
+            with slack.space.changing():
+                slack.space.clear()
+
+        if not load(slack.space, folder / "slack"):
+            start_afresh()  # any debates here have lost their threads
+        _furnish(slack.space)
+        slack.add_routes(Page(slack, notice, EXAMPLES, start_afresh).routes())
+        stack.enter_context(saving(slack.space, folder / "slack"))
+        stack.enter_context(slack)
         env = {"REDIS_URL": url, **slack.env}
-        if real:
-            for debate_id in engine.debates.last_active():
-                engine.apply(debate_id, Forget(Actor("", 0, admin=True)))
-            redis.delete(keys.alive(keys.SLACK))
-        else:
-            redis.flushall()
+        if not real:
             model = stack.enter_context(LocalModel(script, latency=SCRIPTED_LATENCY))
             model.models |= models
             env |= {**model.env, "ROUNDTABLE_SCRIPTED": "1"}
         yield Sandbox(slack.url, notice, env, lambda: bool(slack.connected) and engine.agenda.has_workers(keys.SLACK))
+
+
+def _furnish(space: Workspace) -> None:
+    """The visitor is an admin, with two more channels and the examples' colleagues."""
+    with space.changing():
+        space.users[YOU].admin = True
+        space.users |= {each.colleague.id: each.colleague for each in EXAMPLES if each.colleague}
+        for channel in (
+            Channel("C0PRODUCT1", "product"),
+            Channel("C0LEADERS1", "leadership", private=True, bot_is_member=True, members=[YOU, ADMIN, BERLIN]),
+        ):
+            space.channels.setdefault(channel.id, channel)
+
+
+def _erase(engine: Engine, *, keep_spend: bool) -> None:
+    """Erase every debate, and give the workers a moment to finish what they were posting."""
+    for debate_id in engine.debates.last_active():
+        engine.apply(debate_id, Forget(Actor("", 0, admin=True)))
+    deadline = time.monotonic() + ERASING_SECONDS
+    while engine.debates.last_active() and engine.agenda.has_workers(keys.SLACK) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    if not keep_spend:
+        for key in set(engine.redis.scan_iter(f"{keys.PREFIX}*")) - {keys.alive(keys.SLACK).encode()}:
+            engine.redis.delete(key)
 
 
 @contextmanager
@@ -77,10 +115,10 @@ def _alone_in(folder: Path) -> Iterator[None]:
         yield
 
 
-def _slack(port: int | None, notice: str) -> LocalSlack:
+def _slack(port: int | None) -> LocalSlack:
     for candidate in PORTS if port is None else [port]:
         try:
-            return LocalSlack(candidate, page=lambda slack, space: Page(slack, space, notice).routes())
+            return LocalSlack(candidate)
         except OSError as error:
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise

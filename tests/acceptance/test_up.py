@@ -11,7 +11,7 @@ import pytest
 from roundtable.config.schema import Budget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel
-from roundtable.sandbox.model.script import Asked, script
+from roundtable.sandbox.model.script import Asked
 from roundtable.sandbox.slack import LocalSlack
 from roundtable.store import connect
 from roundtable.store.embedded import redis_url
@@ -54,20 +54,6 @@ def test_with_no_settings_it_runs_a_scripted_sandbox_that_ignores_proxies_and_th
         assert not children.keys() & living().keys()
         assert set(re.findall(r'"level": "(\w+)"', up.output)) <= {"warning"}
     assert stored(tmp_path / "data" / "sandbox") == stored(tmp_path / "data") == ([], 0)
-
-
-def test_a_restarted_sandbox_forgets_its_debates_but_not_what_they_cost(tmp_path):
-    with LocalModel(script) as model:
-        with up_in(tmp_path, "--port", "0", **model.env) as up:
-            up.says("model is real")
-            up.type(f"/roundtable {QUESTION}")
-            up.posted("brief")
-        with up_in(tmp_path, "--port", "0", **model.env) as up:
-            assert up.page()["messages"] == []
-            debates, spent = stored(tmp_path / "data" / "sandbox")
-            assert debates == []
-            assert spent == pytest.approx(model.bill_usd, abs=1e-4)
-            assert spent > 0.001
 
 
 def test_ctrl_c_lets_calls_finish_and_a_second_one_does_not_wait(tmp_path):

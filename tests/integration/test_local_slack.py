@@ -428,7 +428,9 @@ def test_a_call_can_be_held_while_slack_carries_on(slack, client, hook, posts_wh
 
 @pytest.fixture
 def page(no_proxy):
-    with LocalSlack(page=lambda slack, space: Page(slack, space, "Scripted model").routes()) as slack:
+    slack = LocalSlack()
+    slack.add_routes(Page(slack, "Scripted model", [], slack.space.clear).routes())
+    with slack:
         yield slack
 
 

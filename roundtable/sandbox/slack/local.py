@@ -1,6 +1,6 @@
 """The local Slack, put together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Self
 
 from aiohttp import web
@@ -22,17 +22,13 @@ class LocalSlack(Settings, Interactions):
 
     bot_user = BOT_USER
 
-    def __init__(
-        self, port: int = 0, page: "Callable[[LocalSlack, Workspace], list[web.RouteDef]] | None" = None
-    ) -> None:
+    def __init__(self, port: int = 0) -> None:
         super().__init__()
         self._space, self._delivery = Workspace(self), Delivery(self)
         self._api = Api(self._space, self._delivery)
-        app = web.Application(client_max_size=MAX_REQUEST_BYTES)
-        app.add_routes(self._api.routes())
-        if page:
-            app.add_routes(page(self, self._space))
-        self._server = Server(app, port)
+        self._app = web.Application(client_max_size=MAX_REQUEST_BYTES)
+        self._app.add_routes(self._api.routes())
+        self._server = Server(self._app, port)
         self.url = self._space.url = self._server.url
         self.signing_secret = self._delivery.signing_secret
 
@@ -42,6 +38,15 @@ class LocalSlack(Settings, Interactions):
 
     def __exit__(self, *_: object) -> None:
         self._server.__exit__()
+
+    def add_routes(self, routes: list[web.RouteDef]) -> None:
+        """Serve something else at the same address. Call it before the `with` block."""
+        self._app.add_routes(routes)
+
+    @property
+    def space(self) -> Workspace:
+        """The workspace itself, for showing or saving all of it."""
+        return self._space
 
     @property
     def env(self) -> dict[str, str]:

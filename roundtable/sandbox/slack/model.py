@@ -103,6 +103,15 @@ class Channel:
         """Whether a person, or the bot, is in it."""
         return self.bot_is_member if user == BOT_USER else self.members is None or user in self.members
 
+    def add(self, message: Message) -> None:
+        """File a new message under its thread, in the channel itself, or both."""
+        self.messages[message.ts] = message
+        if message.thread_ts:
+            root = self.messages[message.thread_ts]
+            root.replies = [*root.replies, message]
+        if not message.thread_ts or message.broadcast:
+            self.timeline.append(message)
+
 
 @dataclass(eq=False)
 class View:

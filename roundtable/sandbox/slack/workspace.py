@@ -104,6 +104,15 @@ class Workspace:
         self.channels[channel.id] = channel
         return channel
 
+    def clear(self) -> None:
+        """Drop everything that was said, shared or shown. People and channels stay."""
+        for channel in self.channels.values():
+            channel.messages, channel.timeline = {}, []
+        for view in self.views:
+            view.is_open = False
+        for held in (self.ephemerals, self.files, self.uploads, self.views, self.homes, self.responders):
+            held.clear()
+
     def direct_with(self, user: str) -> Channel:
         """The bot's conversation with one person."""
         if self.users[user].bot_id:
@@ -152,11 +161,7 @@ class Workspace:
             root = None
         message = Message(self.new_ts(), channel.id, user, thread_ts=root.ts if root else None, **content)
         message.broadcast = message.broadcast and root is not None
-        channel.messages[message.ts] = message
-        if root:
-            root.replies = [*root.replies, message]
-        if not root or message.broadcast:
-            channel.timeline.append(message)
+        channel.add(message)
         event = self.message_json(message)
         self._raise_message(channel, event)
         if BOT_USER in message.pings and user not in (None, BOT_USER) and not channel.im:

@@ -1,80 +1,73 @@
-// Block Kit: a message's blocks, and modals.
+// Block Kit's layout blocks.
 
-import { dialog, el } from "./dom.js";
-import { link, names, plain, text } from "./mrkdwn.js";
+import { control } from "./controls.js";
+import { el } from "./dom.js";
+import { link, mention, plain, text } from "./mrkdwn.js";
+import { nameOf, withEmoji } from "./workspace.js";
 
-// `use` is given what a control did: {do: "press", label} or {do: "pick_date", date}.
-export function blocks(list, use) {
-  return list.map((block) => {
+const STYLES = { bold: "strong", italic: "em", strike: "s", code: "code" };
+const unfolded = new Set();
+
+// `on` names what holds them: a message as {ts}, or a view as {view}.
+export function blocks(list, on) {
+  return list.map((block, index) => {
     switch (block.type) {
       case "header": return el("h3", {}, plain(block.text));
       case "divider": return el("hr");
       case "context": return el("div", { class: "context" }, block.elements.map((each) => words(each)));
-      case "actions": return el("div", { class: "actions" }, block.elements.map((each) => control(each, use)));
-      default: return el("div", { class: "section" },
-        el("div", {}, block.text && words(block.text), block.fields && el("div", { class: "fields" }, block.fields.map(words))),
-        block.accessory && control(block.accessory, use));
+      case "actions": return el("div", { class: "actions" }, block.elements.map((each) => control(each, block, on)));
+      case "rich_text": return rich(block);
+      case "table": return table(block);
+      default: {
+        const said = block.text && (on.ts && !block.expand ? foldable(words(block.text), `${on.ts}/${index}`) : words(block.text));
+        return el("div", { class: "section" },
+          el("div", {}, said, block.fields && el("div", { class: "fields" }, block.fields.map(words))),
+          block.accessory && control(block.accessory, block, on));
+      }
     }
   });
 }
 
 const words = (object) => el("div", { class: "text" }, text(object));
 
-function control(element, use) {
-  if (element.type === "datepicker") {
-    const label = element.placeholder ? plain(element.placeholder) : "Select a date";
-    // A year passes through 0002, 0020 and 0202 as it is typed.
-    const onchange = ({ target }) => target.value >= "1000" && use({ do: "pick_date", date: target.value });
-    return el("label", { class: "date" }, label, el("input", { type: "date", value: element.initial_date, onchange }));
-  }
-  const onclick = () => use({ do: "press", label: element.text.text });
-  if (element.url) return link(element.url, plain(element.text), { class: `button ${element.style ?? ""}`, onclick });
-  return el("button", { type: "button", class: element.style, onclick }, plain(element.text));
+// Offers "Show more" on each folded section that has more to show at its present width.
+export function measureFolds() {
+  const folds = [...document.querySelectorAll(".folded")].map(({ children: [content, toggle] }) =>
+    [toggle, content.scrollHeight <= content.clientHeight + 2]);
+  for (const [toggle, fits] of folds) toggle.hidden = fits;
 }
 
-// Opens a view, and returns its dialog with a `showErrors` method.
-export function modal(view, people, act) {
-  const inputs = new Map();
-  const body = view.blocks.map((block, index) => {
-    if (block.type !== "input") return blocks([block], () => {});
-    const { node, read } = field(block, `field-${index}`, people);
-    const error = el("p", { class: "error", role: "alert" });
-    inputs.set(block.block_id, { read, error });
-    return el("div", { class: "input" },
-      el("label", { for: node.id, id: `${node.id}-label` }, plain(block.label)), block.optional && el("small", {}, " (optional)"),
-      node, block.hint && el("small", {}, plain(block.hint)), error);
-  });
-  const values = () => Object.fromEntries([...inputs].map(([id, { read }]) => [id, read()]));
-  const node = dialog({
-    title: plain(view.title), body, submit: view.submit && plain(view.submit), close: view.close && plain(view.close),
-    onsubmit: async () => {
-      node.querySelector("footer").inert = true;
-      await act({ do: "submit", values: values() });
-      node.querySelector("footer").inert = false;
-    },
-    oncancel: () => act({ do: "dismiss" }),
-  });
-  node.showErrors = (errors) => inputs.forEach(({ error }, id) => { error.textContent = errors[id] ?? ""; });
+// Slack folds a message's section by its drawn height, so more often on a narrow screen.
+function foldable(content, key) {
+  const toggle = el("button", { class: "link", hidden: !unfolded.has(key) });
+  const node = el("div", {}, content, toggle);
+  const show = () => { toggle.textContent = node.classList.toggle("folded", !unfolded.has(key)) ? "Show more" : "Show less"; };
+  toggle.onclick = () => {
+    if (!unfolded.delete(key)) unfolded.add(key);
+    show();
+  };
+  show();
   return node;
 }
 
-function field({ element, optional }, id, people) {
-  const placeholder = element.placeholder && plain(element.placeholder);
-  const options = element.options?.map((option) => [option.value, plain(option.text)]) ?? people.map((user) => [user, names.get(user)]);
-  if (element.type.startsWith("multi_")) {
-    const chosen = element.initial_users ?? element.initial_options?.map((option) => option.value) ?? [];
-    const boxes = options.map(([value, label]) =>
-      el("label", {}, el("input", { type: "checkbox", value, checked: chosen.includes(value) }), label));
-    const node = el("div", { id, class: "choices", role: "group", "aria-labelledby": `${id}-label` }, boxes);
-    return { node, read: () => [...node.querySelectorAll(":checked")].map((box) => box.value) };
+function table({ rows, column_settings: columns = [] }) {
+  const row = (cells, at) => el("tr", {}, cells.map((cell, index) =>
+    el(at ? "td" : "th", { class: `${columns[index]?.align ?? "left"} ${columns[index]?.is_wrapped ? "wrapped" : ""}` },
+      cell.type === "raw_text" ? cell.text : rich(cell))));
+  return el("div", { class: "table", tabindex: 0 }, el("table", {}, rows.map(row)));
+}
+
+function rich(node) {
+  const inside = node.elements?.map(rich);
+  switch (node.type) {
+    case "rich_text": return el("div", { class: "text" }, inside);
+    case "rich_text_section": return el("div", {}, inside);
+    case "rich_text_quote": return el("blockquote", {}, inside);
+    case "rich_text_preformatted": return el("pre", {}, inside);
+    case "rich_text_list": return el(node.style === "ordered" ? "ol" : "ul", {}, inside.map((item) => el("li", {}, item)));
+    case "emoji": return withEmoji(`:${node.name}:`);
+    case "user": return mention(`@${nameOf(node.user_id) ?? node.user_id}`);
+    default: return Object.keys(STYLES).filter((style) => node.style?.[style]).reduce(
+      (inner, style) => el(STYLES[style], {}, inner), node.url ? link(node.url, node.text ?? node.url) : node.text);
   }
-  const common = { id, required: !optional };
-  const typing = { ...common, placeholder, maxlength: element.max_length };
-  let node;
-  if (element.type === "static_select") {
-    node = el("select", common, [["", placeholder ?? "Select an option"], ...options].map(([value, label]) => el("option", { value }, label)));
-  } else if (element.type === "datepicker") node = el("input", { ...common, type: "date" });
-  else node = element.multiline ? el("textarea", { ...typing, rows: 3 }) : el("input", typing);
-  node.value = element.initial_value ?? element.initial_date ?? element.initial_option?.value ?? "";
-  return { node, read: () => node.value };
 }

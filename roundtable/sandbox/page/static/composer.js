@@ -1,20 +1,24 @@
-// The box in which a person writes. It keeps one draft for each thread.
+// The box in which a person writes. It keeps a draft for each person in each place.
 
+import { complain, encoded } from "./act.js";
 import { el } from "./dom.js";
+import { labelOf, nameOf } from "./workspace.js";
 
 const MAX_BYTES = 50 * 2 ** 20;
 
-export function composer({ label, placeholder, inThread, send, complain }) {
+export function composer({ inThread, send }) {
   const drafts = new Map();
   let key = null;
+  let to = null; // the channel, and the thread if there is one
   let files = [];
-  const box = el("textarea", { "aria-label": label, placeholder, rows: 1 });
+  const box = el("textarea", { rows: 1 });
   const picker = el("input", { type: "file", multiple: true, "aria-label": "Attach files" });
   const broadcast = el("input", { type: "checkbox" });
+  const also = el("span");
   const attached = el("div", { class: "attached" });
   const form = el("form", { class: "composer" }, box, attached, el("footer", {},
     el("label", { class: "attach" }, "Attach", picker),
-    inThread && el("label", {}, broadcast, "Also send to #general"),
+    inThread && el("label", {}, broadcast, also),
     el("button", { class: "primary" }, "Send")));
 
   function attach(list) {
@@ -37,32 +41,29 @@ export function composer({ label, placeholder, inThread, send, complain }) {
   };
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const draft = { thread: key, text: box.value, broadcast: broadcast.checked };
+    const from = key;
+    const draft = { ...to, text: box.value, broadcast: broadcast.checked };
     const sent = files;
     if (!draft.text.trim() && !sent.length) return;
     box.value = "";
     broadcast.checked = false;
     attach([]);
-    const encoded = await Promise.all(sent.map(async (file) => [file.name, await base64(file)]));
-    if ((await send({ ...draft, files: Object.fromEntries(encoded) })) || box.value || key !== draft.thread) return;
+    if ((await send({ ...draft, files: await encoded(sent) })) || box.value || key !== from) return;
     box.value = draft.text;
     attach(sent);
   };
-  form.switchTo = (thread) => {
+  form.switchTo = (next, place) => {
+    if (next === key) return;
     drafts.set(key, [box.value, files]);
-    key = thread;
+    [key, to] = [next, place];
+    const name = nameOf(to.channel) ? `#${nameOf(to.channel)}` : labelOf(to.channel);
+    box.ariaLabel = inThread ? "Reply" : `Message ${name}`;
+    box.placeholder = inThread ? "Reply…" : `Message ${name}, or /roundtable`;
+    also.textContent = `Also send to ${name}`;
+    broadcast.checked = false;
     const [text, list] = drafts.get(key) ?? ["", []];
     box.value = text;
     attach(list);
   };
   return Object.assign(form, { box });
-}
-
-function base64(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
 }

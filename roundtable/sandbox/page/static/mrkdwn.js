@@ -1,9 +1,8 @@
 // Slack's mrkdwn, as DOM nodes.
 
+import { spelled } from "./dates.js";
 import { el } from "./dom.js";
-import { withEmoji } from "./emoji.js";
-
-export const names = new Map(); // user id to name
+import { nameOf, withEmoji } from "./workspace.js";
 
 const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const TAGS = { "*": "strong", _: "em", "~": "s" };
@@ -23,7 +22,7 @@ export function mrkdwn(source) {
 
 // The text as its author typed it, for editing.
 export function typed(source) {
-  return decode(source.replace(/<(@?)([^<>|]+)[^<>]*>/g, (_, at, target) => (at ? `@${names.get(target)}` : target)));
+  return decode(source.replace(/<([@#]?)([^<>|]+)[^<>]*>/g, (_, sign, target) => (sign ? sign + nameOf(target) : target)));
 }
 
 function prose(source) {
@@ -47,13 +46,20 @@ function inline(source) {
 function special(inside) {
   const [target, ...rest] = decode(inside).split("|");
   const label = rest.join("|");
-  const mention = (words) => el("span", { class: "mention" }, words);
-  if (target.startsWith("!date^")) return label;
-  if (target.startsWith("@")) return mention(`@${names.get(target.slice(1)) ?? (label || target.slice(1))}`);
-  if (target.startsWith("#")) return mention(`#${label || "general"}`);
+  if (target.startsWith("!date^")) {
+    const [, seconds, template, href] = target.split("^");
+    return link(href, spelled(seconds, template) ?? label);
+  }
+  if (target.startsWith("@")) return mention(`@${nameOf(target.slice(1)) ?? (label || target.slice(1))}`);
+  if (target.startsWith("#")) {
+    const name = nameOf(target.slice(1));
+    return name ? link(`${location.origin}/archives/${target.slice(1)}`, mention(`#${name}`)) : mention("🔒 private channel");
+  }
   if (target.startsWith("!")) return mention(label || `@${target.slice(1)}`);
   return link(target, label || target);
 }
+
+export const mention = (words) => el("span", { class: "mention" }, words);
 
 export function link(href, label, properties = {}) {
   if (!/^https?:\/\//i.test(href)) return label;
