@@ -1,15 +1,20 @@
-"""Recall, search and list with 10,000 decisions in one channel."""
+"""Recall, search, list and Home with 10,000 decisions, in one channel and spread over a hundred."""
 
+import time
 from random import Random
-from statistics import median
+from statistics import median, quantiles
+from types import SimpleNamespace
 
 from bench.load import timed
+from bot import home, lists
 from roundtable.config.schema import Budget
+from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.store import connect
 from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
-from tests.table import Table
+from tests.table import ASKER, Table
+from workers.evidence.recall import recall
 
 DECISIONS = 10_000
 VOCABULARY = [f"word{rank}" for rank in range(1, 3_001)]
@@ -17,28 +22,59 @@ WEIGHTS = [1 / rank for rank in range(1, 3_001)]  # as in real text, a few words
 
 
 def run(folder):
-    random, decided = Random(1), Table("AAAB").run().react("+1").run().stored
+    results = {}
+    for count in (1, 100):
+        with redis_url(None, folder / str(count)) as url:
+            found = measure(Engine(connect(url), Budget()), [f"C{number}" for number in range(count)])
+        results |= {f"{count} channel(s): {name}": value for name, value in found.items()}
+    return results
 
-    def question(length=12):
+
+def measure(engine, channels):
+    """One person asked every question, and is in every channel. Slack's own time to say so is not counted."""
+    random = Random(1)
+
+    def words(length):
         return " ".join(random.choices(VOCABULARY, WEIGHTS, k=length))
 
-    with redis_url(None, folder) as url:
-        engine = Engine(connect(url), Budget())
+    def recalled():
+        related = engine.decisions.related(channels[0], words(12), 3)
+        return [recall(engine.debates, Recollection(debate=each, link="", date="")) for each in related]
+
+    started = time.process_time()
+    fill(engine, channels, words)
+    results = {
+        "CPU to store and index one, ms": round(1000 * (time.process_time() - started) / DECISIONS, 1),
+        "Redis, MB": round(engine.redis.info("memory")["used_memory"] / 1e6),
+    }
+    bot = SimpleNamespace(engine=engine, slack=SimpleNamespace(channels_of=lambda user: channels))
+    lookups = {
+        "recall": recalled,
+        "search": lambda: lists.search(bot, ASKER, channels[0], words(random.randint(1, 4))),
+        "list": lambda: lists.channel_list(bot, channels[0]),
+        "Home": lambda: home.page(bot, ASKER, channels, admin=False),
+    }
+    for name, find in lookups.items():
+        times = [timed(find) for _ in range(100)]
+        results[f"{name}, median and p95 ms"] = [round(median(times), 1), round(quantiles(times, n=20)[-1], 1)]
+    return results
+
+
+def fill(engine, channels, words):
+    """Each has a question of 12 words and a brief of 150."""
+    decided = Table("AAAB").run().react("+1").run().stored
+    for number in range(DECISIONS):
+        (brief,) = decided.debate.briefs
+        summary = brief.summary.model_copy(update={"reasons": (words(50), words(50), words(50))})
+        changes = {
+            "id": str(number),
+            "channel": channels[number % len(channels)],
+            "created_at": number,
+            "setup": decided.debate.setup.model_copy(update={"question": words(12)}),
+            "briefs": [brief.model_copy(update={"summary": summary})],
+        }
+        debate = decided.debate.model_copy(update=changes)
         with engine.redis.pipeline(transaction=False) as pipe:
-            for number in range(DECISIONS):
-                setup = decided.debate.setup.model_copy(update={"question": question()})
-                debate = decided.debate.model_copy(update={"id": str(number), "setup": setup})
-                engine.debates.save(pipe, decided.model_copy(update={"id": debate.id, "debate": debate}), set())
-                engine.decisions.index(pipe, debate, frozenset(), words_of(debate))
+            engine.debates.save(pipe, decided.model_copy(update={"id": debate.id, "debate": debate}), set())
+            engine.decisions.index(pipe, debate, None, words_of(debate))
             pipe.execute()
-        lookups = {
-            "recall": lambda: engine.decisions.related("C", question(), 3),
-            "search": lambda: engine.decisions.search("C", question(2), 10),
-            "list": lambda: engine.decisions.recent("C", 10),
-        }
-        return {
-            f"{name}, median ms": round(
-                median(timed(lambda f=find: list(engine.debates.readable(f()))) for _ in range(50)), 1
-            )
-            for name, find in lookups.items()
-        }

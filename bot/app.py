@@ -1,12 +1,13 @@
 """The routing table. A listener commits before Slack is answered, so an event that fails is sent again."""
 
 import re
+from threading import Thread
 
 import structlog
 from redis import RedisError
 from slack_bolt import App, BoltRequest, BoltResponse
 
-from bot import buttons, commands, forms, mentions, messages
+from bot import buttons, commands, forms, home, mentions, messages
 from bot.services import Services
 from roundtable.debate.errors import EffectError
 from roundtable.store.debates import NewerRecordError
@@ -25,13 +26,17 @@ def build(bot: Services, signing_secret: str | None) -> App:
     app.command("/roundtable")(lambda ack, body: commands.command(bot, ack, body))
     app.event("message")(lambda event: messages.message(bot, event))
     app.event("app_mention")(lambda event: mentions.mention(bot, event))
-    app.event("app_home_opened")(lambda: None)
+    app.event("app_home_opened")(lambda event: home.opened(bot, event))
     app.event(re.compile("reaction_(added|removed)"))(lambda event: messages.reaction(bot, event))
+    app.action({"block_id": re.compile(f"^{home.BLOCK}"), "action_id": re.compile(".*")})(
+        lambda ack, body: home.pressed(bot, ack, body)
+    )
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(bot, ack, body))
     app.view(re.compile("decide$|debate:"))(lambda ack, body: buttons.submitted(bot, ack, body))
     app.error(lambda error, request: _failed(bot, error, request))
+    Thread(target=bot.index_older_debates, daemon=True).start()
     return app
 
 

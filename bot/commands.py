@@ -74,7 +74,7 @@ def subcommand(bot: Services, text: str, user: str, channel: str) -> Content | N
         case "stop" | "pause" | "resume" | "wrap up":
             return note(f"Reply `{word}` in the debate's thread, or use the buttons on its card.")
     if word.startswith("search:"):
-        return lists.search(bot, channel, word.removeprefix("search:"))
+        return lists.search(bot, user, channel, word.removeprefix("search:"))
     if len(word) < 100 and GREETING.fullmatch(word):
         return lists.help_page(bot, channel) if "help" in word else lists.welcome(direct=bot.is_direct(channel, user))
     if SLIP.fullmatch(word):

@@ -1,18 +1,27 @@
-"""The private answers to `help`, `list`, `search:` and `usage`. None of them shows another channel's questions."""
+"""The private answers to `help`, `list`, `search:` and `usage`. They show only what the person may see."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bot.listing import group, line, visible_to
 from bot.services import Services
 from roundtable.config.prices import MILLION
 from roundtable.config.schema import ChannelDefaults, Config
+from roundtable.debate.errors import EffectError
 from roundtable.slack.blocks import Content, context, mentions, note, section
 from roundtable.slack.text import literal
-from roundtable.store.stored import Stored
-from roundtable.text import one_line
+from roundtable.store import entries
 
 SHOWN = 10
+SHELVES = {  # and how many of each fit in one message
+    "Running": (entries.UNDER_WAY, 6),
+    "Waiting for a decision": (entries.UNDECIDED, 10),
+    "Recently decided": (entries.STANDING, 10),
+    "Rejected or superseded": (entries.SET_ASIDE, 4),
+    "Stopped or failed": (entries.ENDED, 4),
+}
 CAPS = {
     "day_usd": "Today",
     "month_usd": "This month",
@@ -33,8 +42,8 @@ def welcome(*, direct: bool) -> Content:
 def help_page(bot: Services, channel: str) -> Content:
     catalog, config = bot.settings.catalog(), bot.settings.config
 
-    def names(entries: Mapping[str, Any]) -> str:
-        return ", ".join(f"`{literal(name)}`" for name in entries)
+    def names(known: Mapping[str, Any]) -> str:
+        return ", ".join(f"`{literal(name)}`" for name in known)
 
     return Content(
         "How to use Roundtable",
@@ -74,29 +83,26 @@ def _defaults(config: Config, channel: str) -> str:
 
 
 def channel_list(bot: Services, channel: str) -> Content:
-    engine = bot.engine
-    undecided = list(engine.debates.readable(engine.debates.undecided(channel, 5 * SHOWN)))
-    groups = {
-        "Running": [each for each in undecided if not each.debate.finished and each.thread and each.thread.card_ts],
-        "Waiting for a decision": [each for each in undecided if each.debate.finished],
-        "Recently decided": list(engine.debates.readable(engine.decisions.recent(channel, SHOWN))),
-    }
-    blocks = [
-        block
-        for title, debates in groups.items()
-        if debates
-        for block in section(f"*{title}*", *(_line(debate) for debate in debates[:SHOWN]))
-    ]
-    return Content(
-        "Debates in this channel", blocks or section("This channel has no debates under way and no decisions.")
-    )
+    shelves = {title: bot.engine.decisions.shelf([channel], name, most) for title, (name, most) in SHELVES.items()}
+    show = partial(line, here=channel)
+    blocks = [block for title, found in shelves.items() for block in group(bot, title, found, show)]
+    cut = any(found.total > len(found.ids) for found in shelves.values())
+    more = context("Only the newest are shown. Find the others with `/roundtable search:words`." if cut else "")
+    return Content("Debates in this channel", blocks + more or section("This channel has no debates."))
 
 
-def search(bot: Services, channel: str, words: str) -> Content:
-    found = bot.engine.debates.readable(bot.engine.decisions.search(channel, words, SHOWN))
-    lines = [_line(debate) for debate in found]
-    nothing = "No decision in this channel has all those words." if words.strip() else "Add words: `search:vendor`."
-    return Content("Decisions in this channel", section(*lines or [nothing]))
+def search(bot: Services, user: str, channel: str, words: str) -> Content:
+    """The channel that it is typed in always counts, since the person is plainly there."""
+    if not words.strip():
+        return note("Add words: `search:vendor`.")
+    try:
+        channels, caveat = {channel, *visible_to(bot, user)}, ""
+    except EffectError:
+        channels, caveat = {channel}, "Slack did not say which channels you are in, so only this one was searched."
+    found = bot.engine.decisions.search(channels, words, SHOWN)
+    title = "Nothing has all those words. These have some" if found.partial else "Best matches"
+    blocks = group(bot, title, found, partial(line, here=channel))
+    return Content("Search", (blocks or section("No debate in your channels has those words.")) + context(caveat))
 
 
 def usage(bot: Services) -> Content:
@@ -119,13 +125,3 @@ def usage(bot: Services) -> Content:
             ),
         ],
     )
-
-
-def _line(stored: Stored) -> str:
-    debate, thread = stored.debate, stored.thread
-    assert thread
-    link = f"<{thread.link(thread.card_ts)}|{literal(one_line(debate.setup.question, 100))}>"
-    if decision := debate.standing_decision:
-        reopened = "" if debate.status == "approved" else " (since reopened)"
-        return f"• {link} → {literal(one_line(decision.text, 120))}{reopened}"
-    return f"• {link} ({debate.status})" if debate.status in ("waiting", "paused") else f"• {link}"

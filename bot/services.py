@@ -114,6 +114,15 @@ class Services:
         log.info("event", debate=debate_id, kind=type(event).__name__)
         return debate
 
+    def index_older_debates(self) -> None:
+        """Once at each start, and again until Redis allows it."""
+        while True:
+            try:
+                log.info("indexed", debates=self.engine.decisions.catch_up())
+                return
+            except RedisError:
+                time.sleep(5)
+
     def first_delivery(self, channel: str, payload_id: str) -> bool:
         return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * 24 * 3600))
 

@@ -1,74 +1,203 @@
-"""Approved decisions, indexed by word. Every key belongs to one channel, so no lookup can cross into another."""
+"""The index that finds debates again: by their words, by their state, and by whom they wait for.
 
+It is sorted sets of debates. Each belongs to one channel, so a lookup sees only the channels that it names.
+"""
+
+import json
 from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import accumulate
 from math import log
-from typing import cast
+from typing import NamedTuple, cast
 
 from redis import Redis
 from redis.client import Pipeline
 
-from roundtable.debate.keywords import keywords
+from roundtable.debate.keywords import terms
 from roundtable.debate.state import Debate
 from roundtable.store import keys
-from roundtable.store.debates import strings
+from roundtable.store.debates import Debates, NewerRecordError, parse, strings
+from roundtable.store.entries import DECIDED, EVERY, Entry, words_of
+
+__all__ = ["Decisions", "Found", "words_of"]
+
+PREFIX = f"{keys.PREFIX}index:"
+INDEXED = f"{PREFIX}debates:1"  # set: those that are indexed. A new number here has them all indexed afresh
+LANGUAGES = f"{PREFIX}languages"  # set: those in which any debate's words were stemmed
+FORMAT_1 = (f"{keys.PREFIX}word:*", f"{keys.PREFIX}decided:*")
 
 MAX_QUERY_WORDS = 40
-SAMPLE = 500  # of the decisions that use a word; one that common says little anyway
+MAX_SEARCH_WORDS = 8
+SAMPLE = 300  # of the decisions that use a word; one that common says little anyway
+MAX_UNION = 20_000  # how many matches of single words one search may add up
+
+# A debate's own key names every set that holds it, so it leaves no trace even if words are read differently by then.
+REPLACE = """
+local own, id, prefix = KEYS[1], ARGV[1], ARGV[2]
+for name in string.gmatch(redis.call('GET', own) or '', '[^\\n]+') do redis.call('ZREM', prefix .. name, id) end
+local names = {}
+for name, score in pairs(cjson.decode(ARGV[3])) do
+  redis.call('ZADD', prefix .. name, score, id)
+  table.insert(names, name)
+end
+if #names > 0 then redis.call('SET', own, table.concat(names, '\\n')) else redis.call('DEL', own) end
+"""
+# The others take many channels in one call. This gives the size of each set.
+SIZES = """
+local sizes = {}
+for i, key in ipairs(KEYS) do sizes[i] = redis.call('ZCARD', key) end
+return sizes
+"""
+# How many debates the sets have up to a score, and the first of each set with their scores.
+SHELF = """
+local most, top, total, found = ARGV[1], ARGV[2], 0, {}
+for _, key in ipairs(KEYS) do
+  total = total + redis.call('ZCOUNT', key, '-inf', top)
+  local range = ARGV[3] == 'newest' and {'ZREVRANGEBYSCORE', key, top, '-inf'} or {'ZRANGEBYSCORE', key, '-inf', top}
+  table.insert(found, redis.call(range[1], range[2], range[3], range[4], 'WITHSCORES', 'LIMIT', 0, most))
+end
+return {total, cjson.encode(found)}
+"""
+# How many debates some ZINTER or ZUNION commands find, and the best of each with their scores.
+BEST = """
+local most, total, found = ARGV[1], 0, {}
+for _, command in ipairs(cjson.decode(ARGV[2])) do
+  local all = redis.call(unpack(command))
+  total = total + #all / 2
+  table.insert(found, {unpack(all, math.max(#all - 2 * most, 0) + 1, #all)})
+end
+return {total, cjson.encode(found)}
+"""
 
 
-def words_of(debate: Debate) -> frozenset[str]:
-    """The words that find a debate: none, unless people approved a decision."""
-    decision = debate.standing_decision
-    if not (debate.channel and decision):
-        return frozenset()
-    return frozenset(keywords(f"{debate.setup.question} {decision.text}") or ["-"])
+class Found(NamedTuple):
+    ids: list[str]  # the best or the newest first
+    total: int
+    partial: bool = False  # no debate has all the words, and these have some
+
+
+def _of(channel: str) -> str:
+    """What all of a channel's sets begin with."""
+    return f"{PREFIX}{channel}:"
+
+
+def _shelf(name: str) -> str:
+    """Sorted set: a channel's debates that are on one of the shelves of `entries`, by time."""
+    return f"shelf:{name}"
+
+
+def _word(language: str, stem: str) -> str:
+    """Sorted set: a channel's debates that use a word, by how much it matters in them, and then by age."""
+    return f"{language}:{stem}"
+
+
+def _holders(debate_id: str) -> str:
+    """String: the sets that hold a debate, one to a line."""
+    return f"{PREFIX}of:{debate_id}"
 
 
 class Decisions:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
 
-    def index(self, pipe: Pipeline, debate: Debate, before: frozenset[str], after: frozenset[str]) -> None:
-        if not debate.channel or before == after:
+    def index(self, pipe: Pipeline, debate: Debate, before: Entry | None, after: Entry) -> None:
+        if before == after:
             return
-        channel = debate.channel
-        for stem in before - after:
-            pipe.srem(keys.word(channel, stem), debate.id)
-        for stem in after - before:
-            pipe.sadd(keys.word(channel, stem), debate.id)
-        if after and debate.standing_decision:
-            pipe.zadd(keys.decided(channel), {debate.id: debate.standing_decision.at})
-        else:
-            pipe.zrem(keys.decided(channel), debate.id)
+        scores = {_shelf(name): repr(at) for name, at in after.shelves.items()}
+        for stem, weight in after.weights().items():
+            scores[_word(after.language, stem)] = repr(weight + debate.created_at / 1e12)
+        pipe.eval(REPLACE, 1, _holders(debate.id), debate.id, _of(debate.channel), json.dumps(scores))
+        pipe.sadd(LANGUAGES, after.language)
+        (pipe.srem if after.erased else pipe.sadd)(INDEXED, debate.id)
 
-    def recent(self, channel: str, most: int) -> list[str]:
-        return strings(self.redis.zrevrange(keys.decided(channel), 0, most - 1))
+    def catch_up(self) -> int:
+        """Index the debates that an earlier release stored, newest first, and leave the debates themselves alone."""
+        for pattern in FORMAT_1:
+            for name in self.redis.scan_iter(pattern, count=1_000):
+                self.redis.unlink(name)
+        indexed = set(strings(self.redis.smembers(INDEXED)))
+        missing = [debate_id for debate_id in Debates(self.redis).last_active()[::-1] if debate_id not in indexed]
+        for debate_id in missing:
+            self.redis.transaction(partial(self._index_stored, debate_id), keys.debate(debate_id))
+        return len(missing)
 
-    def search(self, channel: str, text: str, most: int) -> list[str]:
-        """The decisions that use every word, newest first."""
-        stems = [keys.word(channel, stem) for stem in _stems(text)]
-        if not stems:
-            return []
-        weights = {keys.decided(channel): 1, **dict.fromkeys(stems, 0)}
-        return strings(self.redis.zinter(weights))[: -most - 1 : -1]
+    def shelf(self, channels: Collection[str], name: str, most: int, *, due_by: float | None = None) -> Found:
+        """The newest debates on a shelf or, given a time, those that are due by then, the most overdue first."""
+        sets = [_of(channel) + _shelf(name) for channel in channels]
+        order = ("inf", "newest") if due_by is None else (repr(due_by), "oldest")
+        return _merged(self.redis.eval(SHELF, len(sets), *sets, str(most), *order), most, highest=due_by is None)
+
+    def search(self, channels: Collection[str], text: str, most: int) -> Found:
+        """The debates that have all the words or, failing that, some. Rare words and prominent places count most."""
+        sizes = dict(zip(channels, self._sizes([_of(each) + _shelf(EVERY) for each in channels]), strict=True))
+        in_use, total = [channel for channel, size in sizes.items() if size], sum(sizes.values())
+        whole, some = [], []  # for a channel and a language, the sets of its words and how rare each is
+        for language, stems in self._stems(text, MAX_SEARCH_WORDS).items():
+            names = [_of(channel) + _word(language, stem) for channel in in_use for stem in stems]
+            counts, step = self._sizes(names), len(stems)
+            uses = [sum(counts[number::step]) for number in range(step)]
+            affordable = _rarest(uses)
+            for start in range(0, len(names), step):
+                rarity = {n: log(1 + total / uses[n]) for n in range(step) if counts[start + n]}
+                if len(rarity) == step:
+                    whole.append({names[start + n]: weight for n, weight in rarity.items()})
+                some.append({names[start + n]: weight for n, weight in rarity.items() if n in affordable})
+        found = self._best("ZINTER", whole, most)
+        return found if found.ids else self._best("ZUNION", some, most)._replace(partial=True)
 
     def related(self, channel: str, text: str, most: int) -> list[str]:
-        """The decisions that share at least two words with a text (or its only one), the rarer the better."""
-        stems = _stems(text)
-        with self.redis.pipeline(transaction=False) as pipe:
-            pipe.zcard(keys.decided(channel))
-            for stem in stems:
-                pipe.scard(keys.word(channel, stem))
-                pipe.srandmember(keys.word(channel, stem), SAMPLE)
-            total, *replies = pipe.execute()
-        shared, weight = Counter[str](), dict[str, float]()
-        for count, users in zip(replies[::2], replies[1::2], strict=True):
-            for debate_id in strings(users):
-                shared[debate_id] += 1
-                weight[debate_id] = weight.get(debate_id, 0) + log(1 + cast(int, total) / count)
-        enough = [debate_id for debate_id, count in shared.items() if count >= min(2, len(stems))]
-        return sorted(enough, key=lambda debate_id: (-weight[debate_id], debate_id))[:most]
+        """The standing decisions whose question and wording share two words with a text (or its only one)."""
+        (total,) = self._sizes([_of(channel) + _shelf(EVERY)])
+        shared, weight, needed = Counter[str](), dict[str, float](), dict[str, int]()
+        for language, stems in self._stems(text, MAX_QUERY_WORDS).items():
+            with self.redis.pipeline(transaction=False) as pipe:
+                for key in (_of(channel) + _word(language, stem) for stem in stems):
+                    pipe.zcount(key, DECIDED, "inf")
+                    pipe.zrevrangebyscore(key, "inf", DECIDED, start=0, num=SAMPLE)
+                replies = pipe.execute()
+            for count, users in zip(replies[::2], replies[1::2], strict=True):
+                for debate_id in strings(users):
+                    shared[debate_id] += 1
+                    weight[debate_id] = weight.get(debate_id, 0) + log(1 + total / max(count, 1))
+                    needed[debate_id] = min(2, len(stems))
+        enough = [debate_id for debate_id, count in shared.items() if count >= needed[debate_id]]
+        return sorted(enough, key=lambda debate_id: -weight[debate_id])[:most]
+
+    def _index_stored(self, debate_id: str, pipe: Pipeline) -> None:
+        try:
+            raw = cast(bytes | None, pipe.get(keys.debate(debate_id)))
+            debate = parse(raw).debate if raw else None
+        except (NewerRecordError, ValueError):  # one unreadable record must not hide the rest
+            return
+        if debate:
+            pipe.multi()
+            self.index(pipe, debate, None, words_of(debate))
+
+    def _stems(self, text: str, most: int) -> dict[str, list[str]]:
+        """Nothing says which language a few words are in, so they are read in each that is in use."""
+        languages = strings(self.redis.smembers(LANGUAGES))
+        return {language: stems for language in languages if (stems := terms(text, language)[:most])}
+
+    def _sizes(self, names: Sequence[str]) -> list[int]:
+        return cast(list[int], self.redis.eval(SIZES, len(names), *names))
+
+    def _best(self, command: str, queries: list[dict[str, float]], most: int) -> Found:
+        commands = [
+            [command, str(len(query)), *query, "WEIGHTS", *map(repr, query.values()), "WITHSCORES"]
+            for query in filter(None, queries)
+        ]
+        return _merged(self.redis.eval(BEST, 0, str(most), json.dumps(commands)), most, highest=True)
 
 
-def _stems(text: str) -> list[str]:
-    return list(dict.fromkeys(keywords(text)))[:MAX_QUERY_WORDS]
+def _rarest(uses: list[int]) -> set[int]:
+    """The places of the words whose matches can all be added up in good time. The rarest one always is."""
+    order = sorted((number for number, used in enumerate(uses) if used), key=uses.__getitem__)
+    running = accumulate(uses[number] for number in order)
+    return {*order[:1], *(number for number, total in zip(order, running, strict=True) if total <= MAX_UNION)}
+
+
+def _merged(reply: object, most: int, *, highest: bool) -> Found:
+    total, lists = cast(tuple[int, bytes], reply)
+    scored = [(float(each[n + 1]), each[n]) for each in json.loads(lists) for n in range(0, len(each), 2)]
+    return Found([debate_id for _, debate_id in sorted(scored, reverse=highest)[:most]], total)

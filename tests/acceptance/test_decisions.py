@@ -80,7 +80,8 @@ def test_only_the_deciders_reaction_on_the_brief_approves_and_removing_it_withdr
     world.slack.unreact(brief, "+1::skin-tone-4")
     thread.shows("Waiting for approval")
     assert [line["user"] for line in thread.audit("withdraw")] == [YOU]
-    assert "No decision" in str(world.slack.command("search:PTO", channel=world.channel))
+    found = str(world.slack.command("search:PTO", channel=world.channel))
+    assert f"{thread.card.ts.replace('.', '')}|Should we offer unlimited PTO?> (waiting for a decision)" in found
 
 
 def test_a_choice_is_made_with_a_button_or_in_the_deciders_own_words_and_only_that_is_recalled(world):
@@ -103,7 +104,7 @@ def test_a_choice_is_made_with_a_button_or_in_the_deciders_own_words_and_only_th
 
 
 def test_a_private_channels_decision_leaves_no_trace_in_a_public_one(world):
-    private = world.slack.add_channel("board", private=True, bot_is_member=True)
+    private = world.slack.add_channel("board", private=True, bot_is_member=True, members=[YOU])
     approved(world, "Which payroll vendor suits the Zanzibar deal?", channel=private)
     assert all(
         "Zanzibar" in str(world.slack.command(text, channel=private)) for text in ("list", "search:payroll vendors")
@@ -111,7 +112,8 @@ def test_a_private_channels_decision_leaves_no_trace_in_a_public_one(world):
 
     thread = world.ask(RELATED)
     thread.brief()
-    answers = [world.slack.command(text, channel=world.channel) for text in ("list", "search:payroll", "usage")]
+    asks = ("list", "search:payroll", "usage")
+    answers = [world.slack.command(text, channel=world.channel, user=COLLEAGUE) for text in asks]
     assert "Zanzibar" not in str([answers, thread.card.shown, [asked.text for asked in thread.asked()]])
     assert "Waiting for a decision" in str(answers[0])
 

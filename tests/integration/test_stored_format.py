@@ -114,6 +114,7 @@ def test_there_is_a_dump_of_every_format():
 def test_every_debate_opens_whole_with_its_sources_its_audit_trail_and_its_place_in_search(stored):
     world, dump = stored
     engine = world.engine
+    engine.decisions.catch_up()
     assert {record["status"] for record in dump["records"]} == {"approved", "paused", "running"}
     for record in dump["records"]:
         stored = engine.debates.load(record["id"])
@@ -125,7 +126,8 @@ def test_every_debate_opens_whole_with_its_sources_its_audit_trail_and_its_place
             assert Source.model_validate_json(engine.debates.source(debate.id, reading.source)).passages
         if record["status"] == "approved":
             assert engine.debates.owner(record["channel"], thread.ts_of("brief", 2)) == debate.id
-            assert engine.decisions.search(record["channel"], "stipends", 5) == [debate.id]
+            assert engine.decisions.related(record["channel"], "stipends", 5) == [debate.id]
+            assert engine.decisions.search([record["channel"]], "stipends", 5).ids[0] == debate.id
         if record["status"] == "paused":
             assert engine.apply(debate.id, Steer(Actor("U1", 9e9), "resume")).status == "waiting"
 

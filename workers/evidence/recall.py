@@ -1,18 +1,89 @@
-"""Earlier decisions, as evidence."""
+"""Earlier decisions, as evidence. They are read afresh for each call, and only while they stand."""
 
+from collections.abc import Iterable, Iterator
+
+from roundtable.debate.brief import Brief, Decision
+from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage, Recollection
-from roundtable.record.wording import TURNED_OUT
+from roundtable.record.wording import TURNED_OUT, assumptions
 from roundtable.store.debates import Debates
 from roundtable.text import clip
+from workers.evidence.people import people_as_evidence
+from workers.evidence.readers.text import passages_of
+from workers.evidence.source import Source
+
+MOST_LINES, LINE_CHARS = 4, 240  # of each list in the prompt, where every call pays for it
 
 
 def recall(debates: Debates, earlier: Recollection) -> Passage | None:
-    """Only what people decided is recalled, and only while that decision stands."""
-    debate = next((stored.debate for stored in debates.readable([earlier.debate])), None)
-    if not (debate and debate.standing and (decision := debate.standing.decision)):
+    """What was decided, why, on what facts, and what came of it."""
+    if not (found := _standing(debates, earlier)):
         return None
-    outcome = TURNED_OUT.get(debate.standing.turned_out, "Not yet reviewed")
-    question, decided = clip(debate.setup.question, 400), clip(decision.text, 600)
-    text = f"Asked: {question}\nPeople decided: {decided}\nOutcome: {outcome}"
-    text += "" if debate.status == "approved" else "\nIt has since been reopened, with no new decision."
-    return Passage(address=f"decision {earlier.date} {earlier.debate[:4]}", text=text, link=earlier.link)
+    debate, brief, decision = found
+    lines = [
+        f"Asked: {clip(debate.setup.question, 400)}",
+        f"People decided: {clip(decision.text, 600)}",
+        f"Outcome: {TURNED_OUT.get(brief.turned_out, 'Not yet reviewed')}",
+        "" if debate.status == "approved" else "It has since been reopened, with no new decision.",
+    ]
+    for title, items in _grounds(debate, brief, decision).items():
+        lines += _listed(title, [clip(item, LINE_CHARS) for item in items[:MOST_LINES]])
+    return Passage(address=_address(earlier), text="\n".join(filter(None, lines)), link=earlier.link)
+
+
+def in_full(debates: Debates, earlier: Recollection) -> Source | None:
+    """The rest of a recalled decision, for the tools."""
+    if not (found := _standing(debates, earlier)):
+        return None
+    debate, brief, decision = found
+    said = people_as_evidence(debate, {point.address: point.text for point in debate.points})
+    parts = {
+        "Question": [debate.setup.question],
+        "Decided": [decision.text],
+        **_grounds(debate, brief, decision),
+        "People said": [f"{point.name}: {each.text}" for point, each in zip(debate.points, said, strict=True)],
+        "Assumed": assumptions(brief),
+        "Choose otherwise if": list(brief.summary.otherwise) if _followed(brief, decision) else [],
+        "Dissent": [dissent.say for dissent in brief.tally.dissent],
+    }
+    passages = [
+        passage
+        for title, items in parts.items()
+        if items
+        for passage in passages_of(f"{_address(earlier)} {title.lower()}", "\n".join(items), link=earlier.link)
+    ]
+    return Source(name=f"{_address(earlier)} in full", passages=tuple(passages))
+
+
+def _standing(debates: Debates, earlier: Recollection) -> tuple[Debate, Brief, Decision] | None:
+    for debate in (stored.debate for stored in debates.readable([earlier.debate])):
+        if debate.standing and debate.standing.decision:
+            return debate, debate.standing, debate.standing.decision
+    return None
+
+
+def _address(earlier: Recollection) -> str:
+    return f"decision {earlier.date} {earlier.debate[:4]}"
+
+
+def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list[str]]:
+    """The panel's reasons are the decision's only if people took its advice."""
+    return {
+        "Reasons": list(brief.summary.reasons) if _followed(brief, decision) else [],
+        "Facts": list(dict.fromkeys(_facts(debate, decision))),
+    }
+
+
+def _followed(brief: Brief, decision: Decision) -> bool:
+    return bool(decision.option) and decision.option == brief.tally.option
+
+
+def _facts(debate: Debate, decision: Decision) -> Iterator[str]:
+    """The claims that were checked against a source, beginning with those made for what was decided."""
+    for turn in sorted(debate.turns, key=lambda turn: turn.vote != decision.option):
+        yield from (claim.text for claim in turn.claims if claim.grade in ("sourced", "calculated"))
+
+
+def _listed(title: str, items: Iterable[str]) -> list[str]:
+    lines = [f"- {item}" for item in items]
+    return [f"{title}:", *lines] if lines else []

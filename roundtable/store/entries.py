@@ -1,0 +1,86 @@
+"""What the index knows of a debate. It is worked out at every event, so the words are left as text until needed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from roundtable.debate import stages
+from roundtable.debate.keywords import ENGLISH, characters, language_of, terms
+from roundtable.debate.state import Debate
+
+# How much a word matters. Only the question and the wording of a standing decision are DECIDED, and recalled.
+DECIDED, ASKED, ARGUED, SAID = 3, 2, 1.5, 1
+MAX_WORDS = 600  # of one debate, those that matter most
+
+# A channel's shelves. A reopened debate whose decision stands is on two of the last five.
+EVERY, REVIEWED = "every", "reviewed"
+UNDER_WAY, UNDECIDED, STANDING, SET_ASIDE, ENDED = "under-way", "undecided", "standing", "set-aside", "ended"
+# A person's shelves in a channel. The last two are by when something is due.
+ASKED_BY, TO_DECIDE, TO_ANSWER, TO_DO, TO_REVIEW = "asked:{}", "decide:{}", "answer:{}", "do:{}", "review:{}"
+
+BY_STATUS = {
+    **dict.fromkeys(("waiting", "running", "paused"), UNDER_WAY),
+    **dict.fromkeys(("recommended", "needs_person"), UNDECIDED),
+    **dict.fromkeys(("stopped", "failed"), ENDED),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    shelves: dict[str, float] = field(default_factory=dict)  # each with the time that orders it there
+    texts: tuple[tuple[float, str], ...] = ()  # each with how much its words matter, the most first
+    language: str = ENGLISH
+    erased: bool = False
+
+    def weights(self) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for weight, text in self.texts:
+            for stem in terms(text, self.language):
+                found.setdefault(stem, weight)
+            for character in characters(text):
+                found.setdefault(character, SAID)
+        return dict(list(found.items())[:MAX_WORDS])
+
+
+def words_of(debate: Debate) -> Entry:
+    """A debate is found from when it is let into its channel until it is erased."""
+    refused = isinstance(debate.stage, stages.Reading) and debate.status == "failed" and not debate.readings
+    if not debate.channel or debate.erased or refused or isinstance(debate.stage, stages.Entering):
+        return Entry(erased=debate.erased)
+    return Entry(dict(_shelves(debate)), tuple(_texts(debate)), language_of(debate.framing.language))
+
+
+def _shelves(debate: Debate) -> Iterator[tuple[str, float]]:
+    at, setup, standing = debate.created_at, debate.setup, debate.standing
+    yield from ((EVERY, at), (ASKED_BY.format(setup.asker), at))
+    if shelf := BY_STATUS.get(debate.status, "" if standing and debate.status == "approved" else SET_ASIDE):
+        yield shelf, at
+    people = () if debate.closed else setup.deciders  # with its thread gone, nobody can act on it
+    if shelf == UNDECIDED:
+        marked = {mark.user for mark in debate.briefs[-1].marks if mark.active and mark.decides}
+        yield from ((TO_DECIDE.format(user), at) for user in people if user not in marked)
+    if standing and standing.decision:
+        yield STANDING, standing.decision.at
+        if standing.turned_out:
+            yield REVIEWED, standing.review_at or standing.decision.at
+        elif standing.review_at:
+            yield from ((TO_REVIEW.format(user), standing.review_at) for user in people)
+
+
+def _texts(debate: Debate) -> Iterator[tuple[float, str]]:
+    decision = debate.standing_decision
+    yield from [(DECIDED, decision.text)] if decision else []
+    yield DECIDED if decision else ASKED, debate.setup.question
+    for brief in filter(None, [debate.standing, *debate.briefs[-1:]]):
+        yield ARGUED, "\n".join([*_strings(brief.summary.model_dump()), *brief.options.values()])
+        yield from ((ARGUED, dissent.say) for dissent in brief.tally.dissent)
+    yield from ((SAID, point.text) for point in debate.points)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    """All the words in a summary, so that a new part of the brief is found without being named here."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | tuple | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)

@@ -1,0 +1,95 @@
+"""Home, `list` and `search:`, and who may see what in them."""
+
+import time
+from threading import Event
+
+from roundtable.debate.commands import Actor, SetReview
+from roundtable.sandbox.slack import ADMIN, YOU, Fault
+from tests.world import reply, until
+
+
+def home(world, user):
+    world.slack.open_home(user)
+    return world.slack.home(user)
+
+
+def typed(world, text, user=YOU, channel=None):
+    return str(world.slack.command(text, user=user, channel=channel or world.channel))
+
+
+def decided(world, question, user=YOU, channel=None):
+    thread = world.ask(f"rounds:1 {question}", user=user, channel=channel)
+    world.slack.react(thread.brief(), "+1", user=user)
+    until(lambda: thread.state.standing)
+    return thread
+
+
+def test_home_shows_how_to_start_and_then_follows_a_question_from_its_button_to_its_review(world):
+    slack, user = world.slack, world.slack.add_user("Newcomer")
+    assert "Press *Ask a question*" in home(world, user).shown
+    slack.press(slack.home(user), "Ask a question")
+    form, values = slack.views[-1], {"question": "Lease the Tromsø depot?", "rounds": "1"}
+    assert "Pick a channel" in slack.submit(form, values)["errors"]["channel"]
+    thread = world.opened_by(lambda: slack.submit(form, values | {"channel": world.channel}))
+    brief = thread.brief()
+    assert "*Decisions to make*\n• <" in home(world, user).shown
+    assert "Decisions to make" not in home(world, ADMIN).shown
+
+    slack.react(brief, "+1", user=user)
+    world.engine.apply(thread.id, SetReview(Actor(user, time.time()), 1, time.time()))
+    shown = home(world, user).shown
+    assert ("Decisions to make" in shown, "Reviews due" in shown, "Recent decisions" in shown) == (False, True, True)
+    (reminder,) = until(lambda: [post for post in thread.posts("notice") if "It went badly" in post.buttons])
+    slack.press(reminder, "It went badly", user=user)
+    shown = home(world, user).shown
+    assert "Reviews due" not in shown
+    assert "it went badly" in shown.partition("How they turned out")[2]
+    assert ("This month" in shown, "This month" in home(world, ADMIN).shown) == (False, True)
+
+
+def test_someone_outside_a_private_channel_learns_nothing_of_it(world):
+    slack, member, outsider = world.slack, world.slack.add_user("Member"), world.slack.add_user("Outsider")
+    board = slack.add_channel("board", private=True, bot_is_member=True, members=[YOU, member])
+    decided(world, "Which payroll vendor suits the Zanzibar deal?", channel=board)
+
+    def seen_by(user):
+        asks = [(text, where) for text in ("list", "search:payroll") for where in (world.channel, slack.dm(user))]
+        answers = [typed(world, text, user, where) for text, where in asks]
+        return str([answers, home(world, user).shown, [message.shown for message in slack.messages(user)]])
+
+    assert "Zanzibar" in typed(world, "search:payroll", member)
+    assert "Zanzibar" in home(world, member).shown
+    assert "Zanzibar" not in typed(world, "list", member)
+    assert typed(world, "search:zanzibar", outsider) == typed(world, "search:xylophone", outsider)
+
+    later = world.ask("rounds:1 Should we leave our payroll vendor?", user=member)
+    later.brief()
+    assert "Zanzibar" not in str([later.card.shown, [asked.text for asked in later.asked()]])
+
+    slack.leave(board, member)
+    for user in (outsider, member, ADMIN):
+        assert "leave our payroll vendor" in seen_by(user)
+        assert "Zanzibar" not in seen_by(user)
+        assert board not in seen_by(user)
+
+
+def test_search_falls_back_to_this_channel_and_says_so(world):
+    decided(world, "Repaint the lighthouse?")
+    world.slack.fault = lambda method, args: Fault.error("internal_error") if method == "users.conversations" else None
+    answer = typed(world, "search:lighthouses")
+    assert "Repaint the lighthouse?" in answer
+    assert "only this one was searched" in answer
+
+
+def test_list_shows_stopped_debates_and_says_when_it_is_cut_short(world):
+    held = Event()
+    world.script(lambda asked: reply(asked, hold=held))
+    for number in range(5):
+        thread = world.ask(f"Question {number}?")
+        thread.say("stop")
+        until(lambda thread=thread: not thread.state.live)
+    held.set()
+    answer = typed(world, "list")
+    assert "*Stopped or failed* (4 of 5)" in answer
+    assert "Question 4?> (stopped)" in answer
+    assert "Only the newest are shown" in answer
