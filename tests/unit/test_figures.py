@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.figures import budgets, unmarked
 from roundtable.debate.transcript import Claim, Passage
 from workers.evidence.figures import Checker, FigureShape
 from workers.evidence.library import Library
@@ -258,6 +259,12 @@ def test_a_working_may_use_figures_listed_after_it_but_not_estimates_or_itself()
     assert [claim.grade for claim in Checker(FILES, entries).claims] == ["calculated"] * 2 + ["estimate"] * 4
 
 
+def test_the_inputs_of_a_verified_sum_may_be_repeated_in_any_words():
+    checker = Checker(FILES, [entry("€100,000", "spare for stipend and rent", "Budget!22-23", "80000 + 20000")])
+    assert checker.text("We can draw on €20,000.") == "We can draw on €20,000."
+    assert shown("We can draw on €20,000.", FILES) == "We can draw on €20,000 (est.)."
+
+
 def test_a_ratio_from_the_calculator_is_not_called_a_percentage():
     library = Library([], question="It costs $42,000 and saves $12,500 a year.")
     library.add(found := calculate(library, "42000 / 12500").passages)
@@ -340,6 +347,11 @@ def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_work
 def test_a_claim_keeps_only_a_source_that_bears_it_out(text, source, kept, grade):
     claim = Checker(FILES).claim(text, source)
     assert (claim.source, claim.grade) == (kept, grade)
+
+
+@pytest.mark.parametrize("name", ["chance-match.csv", "round.csv", "notes.txt"])
+def test_invented_amounts_are_marked_beside_a_budget_however_they_are_backed(name):
+    assert max(unmarked(*budgets()[name], "A new roof").values()) <= 2
 
 
 def test_a_company_document_supports_a_figure_only_for_the_same_thing():

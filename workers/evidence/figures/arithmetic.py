@@ -56,7 +56,8 @@ class Sum:
     def is_constant(self, number: float) -> bool:
         """Over 100, a small number is a rate, and needs a source like any other."""
         rates = re.findall(r"([\d.]+) / 100(?![\d.])", self.written)
-        return number in CONSTANTS and number not in map(float, rates)
+        in_quarters = 2 < number < 12 and (number * 4).is_integer()  # such as 2.5 years
+        return (number in CONSTANTS or in_quarters) and number not in map(float, rates)
 
 
 def evaluate(expression: str) -> Sum:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from roundtable.debate.transcript import Claim, Grade, Passage
 from roundtable.text import one_line
 from workers.evidence import numbers, quotes
-from workers.evidence.figures import prose, subject
+from workers.evidence.figures import arithmetic, prose, subject
 from workers.evidence.figures.languages import LANGUAGES, any_of, code_of
 from workers.evidence.figures.marks import with_marks
 from workers.evidence.figures.support import Evidence, Known, Support
@@ -75,6 +75,8 @@ class Checker:
         passage = self._library.find(claim.source) if claim.source else None
         support = Support(claim.grade, passage, getattr(claim, "working", ""))
         about = subject.of(claim.text)
+        for sum_ in arithmetic.readings(support.working)[:1] if claim.grade == "calculated" else ():
+            self._evidence.used(sum_)
         for figure in numbers.scan(claim.text):
             if figure.hedged:
                 self._evidence.guessed.append((figure, about))
@@ -109,7 +111,7 @@ class Checker:
         found = self._evidence.of_working(figure, entry.about, entry.working, cited) if entry.working else None
         found = found or self._evidence.of_figure(figure, entry.about, cited)
         proposed = entry.source.strip(" []").casefold() == PROPOSED
-        if not found and proposed and not self._evidence.was_guessed(figure, entry.about):
+        if not found and proposed and not self._evidence.was_guessed(figure, subject.of(entry.about)):
             return Support("opinion")
         return found
 

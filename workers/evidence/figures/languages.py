@@ -32,7 +32,7 @@ LANGUAGES = {
         general="cost price amount total sum figure number value budget spend spent line item new extra year yearly "
         "annual annually month monthly week weekly day current planned plan actual forecast approved estimate "
         "estimated expected save saving pay unit note percent thousand million dollar euro pound usd eur gbp one two "
-        "three four five first next last",
+        "three five first next last",
         reporting="says said wrote writes written states stated told tells reads quot* according_to per calls called "
         "notes noted warns warned confirm* replied reports reported promis* specifies requires provides put_it "
         "words clause section schedule",

@@ -17,6 +17,7 @@ ROW = re.compile(r"(?: row |![A-Z]{0,3})\d+(?: part \d+)?$")
 CELL = re.compile(r"(?:[A-Z]{1,3}\d+(?: |(?=:)))?(?:(?P<header>.*?): )?(?P<value>.*)", re.DOTALL)
 WHEN = re.compile(r"\b(?:year|date|period|fy|jahr|datum|année|año|ano)|年|^$", re.IGNORECASE)
 REACH = 160  # characters on either side of a figure in prose
+CROWDED = 20  # amounts in one passage
 LINE = re.compile(r"(?:.|\n(?=[a-zà-ÿ]))+")  # with the lines that it wraps onto
 
 
@@ -27,7 +28,7 @@ class Stated:
     figure: Figure
     near: Subject
     wide: Subject
-    tabular: bool = True
+    crowded: bool = True  # among so many amounts, as in any table, that one may match by chance
 
 
 @lru_cache(maxsize=2048)
@@ -54,7 +55,7 @@ def _in_prose(text: str, title: str) -> Iterator[Stated]:
         reach = figure.start - REACH
         above = [text[first:last] for first, last in plain if reach < last <= start]
         near = subject.of(" ".join([*above, text[max(start, reach) : min(end, figure.end + REACH)]]))
-        yield Stated(figure, near, frame | subject.of(text[start:end]), tabular="|" in text[start:end])
+        yield Stated(figure, near, frame | subject.of(text[start:end]), crowded=len(amounts) > CROWDED)
 
 
 def _in_row(passage: Passage) -> Iterator[Stated]:

@@ -49,6 +49,7 @@ class Evidence:
         self.library, self.language = library, language
         self._found = cache(lambda query: library.search(query, SEARCHED))
         self.known: list[Known] = []
+        self._inputs: list[Figure] = []  # of the sums that were verified
         self.guessed: list[tuple[Figure, Subject]] = []
 
     def of_figure(self, figure: Figure, about: str, cited: Sequence[Passage] = ()) -> Support | None:
@@ -74,7 +75,8 @@ class Evidence:
 
     def repeated(self, figure: Figure, about: str) -> Support | None:
         """The support of a verified figure, if this is that figure again and for the same thing."""
-        topic, guessed = subject.of(about), self.was_guessed(figure, about)
+        topic = subject.of(about)
+        guessed = self.was_guessed(figure, topic)
         for known in sorted(self.known, key=lambda known: (not figure.equals(known.figure), not known.own)):
             if figure.rounds(known.figure):
                 proposed = known.support.grade == "opinion"
@@ -83,8 +85,8 @@ class Evidence:
                     return known.support
         return None
 
-    def was_guessed(self, figure: Figure, about: str) -> bool:
-        return any(figure.rounds(guess) and subject.of(about).meets(its) for guess, its in self.guessed)
+    def was_guessed(self, figure: Figure, topic: Subject) -> bool:
+        return any(figure.rounds(guess) and topic.meets(its) for guess, its in self.guessed)
 
     def of_working(self, figure: Figure, about: str, working: str, cited: Sequence[Passage] = ()) -> Support | None:
         """Support from a sum that comes to the figure and whose inputs are all known."""
@@ -92,8 +94,13 @@ class Evidence:
             for scale in (1, 100) if figure.percent else (1, 1e3, 1e6):  # the inputs may be in thousands or millions
                 result = replace(figure, values=(Value(abs(sum_.result) * scale, 0),))
                 if figure.rounds(result) and self._is_sound(sum_, about, cited, 1 if figure.percent else scale):
+                    self.used(sum_)
                     return Support("calculated", working=sum_.shown)
         return None
+
+    def used(self, sum_: Sum) -> None:
+        """What a verified sum was made from may be repeated from its source in any words."""
+        self._inputs += [each for number in sum_.inputs if not sum_.is_constant(number) for each in _as_input(number)]
 
     def of_quote(self, quote: Quote, words: str, cited: Sequence[Passage]) -> Passage | None:
         def candidates() -> Iterator[Passage]:
@@ -115,6 +122,8 @@ class Evidence:
                 return True
             if figure.equals(each.figure):
                 if passage.address.startswith(PEOPLE) or (figure.is_distinctive and not topic.specific):
+                    return True
+                if any(map(figure.equals, self._inputs)) and not self.was_guessed(figure, topic):
                     return True
                 if (tied or figure.is_distinctive) and topic.meets(each.wide):
                     return True
@@ -143,8 +152,9 @@ class Evidence:
         return sum(weights) >= 1 and not copied
 
     def _weight(self, number: float, about: str, cited: Sequence[Passage], *, constant: bool) -> float | None:
-        """How much an input tells: 1 if it is verified, distinctive or about the matter in hand, and a half if it is
-        only somewhere in prose. It is None if nothing states it. A constant counts only where it is an amount.
+        """How much an input tells, or None if nothing states it. A constant counts only where it is an amount.
+
+        It is 1 if verified, distinctive or about the matter in hand, and a half if only in a passage with few others.
         """
         topic = subject.of(about) | subject.of(self.library.question)
         weights = []
@@ -156,7 +166,7 @@ class Evidence:
                     continue
                 if fact.figure.is_distinctive or self._states(passage, fact.figure, topic, tied=True):
                     return 1
-                weights.append(0 if fact.tabular else 0.5)
+                weights.append(0 if fact.crowded else 0.5)
         return max(weights, default=None)
 
     def _stating(self, figure: Figure, about: str, cited: Sequence[Passage]) -> Iterator[tuple[Passage, Stated]]:
@@ -183,9 +193,9 @@ class Evidence:
 
 
 def _as_input(number: float) -> list[Figure]:
-    """What an input may stand for. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 0.965, and 14p as 0.14."""
+    """What an input may stand for. A rate of 3.5% may be entered as 3.5, 0.035, 1.035 or 96.5, and 14p as 0.14."""
     step = 10.0 ** -len(numbers.show(number).partition(".")[2])
-    rates = [number, number * 100, *([abs(number - 1) * 100] if number < 2 else [])]
-    percentages = (Figure(0, 0, (Value(rate, min(step * 100, 1) if rate != number else step),), True) for rate in rates)
+    rates = [number, number * 100, abs(number - 1) * 100 if number < 2 else abs(number - 100)]
+    percentages = (Figure(0, 0, (Value(rate, step if number >= 2 else min(step * 100, 1)),), True) for rate in rates)
     cents = [Figure(0, 0, (Value(number * 100, step * 100),), currency="cent")] if number < 1 else []
     return [Figure(0, 0, (Value(number, step),)), *percentages, *cents]
