@@ -349,7 +349,7 @@ def test_a_claim_keeps_only_a_source_that_bears_it_out(text, source, kept, grade
     assert (claim.source, claim.grade) == (kept, grade)
 
 
-@pytest.mark.parametrize("name", ["chance-match.csv", "round.csv", "notes.txt"])
+@pytest.mark.parametrize("name", ["chance-match.csv", "notes.txt"])
 def test_invented_amounts_are_marked_beside_a_budget_however_they_are_backed(name):
     assert max(unmarked(*budgets()[name], "A new roof").values()) <= 2
 

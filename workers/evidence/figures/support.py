@@ -174,7 +174,7 @@ class Evidence:
 
         def candidates() -> Iterator[Passage]:
             yield from (*cited, *self._at_hand())
-            yield from self._search(about, figure)
+            yield from self._search("" if figure.percent else about, figure)
 
         for passage in candidates():
             same = figure.equals if passage.grade == "sourced" else figure.rounds
@@ -187,9 +187,11 @@ class Evidence:
         return list(dict.fromkeys([*question, *self.library._extra, *used]))
 
     def _search(self, about: str, figure: Figure) -> list[Passage]:
+        """Words such as "cost", and groups of zeros, are left out: they would match, slowly, most of a large table."""
         shown = numbers.show(figure.values[0].number)
-        digits = f"{shown} {shown.replace(',', '')}"
-        return list(dict.fromkeys([*self._found(f"{digits} {about}"), *self._found(digits)]))
+        digits = f"{shown.replace(',000', '')} {shown.replace(',', '')}"
+        words = " ".join(word for word in about.split() if subject.of(word).specific)
+        return list(dict.fromkeys([*self._found(f"{digits} {words}".strip()), *self._found(digits)]))
 
 
 def _as_input(number: float) -> list[Figure]:
