@@ -92,7 +92,7 @@ class Engine:
             if debate.status != status or not raw:
                 self.debates.file(pipe, debate)
                 pipe.hincrby(keys.STATUSES, debate.status)
-            if not debate.live:
+            if not debate.wants_slot:
                 self.ledger.release(pipe, debate_id)
             for effect_id in pending - stored.pending.keys():
                 self.agenda.remove(pipe, lane, debate_id, effect_id)
