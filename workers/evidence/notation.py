@@ -126,7 +126,6 @@ PERCENT_TITLE = re.compile(
     rf"(?:^|[(:|]|\b(?:in|en|em|as an?) ) ?(?<!\d )(?:%|{_IN_PERCENT})", re.IGNORECASE | re.MULTILINE
 )
 
-ESTIMATE = " (est.)"
 HEDGE_AFTER = re.compile(
     r"[^\d.;!?()\n。\"'“”’«»」』]{0,24}"
     r"\((?:(?:my|an|our|rough) )?"

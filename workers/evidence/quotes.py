@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from roundtable.debate.keywords import UNSPACED
 
-UNVERIFIED = " (unverified quote)"
 MIN_WORDS = 4
 CHARACTERS_PER_WORD = 3  # in scripts written without spaces
 

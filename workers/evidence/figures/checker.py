@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from workers.evidence.library import Library
 
 PROPOSED = "proposed"  # given as the source of an amount that the speaker only puts forward
-MAX_ENTRIES = 60
 MAX_OPERANDS = 5
 REPORTING = re.compile(any_of(lambda language: language.reporting) + r"|@\w[\w -]{0,30}:|\w['’]s $", re.IGNORECASE)
 DRAFTING = re.compile(any_of(lambda language: language.drafting), re.IGNORECASE)
@@ -50,7 +49,7 @@ class Checker:
         self._unproven: list[tuple[Figure, FigureShape]] = []
         for claim in earlier:
             self._remember(claim)
-        self._verify(entries[:MAX_ENTRIES])
+        self._verify(entries)
 
     def text(self, text: str, *, about: str = "", proposal: bool = False) -> str:
         """The text as people should read it. `about` is what a table's cell lacks: its row and column.
@@ -73,7 +72,7 @@ class Checker:
     def _remember(self, claim: Claim) -> None:
         """A claim's text has been through the check, so whatever is unmarked in it was verified or proposed."""
         passage = self._library.find(claim.source) if claim.source else None
-        support = Support(claim.grade, passage, getattr(claim, "working", ""))
+        support = Support(claim.grade, passage, claim.working)
         about = subject.of(claim.text)
         for sum_ in arithmetic.readings(support.working)[:1] if claim.grade == "calculated" else ():
             self._evidence.used(sum_)
@@ -245,4 +244,5 @@ def _claim(text: str, supports: Sequence[Support | None], cited: Sequence[Passag
         source=passages[0].address if passages else "",
         link=passages[0].link if passages else "",
         grade=grade,
-    ).model_copy(update={"working": "; ".join(dict.fromkeys(each.working for each in sound if each.working))})
+        working="; ".join(dict.fromkeys(each.working for each in sound if each.working)),
+    )

@@ -109,6 +109,10 @@ class Evidence:
 
         return next((each for each in candidates() if quote.within(quotes.squash(each.text))), None)
 
+    def is_stated(self, figure: Figure) -> bool:
+        """Whether some passage has exactly this figure, whatever it measures."""
+        return any(self._stating(figure, "", ()))
+
     def occurrences(self, number: float) -> list[Figure]:
         """Each stated figure that a sum's input could be, whatever it measures."""
         return [fact.figure for figure in _as_input(number) for _, fact in self._stating(figure, "", ())]

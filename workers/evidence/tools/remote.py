@@ -31,7 +31,8 @@ def report(library: Library, server: str, arguments: Mapping[str, object], answe
     asked = json.dumps(arguments, ensure_ascii=False).replace("\\n", " ")
     given = {value.number for figure in numbers.scan(asked) for value in figure.values}
     given |= {float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", asked) if not numbers.scan(digits)}
-    echoes = [each for each in numbers.scan(text) if _echoes(each, given) and library.grade(each) == "estimate"]
+    evidence = figures.Evidence(library)
+    echoes = [each for each in numbers.scan(text) if _echoes(each, given) and not evidence.is_stated(each)]
     note = "Cut: ask for less to see the rest." if len(answer) > MAX_CHARACTERS - 500 else ""
     return present([finding(server, figures.with_marks(text, echoes), "sourced")], note)
 
