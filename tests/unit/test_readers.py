@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from tests.files import workbook
-from workers.evidence.readers import limits, read_file
+from tests.sheets import answer
+from workers.evidence.readers import grid, read_file
 
 
 def texts(source):
@@ -30,7 +31,8 @@ def rows(source):
 def test_a_table_gives_the_same_facts_however_it_was_saved(text):
     source = read_file("costs.csv", text.encode())
     assert source.tables[0].columns == ("Item", "Cost", "Growth", "Due")
-    assert rows(source) == [("Desk", 1234.5, 0.035, "2026-03-14"), ("Chair", -950, 0.12, "2026-04-02")]
+    assert rows(source)[:2] == [("Desk", 1234.5, 0.035, "2026-03-14"), ("Chair", -950, 0.12, "2026-04-02")]
+    assert answer(source).replace("$", "").replace("€", "") == "284.5"
     assert source.problems == ()
 
 
@@ -118,7 +120,7 @@ def test_a_list_of_assumptions_has_no_header_and_a_cell_cannot_pose_as_another()
 
 
 def test_an_oversized_sheet_leaves_the_others_readable(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 10)
+    monkeypatch.setattr(grid, "MAX_CELLS", 10)
     source = read_file("b.xlsx", workbook({"Raw": [[1, 2, 3]] * 4, "Summary": [["Staff", 140]]}))
     assert list(texts(source)) == ["Summary!1"]
     assert source.problems[0].startswith("sheet Raw: too large")

@@ -7,22 +7,28 @@ from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Passage
 from workers.evidence.packed import Packs, pack
 
-TOTALS_LEFT_OUT = "totals are left out"  # begins the last part of a table's note, if it has total rows
-
 
 class Row(Frozen):
     address: str
     cells: tuple[str | float | None, ...]  # a percentage is its fraction, a date is ISO text, and no value is None
+    depth: int = 0  # outline level and indent
+    bold: bool = False
+    formula: bool = False  # its figures are worked out from other rows
+    struck: tuple[int, ...] = ()  # which of its cells are struck out
+    noted: tuple[int, ...] = ()  # and which have a note
 
 
 Addressed = TypeVar("Addressed", Passage, Row)
 
 
 class Table(Frozen):
+    """Its rows include its totals, which `tools.totals` tells from the rest."""
+
     name: str
     columns: tuple[str, ...]
     rows: Annotated[Sequence[Row], Packs(Row)]
-    note: str = ""  # title rows and units, such as "EUR thousands"
+    note: str = ""  # its titles and footnotes
+    unit: str = ""  # such as "EUR thousands"
 
 
 class Source(Frozen):

@@ -1,21 +1,23 @@
 """CSV and TSV, with whichever separator the file uses."""
 
 import csv
-import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from workers.evidence.readers.cells import Line, written
-from workers.evidence.readers.grid import read_grid
-from workers.evidence.readers.limits import MAX_CHARS, Unreadable, check_grid
+from workers.evidence.readers.cells import PLAIN, Line, Look, written
+from workers.evidence.readers.grid import check_size, read_grid
+from workers.evidence.readers.limits import MAX_CHARS, Unreadable
 from workers.evidence.source import Source
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 csv.field_size_limit(MAX_CHARS)
+
+_INDENT = re.compile(r'"?([ \xa0]{2,40})[^\W\d]')
 
 
 def read_delimited(name: str, text: str) -> Source:
@@ -28,15 +30,23 @@ def read_delimited(name: str, text: str) -> Source:
         separator = max("\t;,|", key=lambda each: _fit(text, each))
     lines: list[Line] = []
     count = 0
-    for number, row in enumerate(_rows(text, separator), 1):
-        if cells := {column: written(field) for column, field in enumerate(row, 1) if field.strip()}:
-            lines.append(Line(number, cells))
-            check_grid(len(lines), count := count + len(cells))
+    indents = {at: len(indent[1]) for at, line in enumerate(_lines(text), 1) if (indent := _INDENT.match(line))}
+    rows = _rows(text, separator)
+    for number, row in enumerate(rows, 1):
+        if cells := {column: written(field) for column, field in enumerate(row, 1) if field and not field.isspace()}:
+            depth = indents.get(rows.line_num, 0)
+            lines.append(Line(number, cells, Look(depth) if depth else PLAIN))
+            check_size(len(lines), count := count + len(cells))
     return read_grid(name, lines, european=separator == ";")
 
 
+def _lines(text: str) -> Iterator[str]:
+    """One at a time, since a StringIO would copy the text at four bytes a character."""
+    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
 def _reader(text: str, separator: str, *, strict: bool = False) -> "Reader":
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _rows(text: str, separator: str) -> "Reader":

@@ -1,24 +1,15 @@
-"""Finds the tables in a sheet as people lay them out: titles, headers of several rows, units, totals and footnotes."""
+"""Finds the tables in a sheet as people lay them out: stacked or side by side, with titles and footnotes."""
 
-import re
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from workers.evidence.readers.cells import CURRENCY, DATE, Line, is_figure
+from workers.evidence.readers.cells import PLAIN, Cell, Line
+from workers.evidence.readers.headers import header_rows, is_labels, names
+from workers.evidence.readers.values import DATE, is_figure
 
-_TITLE_ROWS = 30
-_SCALE = (
-    r"(?:(?i:thousands?|millions?|billions?|tausend|tsd\.?|mio\.?|milliers|millones|lakhs?|crores?)"
-    r"|['’]?000['’]?s?|千円|百万円|万元)"
-)
-_UNIT = re.compile(
-    rf"(?<![\w,.$€£])(?<!\d )(?:{CURRENCY},? ?(?:in )?(?:{_SCALE}|[kKmM]|bn)"
-    rf"|(?:{_SCALE}(?: of| d['’])?|[kKMT]) ?{CURRENCY}"
-    rf"|{_SCALE}(?: of \w+)?|{CURRENCY})(?!\w| \d{{1,3}}\b)"
-)
-_COLUMN_UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{_UNIT.pattern}|%|FTE|hours|days|months|years|units|kg|km)")
-_TOTAL = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|合計"
+_SAMPLE_ROWS = 200
 
 
 @dataclass
@@ -29,127 +20,101 @@ class Block:
     headers: dict[int, str]
     body: list[Line]
     below: list[Line]
-    notes: list[str]
-
-    @property
-    def unit(self) -> str:
-        """Such as "EUR thousands". The longest mention is the most exact."""
-        return max((match[0] for note in self.notes for match in _UNIT.finditer(note)), key=len, default="")
+    titles: list[str]
+    footnotes: list[str]
 
 
 def blocks_of(lines: list[Line]) -> list[Block]:
+    """Left to right, then top to bottom. A wide table may stand over a pair, so each of a stack is parted again."""
+    stacked = (part for pane in _side_by_side(lines) for part in _stacked(pane))
+    return [_block(pane) for part in stacked for pane in _side_by_side(part)]
+
+
+def _stacked(lines: list[Line]) -> list[list[Line]]:
     starts = [0]
     for index in range(2, len(lines) - 1):
+        if lines[index].number - lines[max(index - 4, 0)].number == min(index, 4):
+            continue  # no blank row is near
         start = index
-        while start > max(starts[-1] + 1, index - 3) and _is_note(lines[start - 1]):
+        while start > max(starts[-1] + 1, index - 3) and _is_preamble(lines[start - 1]):
             start -= 1
         gaps = [at for at in range(start, index + 1) if lines[at].number > lines[at - 1].number + 1]
         if gaps and _heads_another_table(lines[start - 1], lines[index], lines[index + 1]):
             starts.append(gaps[0])
-    return [_block(lines[start:end]) for start, end in pairwise([*starts, len(lines)]) if start < end]
+    return [lines[start:end] for start, end in pairwise([*starts, len(lines)]) if start < end]
 
 
-def without_totals(body: list[Line]) -> tuple[list[Line], list[Line]]:
-    """The rows of data, and the rows that add them up, which a sum must not count again."""
-    rows: list[Line] = []
-    totals: list[Line] = []
-    sums: dict[int, float] = {}
-    for line in body:
-        label = next(iter(line.cells.values())).text.lower().rstrip(":")
-        figures = {column: cell.value for column, cell in line.cells.items() if isinstance(cell.value, float)}
-        adds_up = any(value and abs(sums.get(column, 0) - value) < 0.01 for column, value in figures.items())
-        if rows and (re.fullmatch(_TOTAL, label) or (adds_up and re.search(rf"\b(?:{_TOTAL})\b", label))):
-            totals.append(line)
-            sums = {}
-        else:
-            rows.append(line)
-            sums |= {column: sums.get(column, 0) + value for column, value in figures.items()}
-    return rows, totals
+def _side_by_side(lines: list[Line]) -> list[list[Line]]:
+    if not (cuts := list(_cuts(lines))):
+        return [lines]
+    panes: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+    for line in lines:
+        parts: dict[int, dict[int, Cell]] = {}
+        for column, cell in line.cells.items():
+            parts.setdefault(bisect_right(cuts, column), {})[column] = cell
+        for number, cells in parts.items():  # its look is that of its first label
+            panes[number].append(Line(line.number, cells, line.look if line.columns[0] in cells else PLAIN))
+    return [pane for pane in panes if pane]
+
+
+def _cuts(lines: list[Line]) -> Iterator[int]:
+    """The columns where another table starts: after a blank column, or where the first one's heading recurs.
+
+    Each side must have labels and then figures of its own, since blank columns also space out a single table.
+    """
+    used = sorted({column for columns in {line.columns for line in lines} for column in columns})
+    header = next((line for line in lines[:10] if len(line.columns) > 3), None)
+    starts = {b for a, b in pairwise(used) if b > a + 1}
+    if header and is_labels(header):
+        starts.update(at for at, text in zip(header.columns, header.texts, strict=True) if text == header.texts[0])
+    if not (starts := starts - set(used[:1])):
+        return
+    lean = dict.fromkeys(used, 0)  # above zero for a column of figures
+    for line in lines[:_SAMPLE_ROWS]:
+        for column, cell in line.cells.items():
+            lean[column] += 3 if is_figure(cell) else -1 if cell.value is not None else 0
+
+    def is_table(start: int, end: int) -> bool:
+        inside = [lean[column] for column in used[bisect_left(used, start) : bisect_left(used, end)]]
+        return inside[0] < 0 < max(inside)
+
+    left = used[0]
+    for start, end in pairwise([*sorted(starts), used[-1] + 1]):
+        if is_table(left, start) and is_table(start, end):
+            yield (left := start)
 
 
 def _is_note(line: Line) -> bool:
-    return len(line.cells) == 1 and not any(map(is_figure, line.cells.values()))
+    return len(line.columns) == 1 and not any(map(is_figure, line.cells.values()))
 
 
-def _is_labels(line: Line) -> bool:
-    """Words, or a run of years."""
-    figures = [cell.text for cell in line.cells.values() if is_figure(cell)]
-    if any(cell.value is None for cell in line.cells.values()):
-        return False
-    if not all(re.fullmatch(r"(19|20)\d\d", text) for text in figures):
-        return False
-    return len(figures) != 1 and all(abs(int(a) - int(b)) <= 1 for a, b in pairwise(figures))
+def _is_preamble(line: Line) -> bool:
+    """A title, or a tier of merged group names."""
+    return _is_note(line) or (any(cell.span > 1 for cell in (line.special or {}).values()) and is_labels(line))
 
 
 def _heads_another_table(before: Line, line: Line, after: Line) -> bool:
     """After a blank row: labels wherever the row before had figures, and figures again beneath."""
-    if len(line.cells) < 2 or not _is_labels(line) or _is_labels(before) or _is_labels(after):
+    if len(line.columns) < 2 or not is_labels(line, after) or is_labels(before) or is_labels(after):
         return False
-    dates = sum(bool(DATE.fullmatch(cell.text)) for cell in line.cells.values())
-    return dates != 1 and all(column in line.cells for column, cell in after.cells.items() if is_figure(cell))
-
-
-def _header_index(lines: list[Line]) -> int | None:
-    """The first row of labels as wide as the data, or else the widest before the figures start."""
-    widths = Counter(len(line.cells) for line in lines)
-    width = max(widths, key=lambda each: (widths[each] * each, each))
-    left = min(min(line.cells) for line in lines)
-    widest, best = max(min(2, width), width // 2) - 1, None
-    for index, line in enumerate(lines[: min(_TITLE_ROWS, len(lines) - 1)]):
-        size = len(line.cells) + (len(line.cells) > 1 and left not in line.cells)  # the corner is often blank
-        if not _is_labels(line):
-            if len(line.cells) >= width:
-                break
-        elif size >= width:
-            return index
-        elif size > widest:
-            widest, best = size, index
-    return best
+    dates = sum(bool(DATE.fullmatch(text)) for text in line.texts)
+    return dates != 1 and all(column in line.columns for column, cell in after.cells.items() if is_figure(cell))
 
 
 def _block(lines: list[Line]) -> Block:
-    index = _header_index(lines)
-    if index is None:
-        first = last = next((at for at, line in enumerate(lines) if not _is_note(line)), 0)
-    else:
-        first, last = _header_rows(lines, index)
-    headers: dict[int, str] = {}
-    for line in lines[first:last]:
-        for start, cell in line.cells.items():
-            for column in range(start, start + min(cell.span, 100)):
-                if cell.text != (known := headers.get(column, "")) and cell.value is not None:
-                    bare_unit = known and cell.text[0] not in "([" and _COLUMN_UNIT.fullmatch(cell.text)
-                    headers[column] = f"{known} ({cell.text})" if bare_unit else f"{known} {cell.text}".strip()
-    names = [cell.text for cell in lines[last - 1].cells.values()] if headers else None
-    body = [line for line in lines[last:] if [cell.text for cell in line.cells.values()] != names]
+    first, last = header_rows(lines) or (next((at for at, line in enumerate(lines) if not _is_note(line)), 0),) * 2
+    headers = names(lines[first:last])
+    repeated = [line.texts for line in lines[first:last] if len(line.columns) > 1 or last - first == 1]
+    body = [line for line in lines[last:] if line.texts not in repeated or line.special]
     end = len(body)
     while end > 1 and len(headers) != 1 and _is_note(body[end - 1]):
         end -= 1
     while 0 < end < len(body) and body[end].number == body[end - 1].number + 1 and not _is_footnote(body[end]):
         end += 1
-    notes = [" ".join(cell.text for cell in line.cells.values()) for line in lines[:first] + body[end:]]
-    return Block(lines[:last], headers, body[:end], body[end:], notes)
+    titles, footnotes = ([" ".join(line.texts) for line in part] for part in (lines[:first], body[end:]))
+    return Block(lines[:last], headers, body[:end], body[end:], titles, footnotes)
 
 
 def _is_footnote(line: Line) -> bool:
-    text = next(iter(line.cells.values())).text
-    return text[0] in "*#" or ": " in text or text.count(" ") > 3
-
-
-def _header_rows(lines: list[Line], index: int) -> tuple[int, int]:
-    """The header's extent, with a row of merged group names above it and a row of units below."""
-
-    def groups(at: int) -> bool:
-        line, under = lines[at], lines[at + 1]
-        is_title = len(line.cells) == 1 and min(line.cells) <= min(under.cells)
-        return not is_title and line.number + 1 == under.number and any(c.span > 1 for c in line.cells.values())
-
-    first, last = index, index + 1
-    if groups(index) and last + 1 < len(lines) and _is_labels(lines[last]):
-        last += 1
-    elif index and groups(index - 1):
-        first -= 1
-    units = [cell.text for cell in lines[last].cells.values() if cell.value is not None] if lines[last + 1 :] else []
-    if units and all(map(_COLUMN_UNIT.fullmatch, units)):
-        last += 1
-    return first, last
+    text = line.texts[0]
+    return text[0] in "*#†¹²³" or ": " in text or text.count(" ") > 3

@@ -3,15 +3,21 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from roundtable.debate.transcript import Passage
-from workers.evidence import numbers
+from workers.evidence import index, numbers
 from workers.evidence.index import EQUALS, address_key
 from workers.evidence.library import Library
-from workers.evidence.source import TOTALS_LEFT_OUT, Row, Table
+from workers.evidence.readers.values import NOTE_MARK, number_in
+from workers.evidence.source import Row, Source, Table
+from workers.evidence.tools import totals
+from workers.evidence.tools.outline import is_struck
 from workers.evidence.tools.result import ToolError, ToolResult, finding, present
 
 MAX_ROWS = 100
@@ -23,11 +29,20 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt, "<": operator.lt, "~": operator.contains,
 }  # fmt: skip
 CONDITION = re.compile(rf"(.+?)({'|'.join(COMPARISONS)})(.*)", re.DOTALL)
-TOTAL = re.compile(
-    r"(?:(?:.* |sub-?|sous-)?totals?|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|totale|totaal)(?: ?\(.*\))?:?"
-    r"|.*[合小総]計",
-    re.IGNORECASE,
-)
+ROW_NUMBER = re.compile(r"(\d+)(?: part \d+)?$")
+OLD_TOTALS_NOTE = "totals are left out"  # ends the note of a table that was stored in format 1, with row numbers
+
+Test = Callable[[int, Row], bool]
+
+
+@dataclass
+class Selection:
+    """Positions and figures only, since a large table's rows would not fit in memory."""
+
+    chosen: list[int] = field(default_factory=list)
+    groups: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    noted: list[int] = field(default_factory=list)
 
 
 def query(
@@ -35,61 +50,84 @@ def query(
 ) -> ToolResult:
     if op not in OPERATIONS:
         raise ToolError(f"op must be one of {', '.join(OPERATIONS)}.")
-    found = _table(library, table)
+    source, found = _table(library, table)
     tests = [_test(found, condition) for condition in where]
-    rows = [row for row in found.rows if all(test(row) for test in tests)]
-    if not rows:
-        return ToolResult(f"No row matches. {_columns(found)}")
+    rows = ((at, row) for at, row in enumerate(found.rows) if all(test(at, row) for test in tests))
     if op == "rows":
-        passages = [passage for row in rows[:MAX_ROWS] if (passage := _passage_of(library, found, row))]
-        return present(passages, f"{len(rows):,} rows match." if len(rows) > 1 else "")
+        matching = [at for at, _ in rows]
+        if not matching:
+            return ToolResult(f"No row matches. {_columns(found)}")
+        note = f"{len(matching):,} rows match." if len(matching) > 1 else ""
+        return present(_passages(source, found, matching[:MAX_ROWS]), note)
 
-    left_out = {"total rows": [row for row in rows if _is_total(row)]}
-    rows = [row for row in rows if not _is_total(row)]
     position = _column(found, column) if column or op != "count" else None
-    if position is not None:
-        usable = (str, float) if op == "count" else float
-        left_out["rows with no value" if op == "count" else "rows with no number"] = [
-            row for row in rows if not isinstance(_cell(row, position), usable)
-        ]
-        rows = [row for row in rows if isinstance(_cell(row, position), usable)]
-    omitted = "; ".join(f"{why}: {_addresses(some)}" for why, some in left_out.items() if some)
-    if not rows:
+    selection = _select(found, rows, op, position, _column(found, group_by) if group_by else None)
+    omitted = "; ".join(f"{why}: {_addresses(found, some)}" for why, some in selection.left_out.items())
+    if not selection.chosen:
+        if not omitted:
+            return ToolResult(f"No row matches. {_columns(found)}")
         raise ToolError(f"Nothing to {op} ({omitted}). Use op rows to see them.")
+    verdict = totals.structure(found).judge(selection.chosen, position if op == "sum" else None)
+    if doubt := verdict.doubt:
+        advice = (
+            f"No {op} is given, since the table's structure is unclear: [{found.rows[doubt.at].address}] {doubt.why}."
+        )
+        advice += ' Cite that row and say so, or narrow the rows with where (such as "row <= 20"), or use op rows.'
+        return present(_passages(source, found, [doubt.at]), advice)
 
+    remarks = [f"left out, {omitted}"] if omitted else []
+    remarks += [f"{remark} {found.rows[at].address}" for remark, at in verdict.remarks]
+    remarks += [f"see the notes at {_addresses(found, selection.noted)}"] if selection.noted else []
     subject = f"{op} of {found.columns[position]} in " if position is not None else "count of rows in "
     subject += found.name + (f" where {' and '.join(where)}" if where else "")
-    subject += f" (left out, {omitted})" if omitted else ""
-    result = _result(library, found, rows, op, position, _column(found, group_by) if group_by else None)
+    subject += f" ({'; '.join(remarks)})" if remarks else ""
+    result = _result(source, found, selection, op, position)
     return present([finding("table", re.sub(r"\s*=\s*", "=", subject)[:1000] + EQUALS + result, "calculated")])
 
 
-def _result(library: Library, table: Table, rows: list[Row], op: str, position: int | None, by: int | None) -> str:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        groups.setdefault("" if by is None else f"{_text(_cell(row, by)) or '(empty)'}: ", []).append(row)
-    if len(groups) > MAX_GROUPS:
-        raise ToolError(f"More than {MAX_GROUPS} groups. Filter with where, or group by another column.")
+def _select(table: Table, rows: Iterator[tuple[int, Row]], op: str, position: int | None, by: int | None) -> Selection:
+    structure, selection = totals.structure(table), Selection()
+    inherited = {} if by is None else structure.groups(by)
+    for at, row in rows:
+        cell = 0.0 if position is None else row.cells[position]
+        if at in structure.left_out:
+            selection.left_out["total rows"].append(at)
+        elif row.struck and (position in row.struck or is_struck(row)):
+            why = "struck-out rows" + (", which the sheet's own total counts" if structure.counts_struck else "")
+            selection.left_out[why].append(at)
+        elif cell is None or (op != "count" and not isinstance(cell, float)):
+            selection.left_out["rows with no value" if op == "count" else "rows with no number"].append(at)
+        else:
+            label = "" if by is None else f"{_text(row.cells[by]) or inherited.get(at, ['(empty)'])[-1]}: "
+            selection.groups[label].append(cell if isinstance(cell, float) else 0.0)
+            selection.chosen.append(at)
+            selection.noted += [at] if position in row.noted else []
+            if len(selection.groups) > MAX_GROUPS:
+                raise ToolError(f"More than {MAX_GROUPS} groups. Filter with where, or group by another column.")
+    return selection
+
+
+def _result(source: Source, table: Table, selection: Selection, op: str, position: int | None) -> str:
     if position is None or op == "count":
-        return "; ".join(f"{label}{len(group):,}" for label, group in groups.items())
-
-    percent, currency = _kind(library, table, rows, position)
+        return "; ".join(f"{label}{len(group):,}" for label, group in selection.groups.items())
+    percent, currency = _kind(source, table, selection.chosen, position)
     results = []
-    for label, group in groups.items():
-        value = AGGREGATES[op]([cell for row in group if isinstance(cell := _cell(row, position), float)])
+    for label, group in selection.groups.items():
+        value = AGGREGATES[op](group)
         results.append(f"{label}{numbers.show(value * 100)}%" if percent else f"{label}{currency}{numbers.show(value)}")
-    note = table.note.partition(TOTALS_LEFT_OUT)[0].rstrip("; ")  # its row numbers are not figures
-    return f"{'; '.join(results)} ({'; '.join(filter(None, (table.columns[position], note)))})"
+    note = table.note.partition(OLD_TOTALS_NOTE)[0].rstrip("; ")
+    unit = f" | unit: {table.unit}" if table.unit else ""
+    return f"{'; '.join(results)} ({'; '.join(filter(None, (table.columns[position], note)))}){unit}"
 
 
-def _kind(library: Library, table: Table, rows: list[Row], position: int) -> tuple[bool, str]:
+def _kind(source: Source, table: Table, chosen: list[int], position: int) -> tuple[bool, str]:
     """Whether a column is shown as percentages, and in which currency, going by a sample of its rows."""
     kinds = set()
-    for row in rows[:MAX_ROWS]:
-        cell, passage = _cell(row, position), _passage_of(library, table, row)
-        for figure in numbers.scan(passage.text) if passage and isinstance(cell, float) and cell else ():
+    for at in chosen[:MAX_ROWS]:
+        cell = table.rows[at].cells[position]
+        for figure in (each for passage in _passages(source, table, [at]) for each in numbers.scan(passage.text)):
             shown = abs(float(cell or 0)) * (100 if figure.percent else 1)
-            if any(abs(value.number - shown) <= value.slack for value in figure.values):
+            if shown and any(abs(value.number - shown) <= value.slack for value in figure.values):
                 kinds.add((figure.percent, figure.currency))
                 break
     currencies = {currency for _, currency in kinds if currency}
@@ -98,52 +136,54 @@ def _kind(library: Library, table: Table, rows: list[Row], position: int) -> tup
     return bool(kinds) and all(percent for percent, _ in kinds), "".join(currencies)
 
 
-def _passage_of(library: Library, table: Table, row: Row) -> Passage | None:
-    source = next(source for source in library.readable if any(each is table for each in source.tables))
-    return Library([source]).find(row.address)
+def _passages(source: Source, table: Table, positions: list[int]) -> list[Passage]:
+    at = index.of_source(source).at
+    return [passage for each in positions for passage in islice(at(address_key(table.rows[each].address)), 1)]
 
 
-def _is_total(row: Row) -> bool:
-    """Readers drop the totals that add up. These say what they are, whether or not they do."""
-    labels = [cell.strip() for cell in row.cells if isinstance(cell, str)][:1]
-    return any(len(label) < 80 and TOTAL.fullmatch(label) for label in labels)
-
-
-def _table(library: Library, name: str) -> Table:
-    tables = [(source.name, table) for source in library.readable for table in source.tables]
-    full = [table.name if table.name.startswith(file) else f"{file} {table.name}" for file, table in tables]
-    for names in (full, [table.name for _, table in tables], [file for file, _ in tables]):
-        found = [
-            table for each, (_, table) in zip(names, tables, strict=True) if address_key(each) == address_key(name)
-        ]
+def _table(library: Library, name: str) -> tuple[Source, Table]:
+    tables = [(source, table) for source in library.readable for table in source.tables]
+    full = [table.name if table.name.startswith(file.name) else f"{file.name} {table.name}" for file, table in tables]
+    for names in (full, [table.name for _, table in tables], [file.name for file, _ in tables]):
+        found = [table for each, table in zip(names, tables, strict=True) if address_key(each) == address_key(name)]
         if len(found) == 1:
             return found[0]
     raise ToolError(f"table must be one of: {', '.join(full[:MAX_GROUPS])}.")
 
 
 def _column(table: Table, name: str) -> int:
-    names = [column.strip().casefold() for column in table.columns]
+    """By its name, with or without a note mark."""
     wanted = name.strip(" '\"`").casefold()
-    if wanted not in names:
-        raise ToolError(f"Name a column exactly. {_columns(table)}")
-    if names.count(wanted) > 1:
-        raise ToolError("Two columns have that name. Use op rows and the calculator.")
-    return names.index(wanted)
+    exact = [column.strip().casefold() for column in table.columns]
+    for names in (exact, [re.sub(f"{NOTE_MARK}(?= |$)", "", each) for each in exact]):
+        if names.count(wanted) > 1:
+            raise ToolError("Two columns have that name. Use op rows and the calculator.")
+        if wanted in names:
+            return names.index(wanted)
+    raise ToolError(f"Name a column exactly. {_columns(table)}")
 
 
-def _test(table: Table, condition: str) -> Callable[[Row], bool]:
+def _test(table: Table, condition: str) -> Test:
+    """A parent's name also picks the rows under it, and `row` is the row's number, unless a column is called that."""
     if not (match := CONDITION.fullmatch(condition)):
         raise ToolError(
             'Write each condition like "Team = Sales" or "Cost > 100", with = != < <= > >= or ~ (contains).'
         )
-    position, sign, wanted = _column(table, match[1]), match[2], match[3].strip(" '\"").casefold()
-    number, compare = _number(wanted), COMPARISONS[sign]
-    ordering = sign[0] in "<>"
-    if ordering and number is None and any(isinstance(_cell(row, position), float) for row in table.rows):
+    sign, wanted = match[2], match[3].strip(" '\"")
+    number, compare, ordering = number_in(wanted), COMPARISONS[sign], sign[0] in "<>"
+    if match[1].strip().casefold() == "row" and "row" not in map(str.casefold, table.columns):
+        if number is None or sign == "~":
+            raise ToolError("Compare row with a number.")
+        return lambda _, row: compare(int(ROW_NUMBER.findall(row.address)[0]), number)
+    position, wanted = _column(table, match[1]), wanted.casefold()
+    if ordering and number is None and any(isinstance(row.cells[position], float) for row in table.rows):
         raise ToolError(f"Compare {table.columns[position]} with a number.")
+    groups = totals.structure(table).groups(position) if sign in ("=", "==", "!=") else {}
 
-    def test(row: Row) -> bool:
-        cell = _cell(row, position)
+    def test(at: int, row: Row) -> bool:
+        cell = row.cells[position]
+        if at in groups and wanted in map(str.casefold, groups[at]):
+            return sign != "!="
         if isinstance(cell, float) and number is not None and sign != "~":
             return compare(round(cell, 9), round(number, 9))
         if ordering and (cell is None or (number is not None and not re.match(r"\d{4}-\d\d", str(cell)))):
@@ -151,19 +191,6 @@ def _test(table: Table, condition: str) -> Callable[[Row], bool]:
         return compare(_text(cell).casefold(), wanted)
 
     return test
-
-
-def _number(text: str) -> float | None:
-    if re.fullmatch(r"-?\d+(?:\.\d+)?", text):
-        return float(text)
-    figures = numbers.scan(text)
-    if len(figures) != 1 or text[: figures[0].start] not in ("", "-") or figures[0].end != len(text):
-        return None
-    return figures[0].values[0].number / (100 if figures[0].percent else 1) * (-1 if "-" in text else 1)
-
-
-def _cell(row: Row, position: int) -> str | float | None:
-    return row.cells[position] if position < len(row.cells) else None
 
 
 def _text(cell: str | float | None) -> str:
@@ -174,5 +201,6 @@ def _columns(table: Table) -> str:
     return f"Columns: {', '.join(table.columns)}."
 
 
-def _addresses(rows: list[Row]) -> str:
-    return ", ".join(row.address for row in rows[:3]) + (f" and {len(rows) - 3} more" if len(rows) > 3 else "")
+def _addresses(table: Table, positions: list[int]) -> str:
+    more = f" and {len(positions) - 3} more" if len(positions) > 3 else ""
+    return ", ".join(table.rows[at].address for at in positions[:3]) + more
