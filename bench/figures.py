@@ -1,17 +1,19 @@
 """How often the figure check is wrong, in each direction: `python -m bench.figures`."""
 
 import json
-import sys
 from itertools import combinations
 from pathlib import Path
 from random import Random
 
+from roundtable.debate.transcript import Claim, Passage
 from workers.evidence import numbers
 from workers.evidence.figures import Checker, FigureShape
 from workers.evidence.library import Library
 from workers.evidence.readers import read_file
+from workers.evidence.source import Source
 
 DATA = Path(__file__).parents[1] / "tests/data/figures"
+REPLIES = Path(__file__).parent / "replies"
 INVENTED = range(10_000, 500_000, 10_000)
 LINES = {
     "en": "Salaries,Pensions,Training,Recruitment,Rent,Utilities,Cleaning,Building repairs,Insurance,Legal fees,Audit,"
@@ -79,10 +81,43 @@ def unmarked(language, source, about):
     return passed
 
 
+def replayed(debate):
+    """Each text of a recorded debate as people would read it, checked in the order in which the product does it."""
+    sources = [
+        Source(name=name, passages=tuple(Passage(address=address, text=text) for address, text in passages.items()))
+        for name, passages in debate["sources"].items()
+    ]
+    labels, claims = [], []
+    for reply in debate["replies"]:
+        said = [
+            Passage(address=address, text=text, grade="sourced" if address.startswith("reply") else "calculated")
+            for address, text in reply.get("said", {}).items()
+        ]
+        entries = [FigureShape(**entry) for entry in reply.get("figures", [])]
+        earlier = labels if reply["kind"] == "opening" else labels + claims
+        checker = Checker(Library(sources, said, debate["question"]), entries, earlier, debate["language"])
+        options = [checker.text(label, proposal=True) for label in reply.get("options", [])]
+        offered = [checker.claim(*each) for each in reply.get("evidence", [])]
+        yield from (*options, *(claim.text for claim in offered))
+        yield from (checker.text(**text) for text in reply.get("texts", []))
+        labels += [Claim(text=label) for label in options]
+        claims += [*offered, *checker.claims] if not options else []
+
+
+def marked(paths):
+    """How many amounts the recorded debates have, and the words around each one that is marked."""
+    texts = [text for path in paths for text in replayed(json.loads(path.read_text()))]
+    amounts = [(text, figure) for text in texts for figure in numbers.scan(text) if figure.is_amount]
+    return len(amounts), [text[max(each.start - 60, 0) : each.end + 40] for text, each in amounts if each.hedged]
+
+
 def main():
-    for name, (language, source) in budgets(int(sys.argv[1]) if sys.argv[1:] else 1).items():
+    for name, (language, source) in budgets().items():
         for thing in THINGS[language]:
             print(f"{name}, {thing}:", json.dumps(unmarked(language, source, thing)))
+    for folder in sorted(REPLIES.iterdir()):
+        amounts, marks = marked(sorted(folder.iterdir()))
+        print(f"{folder.name} replies: {len(marks)} of {amounts} amounts marked", *marks, sep="\n  ")
 
 
 if __name__ == "__main__":
