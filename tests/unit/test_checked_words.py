@@ -3,7 +3,7 @@
 import pytest
 
 from roundtable.debate.brief import Summary
-from roundtable.debate.transcript import Claim, FollowUp, Framing, Option, Passage, Question, Speech
+from roundtable.debate.transcript import Claim, FollowUp, Option, Passage, Question, Speech
 from roundtable.slack.text import mrkdwn
 from roundtable.text import clip
 from tests.table import Table
@@ -52,7 +52,7 @@ def test_an_estimate_stays_one_wherever_the_person_saw_it():
     debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
     debate.questions = [Question(number=1, asking=1, text="Is it $707 (est.)?")]
     debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
-    debate.framing = Framing(options=(Option(letter="A", label="Cap it at $909"),))
+    debate.all_options = [Option(letter="A", label="Cap it at $909")]
     for amount in range(101, 1000, 101):
         assert people.people_as_evidence(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
 

@@ -10,6 +10,7 @@ from bench.figures import budgets, unmarked
 from roundtable.debate.transcript import Claim, Passage
 from workers.evidence.figures import Checker, FigureShape
 from workers.evidence.library import Library
+from workers.evidence.readers import read_file
 from workers.evidence.source import Source
 from workers.evidence.tools.calculator import calculate
 
@@ -107,6 +108,18 @@ def test_a_different_figure_grounds_nothing(source, written, address):
     assert not passes(written, source, address)
 
 
+def test_a_unit_in_a_files_title_is_read():
+    library = Library([read_file("visitors.csv", (DATA / "unit-in-title.csv").read_bytes())])
+    assert shown("The castle had 2.34 million visitors.", library) == "The castle had 2.34 million visitors."
+    assert shown("The garden had 2.34 million visitors.", library) == "The garden had 2.34 million (est.) visitors."
+
+
+def test_what_a_person_said_needs_no_citation_but_a_count_is_not_a_price():
+    library = Library([], [Passage(address="reply 1", text="All 150 seats go, and we pay 64 a month.")])
+    assert shown("Expect 150 fewer, at $64.", library) == "Expect 150 fewer, at $64."
+    assert shown("Each seat is $150.", library) == "Each seat is $150 (est.)."
+
+
 @pytest.mark.parametrize(
     ("words", "digits"),
     [
@@ -190,6 +203,7 @@ def test_marks_are_placed_once_in_the_readers_language(language, mark, marked):
         ("€80k spare for 140 staff [Budget!F22; thread #12; reply 7]", "€80k spare for 140 staff"),
         ("Leeds stays shut ([design.pdf p.4], [thread #12]).", "Leeds stays shut."),
         ("It is 9% [calc 0970] [my view] [$5k]", "It is 9% (est.) [my view] [$5k (est.)]"),
+        ("It is 9% (calc 0970).", "It is 9% (est.)."),
         ("According to [design.pdf p.4], Leeds stays shut.", "According to design.pdf, Leeds stays shut."),
         ("It adds €67,200 (140 × (90 - 50) × 12) a year.", "It adds €67,200 a year."),
         ("That is 140 staff × €90 × 12 = €151,200 a year.", "That is €151,200 a year."),

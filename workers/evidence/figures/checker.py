@@ -84,7 +84,7 @@ class Checker:
 
     def _verify(self, entries: Sequence[FigureShape]) -> None:
         """A working may use a figure that is listed after it, so this goes round until nothing more is verified."""
-        listed = [(figure, entry) for entry in entries for figure in _figures_of(entry)]
+        listed = [(figure, entry) for entry in entries for figure in numbers.scan(_written(entry))]
         supports: dict[int, Support] = {}
         known, first = self._evidence.known, len(self._evidence.known)
         for _ in listed:
@@ -118,9 +118,8 @@ class Checker:
         figure = self._marked(_written(entry), [figure for figure, support in own if not support])
         about = self._read(one_line(entry.about, 200), "", record=False, proposal=True)[0]
         claim = _claim(f"{about}: {figure}" if about else figure, [support for _, support in own])
-        return (
-            claim if claim.grade != "estimate" else claim.model_copy(update={"working": one_line(entry.working, 300)})
-        )
+        unchecked = {"working": one_line(entry.working, 300)} if claim.grade == "estimate" else {}
+        return claim.model_copy(update=unchecked)
 
     def _read(
         self, text: str, about: str, *, cited: Sequence[Passage] = (), proposal: bool = False, record: bool = True
@@ -141,12 +140,13 @@ class Checker:
                 if _is_attributed(before, after, cited=bool(citations or cited)):
                     passage = self._evidence.of_quote(quote, read.text[quote.start : quote.end], tied)
                     found[quote] = Support("sourced", passage) if passage else None
+                    tied += [passage] if passage else []
             own = [figure for figure in figures if start <= figure.start < end]
             forward = proposal or bool(PROPOSING.search(words))
             found |= self._in_sentence(own, f"{about} {words}", tied, workings, proposal=forward)
             failed += [item for item, support in found.items() if not support]
             supports += found.values()
-            if record and (tied or workings):
+            if record and (citations or workings):
                 self._record(self._marked(words, failed, start), list(found.values()), tied)
         return self._marked(read.text, failed).strip(" "), supports
 
@@ -218,10 +218,6 @@ def _is_attributed(before: str, after: str, *, cited: bool) -> bool:
 
 def _written(entry: FigureShape) -> str:
     return one_line(entry.figure, 80)
-
-
-def _figures_of(entry: FigureShape) -> list[Figure]:
-    return numbers.scan(_written(entry))
 
 
 def _sums_for(figure: Figure, operands: Sequence[Figure]) -> Iterable[str]:

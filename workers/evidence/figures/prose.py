@@ -26,6 +26,7 @@ ADDRESS = re.compile(
     r"|^[\w.-]+ (?=[a-f]{0,3}\d)(?!\d{4})[0-9a-f]{4}$",
     re.IGNORECASE,
 )
+CALCULATION = re.compile("calc [0-9a-f]{4}")
 SPAN = re.compile(r"(?P<name>.+?(?: L| rows? |!| pp?\. ?))(?P<first>\d{1,6})(?: ?[-–] ?L?(?P<last>\d{1,6}))?")
 MAX_SPAN = 50
 SENTENCE_END = re.compile(
@@ -61,7 +62,7 @@ def read(text: str, library: "Library") -> Prose:
         position = match.end()
         inner = match["square"] or match["round"] or match["bare"]
         found = passages_at(inner, library, every=bool(match["round"]))
-        if found or (match["square"] and (ADDRESS.search(inner) or library.named(inner))):
+        if found or CALCULATION.fullmatch(inner) or (match["square"] and ADDRESS.search(inner)):
             _cite(prose, inner, found, following=text[position : position + 2])
         elif match["round"] and _is_working(prose.text, inner):
             prose.text = prose.text.rstrip(" ")

@@ -18,6 +18,7 @@ CELL = re.compile(r"(?:[A-Z]{1,3}\d+(?: |(?=:)))?(?:(?P<header>.*?): )?(?P<value
 WHEN = re.compile(r"\b(?:year|date|period|fy|jahr|datum|année|año|ano)|年|^$", re.IGNORECASE)
 REACH = 160  # characters on either side of a figure in prose
 CROWDED = 20  # amounts in one passage
+NOUN = re.compile(" [a-zà-ÿ]{3,}")
 LINE = re.compile(r"(?:.|\n(?=[a-zà-ÿ]))+")  # with the lines that it wraps onto
 
 
@@ -45,7 +46,7 @@ def in_passage(passage: Passage) -> tuple[Stated, ...]:
 
 def _in_prose(text: str, title: str) -> Iterator[Stated]:
     """A line with amounts speaks only for those. One with none, such as a heading, may speak for any."""
-    figures = numbers.with_units(numbers.scan(text), text)
+    figures = numbers.with_units([_as_counted(figure, text) for figure in numbers.scan(text)], text)
     amounts = [figure.start for figure in figures if figure.is_amount]
     lines = [match.span() for match in LINE.finditer(text)]
     plain = [(start, end) for start, end in lines if bisect_left(amounts, start) == bisect_left(amounts, end)]
@@ -56,6 +57,14 @@ def _in_prose(text: str, title: str) -> Iterator[Stated]:
         above = [text[first:last] for first, last in plain if reach < last <= start]
         near = subject.of(" ".join([*above, text[max(start, reach) : min(end, figure.end + REACH)]]))
         yield Stated(figure, near, frame | subject.of(text[start:end]), crowded=len(amounts) > CROWDED)
+
+
+def _as_counted(figure: Figure, text: str) -> Figure:
+    """What "50 seats" counts stands in for its currency, so that it cannot support $50."""
+    noun = NOUN.match(text, figure.end)
+    if figure.currency or figure.percent or figure.values[0].number >= 1000 or not noun:
+        return figure
+    return replace(figure, currency="count") if subject.of(noun[0]).specific else figure
 
 
 def _in_row(passage: Passage) -> Iterator[Stated]:
