@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from pathlib import Path
 
 from roundtable.config.schema import Budget
 from roundtable.engine import Engine
@@ -80,6 +81,24 @@ class World:
         for process in processes:
             process.send_signal(how)
         return [process.wait(60) for process in processes]
+
+    def skip(self, seconds):
+        """Stop both sides, move every clock on, and start them again."""
+        self.stop()
+        self.slack.clock_offset += seconds
+        self.env |= {"CLOCK_OFFSET": str(self.slack.clock_offset), "PYTHONPATH": str(Path(__file__).with_name("clock"))}
+        self.restart()
+
+    def stop(self):
+        for side in self.processes:
+            self.kill(side, signal.SIGTERM)
+
+    def restart(self):
+        self.stop()
+        before = {side: len(self.ready(side)) for side in self.processes}
+        for side in before:
+            self.start(side)
+        until(lambda: all(len(self.ready(side)) > count for side, count in before.items()) and self.slack.connected)
 
     def ready(self, side):
         """The "ready" lines that a side has logged."""

@@ -138,10 +138,11 @@ def _mark(debate: Debate, brief: Brief, by: Actor, mark: Mark) -> None:
         debate.tell(
             facts.Marked("reject" if mark.choice == "reject" else "approve", by.user, brief.version, mark.choice)
         )
+        unheard = [*(point.text for point in debate.news), *(waiting.reply.text for waiting in debate.inbox)]
         if _meaning(brief, mark) is None:
             debate.refuse(by.user, "", "which_option")
-        elif debate.news and mark.choice != "reject":
-            debate.refuse(by.user, "", "has_news", "\n".join(point.text for point in debate.news[-3:]))
+        elif unheard and mark.choice != "reject":
+            debate.refuse(by.user, "", "has_news", "\n".join(unheard[-3:]))
         settle(debate, brief)
         if mark.choice == "reject" and debate.status != "rejected":
             debate.refuse(by.user, "", "give_a_reason")

@@ -73,12 +73,13 @@ def test_each_state_that_format_1_could_be_in_carries_on_to_a_decision(tmp_path)
         threads = {}
         for name, state in STATES.items():
             restore_state(world, aged(state, time.time() - state["captured_at"]))
-            if cards := state["slack"] and world.slack.messages(state["slack"]["channel"])[:1]:
-                threads[name] = Thread(world, cards[0], 0) if cards[0].kind == "card" else None
+            for card in world.slack.messages(state["slack"]["channel"]) if state["slack"] else ():
+                if card.kind == "card":
+                    threads[name] = Thread(world, card, 0)
         world.start("bot"), world.start("workers")
         until(lambda: world.slack.connected and world.ready("workers"))
 
-        forgetting, _ = threads.pop("forgetting"), threads.pop("card_deleted", None)
+        forgetting = threads.pop("forgetting")
         for name, thread in threads.items():
             if thread.state.brake:
                 thread.say("resume")

@@ -40,7 +40,7 @@ def brief(debate: Debate, version: Brief) -> Content:
                 prose(debate, rest),
                 f":alarm_clock: {prose(debate, summary.deadline)}" if summary.deadline else "",
             ),
-            *_comparison(version),
+            *_comparison(version, _),
             *section(
                 difference if version.version > 1 else "",
                 *(f"{f'{n}.' if ranked else '•'} {prose(debate, line)}" for n, line in enumerate(summary.reasons, 1)),
@@ -100,12 +100,12 @@ def _news(debate: Debate, _: Language) -> str:
     return labelled(":newspaper: " + _("Not heard by this brief"), news)
 
 
-def _comparison(version: Brief) -> list[Block]:
+def _comparison(version: Brief, _: Language) -> list[Block]:
     summary, chosen = version.summary, "" if version.tally.needs_person else version.tally.option
     rows = [
         [f"{'✅ ' if chosen and row.option == chosen else ''}{row.cells[0]}", *row.cells[1:]] for row in summary.rows
     ]
-    return table([["", *summary.columns], *rows]) if rows else []
+    return table([[_("Option"), *summary.columns], *rows]) if rows else []
 
 
 def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:

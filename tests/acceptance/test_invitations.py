@@ -1,0 +1,125 @@
+"""Asking the people who know, and waiting for them."""
+
+import pytest
+
+from roundtable.sandbox.slack import BERLIN, CHICAGO, COLLEAGUE, MELBOURNE, OTHER_BOT, YOU
+from tests.world import until, world_in
+from workers.handlers.people import INVITATIONS_A_DAY
+
+HOUR = 3600
+
+
+def invitation(world, user):
+    return until(lambda: [message for message in world.slack.messages(user) if message.kind == "invitation"])[-1]
+
+
+def write(world, user, text, **how):
+    return world.slack.say(text, user=user, channel=world.slack.dm(user), **how)
+
+
+def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_silence(tmp_path):
+    with world_in(tmp_path) as world:
+        slack = world.slack
+        world.script(lambda asked: {"ask": "Is the client staying?"} if asked.kind == "opening" else None)
+        thread = world.ask(f"with:<@{MELBOURNE}>,<@{BERLIN}>,<@{CHICAGO}> until:2d Renew for three years?")
+        asked = {user: invitation(world, user) for user in (MELBOURNE, BERLIN, CHICAGO)}
+        assert all(
+            text in asked[MELBOURNE].shown for text in ("Is the client staying?", "(Melbourne)", "under your name")
+        )
+        assert not any(turn.text in asked[MELBOURNE].shown for turn in thread.turns)
+        assert (thread.settled().status, world.engine.ledger.slots()) == ("waiting", (0, 0))
+        assert {"Go on now", "Wait longer"} <= set(thread.card.buttons)
+
+        world.stop()
+        write(
+            world,
+            MELBOURNE,
+            "The client leaves in February",
+            files={"mail.txt": b"We end on 28 February."},
+            deliveries=0,
+        )
+        world.skip(20 * HOUR)
+        until(lambda: thread.state.awaited == [BERLIN, CHICAGO])
+        assert "leaves in February" not in str([post.shown for post in slack.thread(thread.card)])
+
+        world.skip(29 * HOUR)
+        brief = thread.brief()
+        thread.notice("The client leaves in February")
+        assert all(text in thread.asked("brief")[0].text for text in ("leaves in February", "We end on 28 February"))
+        assert f"did not answer: {slack.users[BERLIN].name}, {slack.users[CHICAGO].name}" in brief.shown
+        assert "Cut short" not in brief.shown
+
+        thread.fill(asked[BERLIN], "Answer…", {"knows": "Prices rise in March", "choice": "B"}, BERLIN)
+        until(lambda: "Prices rise in March" in brief.shown and "Reconsider" in brief.buttons)
+        assert f"did not answer: {slack.users[CHICAGO].name}" in brief.shown
+        assert all(len(slack.messages(user)) <= 2 and len(message.replies) <= 1 for user, message in asked.items())
+        assert [line for side in world.processes for line in world.logs(side) if line["level"] == "error"] == []
+
+
+def test_who_cannot_be_invited_is_named_with_the_reason_and_hears_nothing(world):
+    outside = world.slack.add_user("Outside")
+    channel = world.slack.add_channel("board", private=True, bot_is_member=True, members=[YOU, OTHER_BOT])
+    thread = world.ask(f"with:<@{outside}>,<@{OTHER_BOT}> Should we sell?", channel=channel)
+    thread.brief()
+    assert thread.notice("Outside was not invited: they are not in this channel")
+    assert thread.notice("an app cannot be invited")
+    assert world.slack.messages(outside) == []
+
+
+def test_a_question_in_ones_direct_messages_is_never_taken_for_an_answer(world):
+    user = world.slack.add_user("Manager")
+    thread = world.ask(f"with:<@{user}> Should we move?")
+    invitation(world, user)
+    private = world.opened_by(lambda: write(world, user, "Should I let my assistant go?"), world.slack.dm(user))
+    assert "*Finance (AI)*" in str([turn.shown for turn in private.turns if private.brief()] or private.turns[0].shown)
+    assert (thread.state.sealed, thread.state.awaited) == ([], [user])
+    write(world, user, "Nothing to add")
+    assert "assistant" not in thread.brief().shown + "".join(post.shown for post in thread.card.replies)
+
+
+def test_with_two_invitations_open_only_a_reply_in_its_thread_answers_one(world):
+    user = world.slack.add_user("Busy")
+    first = world.ask(f"with:<@{user}> First?")
+    asked = invitation(world, user)
+    second = world.ask(f"with:<@{user}> Second?")
+    until(lambda: invitation(world, user) is not asked)
+    write(world, user, "It is fifty")
+    until(lambda: "more than one invitation" in world.slack.messages(user)[-1].shown)
+    answer = world.slack.say("It is sixty", user=user, thread=asked)
+    first.brief()
+    assert ([point.text for point in first.state.points], second.state.awaited) == (["It is sixty"], [user])
+    world.slack.delete(answer)
+    first.notice("has taken it back")
+
+
+def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
+    user = world.slack.add_user("Payroll")
+    thread = world.ask()
+    thread.fill(thread.brief(), "Ask someone", {"people": [user]})
+    assert "One team is typical" in invitation(world, user).shown
+    write(world, user, "It is not typical")
+    thread.brief(2)
+    assert "It is not typical" in thread.asked("brief")[-1].text
+
+
+def test_one_person_is_pinged_only_so_often(world):
+    user, thread = world.slack.add_user("Popular"), world.ask()
+    thread.brief()
+    for n in range(1, INVITATIONS_A_DAY + 1):
+        thread.say(f"ask <@{user}> question {n}", user=COLLEAGUE)
+        until(lambda n=n: len(world.slack.messages(user)) == n)
+        world.slack.press(invitation(world, user), "Nothing to add", user=user)
+    thread.say(f"ask <@{user}> one more")
+    assert thread.notice("enough invitations for one day")
+
+
+@pytest.mark.parametrize("scope", ["im:history"])
+def test_without_the_new_scopes_a_debate_runs_as_before_and_says_what_to_add(tmp_path, scope):
+    with world_in(tmp_path, sides=[]) as world:
+        world.slack.scopes.discard(scope)
+        world.start("bot"), world.start("workers")
+        until(lambda: world.slack.connected)
+        thread = world.ask()
+        thread.say(f"ask <@{COLLEAGUE}> what do you know?")
+        assert scope in thread.notice("was not invited").shown
+        thread.brief()

@@ -1,0 +1,200 @@
+"""Asking the team, waiting for it, and following a decision through."""
+
+import pytest
+
+from roundtable.debate import days
+from roundtable.debate.brief import NextStep, Summary
+from roundtable.debate.commands import AskPeople, Plan, Supersede
+from roundtable.debate.effects import Gather, Read, TellEarlier, WriteBrief
+from roundtable.debate.people import Task
+from roundtable.debate.results import Gathered, Summarised, WasRead
+from roundtable.debate.setup import MAX_INVITED, Attachment
+from roundtable.debate.transcript import Meaning, Need, Reading, Speech
+from roundtable.record import record_of
+from roundtable.slack.thread import Deleted, Send
+from tests.table import Table, in_stage
+
+HOUR, DAY = 3600, 86_400
+ROOM = {"room_questions": 2, "room_wait_minutes": 3}
+
+
+def curious(**setup):
+    """Everyone agrees, and two have a question."""
+    asks = {"finance": "How many seats?", "legal": "Who read the contract?"}
+
+    def speech(call, round_):
+        return Speech(say=call.id * 9, vote="A", ask=asks.get(call.persona, "") * (call.task == "opening"))
+
+    return Table("AAAA", speech, setup=ROOM | setup)
+
+
+def waiting(table):
+    return table.run(lambda debate: debate.stage.name == "asking" and debate.stage.shown_at)
+
+
+def invited(*users):
+    return Table("AAAB", setup=ROOM | {"invited": users}).run()
+
+
+def test_the_team_is_asked_even_when_the_panel_agrees_and_the_debate_holds_no_slot_meanwhile():
+    table = waiting(curious())
+    assert (table.debate.status, table.debate.run.slot, table.debate.run.ticking) == ("waiting", "none", False)
+    assert "2. Who read the contract?\\nDoes anyone know something else" in table.shown("question")
+
+
+def test_nobody_is_bothered_when_the_moderator_finds_that_the_files_suffice():
+    table = curious().run(lambda debate: debate.work.of(Gather))
+    assert table.apply(Gathered(table.pending(Gather)[0].id, ())).run().posted("question") == []
+
+
+def test_an_answer_settles_only_its_own_question():
+    table = waiting(curious())
+    table.meaning = lambda reply: Meaning(intent="steer", answers=(1,))
+    table.say("140").run(lambda debate: debate.points)
+    assert table.debate.stage.name == "asking"
+    assert table.run().brief.unanswered == ("Who read the contract?",)
+
+
+@pytest.mark.parametrize(("text", "least", "most"), [("Checking, one sec", 900, 1000), ("Nobody knows.", 0, 10)])
+def test_a_word_extends_the_wait_or_ends_it(text, least, most):
+    table = waiting(curious())
+    began = table.now
+    assert least <= table.say(text).run().now - began < most
+
+
+@pytest.mark.parametrize(("answered", "ballots"), [(False, 4), (True, 8)])
+def test_a_brief_that_would_send_people_to_find_out_asks_them_first(answered, ballots):
+    table = Table("AAAB", setup=ROOM).run(lambda debate: debate.work.of(WriteBrief))
+    table.apply(Summarised(table.pending(WriteBrief)[0].id, Summary(headline="Go."), (Need(text="Is it signed?"),)))
+    assert waiting(table).debate.briefs == []
+    (table.say("It is") if answered else table).run()
+    assert sum(turn.task == "ballot" for turn in table.debate.turns) == ballots
+    assert table.brief.unanswered == (() if answered else ("Is it signed?",))
+
+
+def test_private_answers_stay_unseen_until_all_are_in_and_choices_are_never_added_to_the_count():
+    table = invited("U1", "U2").say("The client is leaving", "U1", ts="2000.1", via="private", choice="B").run()
+    assert "leaving" not in str([table.debate.transcript, table.screen, record_of(table.debate)])
+    table.press("decline", user="U2").run()
+    assert "*U1*\\nThe client is leaving" in table.shown("point")
+    assert "Would choose “Plan B”: U1" in table.shown("brief")
+    assert len(table.brief.tally.final) == 4
+    assert [(each.status, each.choice) for each in record_of(table.debate).team_input] == [
+        ("answered", "B"),
+        ("nothing", None),
+    ]
+
+
+def test_a_private_answer_can_be_changed_or_deleted_before_it_is_seen():
+    table = invited("U1", "U2").say("Fifty", "U1", ts="2000.1", via="private")
+    assert [r.text for r in table.say("Sixty", "U1", ts="2000.1", via="private", edited=2001).debate.sealed] == [
+        "Sixty"
+    ]
+    assert (table.apply(Deleted("2000.1")).debate.awaited, table.debate.sealed) == (["U1", "U2"], [])
+
+
+def test_silence_gets_one_nudge_and_is_named_and_a_late_answer_is_news():
+    table = invited("U1").wait(2 * DAY)
+    assert (len(table.posted("nudge")), "Asked, and did not answer: <@U1>" in table.shown("brief")) == (1, True)
+    table.say("Sorry, I was away", "U1", via="private").run()
+    assert (len(table.debate.news), len(table.debate.briefs), "did not answer" in table.shown("brief")) == (1, 1, False)
+
+
+def test_go_on_now_and_wait_longer():
+    table = invited("U1").press("wait_longer").wait(40 * HOUR)
+    assert table.debate.awaited == ["U1"]
+    assert table.press("carry_on").run().brief.silent == ("U1",)
+
+
+def test_someone_invited_mid_debate_is_waited_for_and_may_answer_in_the_thread():
+    table = Table("AAAB", setup=ROOM).run(in_stage("ballot")).say("ask @one Is it signed?", mentions=("U1",)).run()
+    assert (table.debate.status, "Is it signed?" in table.shown("invitation")) == ("waiting", True)
+    assert table.say("It is signed", "U1").run().debate.status == "recommended"
+
+
+def test_an_answer_to_a_question_from_the_brief_reconsiders_it_by_itself():
+    table = Table("AAAB").run()
+    table.apply(AskPeople(table.actor(), ("U1",), "Is it tax-free?")).run().say("No", "U1", via="private").run()
+    assert len(table.debate.briefs) == 2
+
+
+def test_past_twelve_people_the_rest_are_left_out_by_name():
+    table = invited(*(f"U{n}" for n in range(MAX_INVITED + 1)))
+    assert (len(table.posted("invitation")), "<@U12> was not invited" in table.shown("left_out")) == (12, True)
+
+
+def test_an_invitation_that_cannot_be_sent_directly_goes_to_the_thread():
+    table = Table("AAAB", setup={"invited": ("U1",)})
+    while not any(send.post.to for send in table.pending(Send)):
+        table.finish(table.due()[0])
+    assert [post.to for post in table.fail(Send, "barred").run().posted("invitation")] == [""]
+
+
+def test_a_nudge_falls_in_the_persons_working_day_or_not_at_all():
+    friday_noon = days.morning("2027-01-08", "UTC") + 3 * HOUR
+    assert days.nudge_time(friday_noon, friday_noon + DAY, "Australia/Melbourne") is None
+    monday_there = days.morning("2027-01-11", "Australia/Melbourne")
+    assert days.nudge_time(friday_noon, friday_noon + 4 * DAY, "Australia/Melbourne") == monday_there
+
+
+@pytest.mark.parametrize("then", ["go on", "attach"])
+def test_when_the_only_evidence_cannot_be_read_nothing_is_spent_until_people_say(then):
+    file = Attachment(kind="file", name="a.bin", ref="F1")
+    table = Table(setup={"attachments": (file,)}).run(lambda debate: debate.work.of(Read))
+    table.apply(WasRead(table.pending(Read)[0].id, (Reading(name="a.bin", problems=("damaged",)),))).run()
+    assert (table.debate.panel, table.debate.run.slot, "a.bin: damaged" in table.shown("unreadable")) == (
+        [],
+        "none",
+        True,
+    )
+    assert (table.press("carry_on") if then == "go on" else table.say("", attachments=(file,))).run().debate.finished
+
+
+def planned():
+    table = Table("AAAB")
+    table.summary = lambda debate: Summary(headline="Go.", steps=(NextStep(text="Tell payroll", role="HR"),))
+    table.run().react("+1").run()
+    task = Task(id=1, text="Tell payroll", owner="U1", zone="Asia/Tokyo", due="1970-01-05")
+    return table.apply(Plan(table.actor(), 1, (task,))).apply(Plan(table.actor(), 1, (task,))).run()
+
+
+def told(table):
+    return [(post.kind, post.to) for post in table.posts if post.to]
+
+
+def test_an_owner_is_told_once_and_reminded_on_their_morning_and_the_decider_hears_once_that_it_is_overdue():
+    table = planned()
+    assert told(table.wait(days.morning("1970-01-05", "Asia/Tokyo") - table.now - 1)) == [("assigned", "U1")]
+    assert told(table.wait(2))[1:] == [("due", "U1")]
+    assert told(table.wait(30 * DAY))[2:] == [("overdue", "UASKER")]
+
+
+@pytest.mark.parametrize("end", ["done", "withdrawn", "superseded"])
+def test_reminders_end_with_the_step_or_its_decision(end):
+    table = planned()
+    if end == "done":
+        table.press("done", "1", "UOTHER").press("done", "1", "U1")
+    else:
+        table.react("+1", added=False) if end == "withdrawn" else table.apply(Supersede("later", True))
+    assert told(table.wait(30 * DAY)) == [("assigned", "U1")]
+    assert "button" not in table.shown("assigned")
+
+
+def test_the_decider_hears_of_a_declined_step():
+    assert told(planned().press("decline_step", "1", "U1").wait(30 * DAY))[1:] == [("declined", "UASKER")]
+
+
+@pytest.mark.parametrize("decided", [False, True])
+def test_a_deadline_that_nobody_has_decided_gets_one_reminder_before_it_passes(decided):
+    table = Table("AAAB")
+    table.summary = lambda debate: Summary(headline="Go.", deadline="Give notice.", deadline_on="1970-01-05")
+    (table.run().react("+1") if decided else table).wait(4 * DAY - HOUR)
+    assert len(table.posted("deadline")) == len(table.wait(30 * DAY).posted("deadline")) == (not decided)
+
+
+def test_superseding_an_earlier_decision_is_undone_by_withdrawing():
+    table = Table("AAAB")
+    table.summary = lambda debate: Summary(headline="Go.", against="earlier")
+    table.run().react("+1").press("replace", "yes")
+    assert [(each.debate, each.superseded) for each in table.pending(TellEarlier)] == [("earlier", True)]
+    assert [each.superseded for each in table.run().react("+1", added=False).pending(TellEarlier)] == [False]
