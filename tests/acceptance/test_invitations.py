@@ -1,7 +1,5 @@
 """Asking the people who know, and waiting for them."""
 
-import pytest
-
 from roundtable.sandbox.slack import BERLIN, CHICAGO, COLLEAGUE, MELBOURNE, OTHER_BOT, YOU
 from tests.world import until, world_in
 from workers.handlers.people import INVITATIONS_A_DAY
@@ -113,13 +111,12 @@ def test_one_person_is_pinged_only_so_often(world):
     assert thread.notice("enough invitations for one day")
 
 
-@pytest.mark.parametrize("scope", ["im:history"])
-def test_without_the_new_scopes_a_debate_runs_as_before_and_says_what_to_add(tmp_path, scope):
+def test_without_the_new_scopes_a_debate_runs_as_before_and_says_what_to_add(tmp_path):
     with world_in(tmp_path, sides=[]) as world:
-        world.slack.scopes.discard(scope)
+        world.slack.scopes.discard("im:history")
         world.start("bot"), world.start("workers")
         until(lambda: world.slack.connected)
         thread = world.ask()
         thread.say(f"ask <@{COLLEAGUE}> what do you know?")
-        assert scope in thread.notice("was not invited").shown
+        assert "im:history" in thread.notice("was not invited").shown
         thread.brief()
