@@ -1,9 +1,11 @@
 """Small real files for tests to attach."""
 
 import io
+import zipfile
 
 import openpyxl
 from docx import Document
+from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 
@@ -44,6 +46,39 @@ def pdf(pages: list[str | None], *, password: str | None = None) -> bytes:
     if password is not None:
         writer.encrypt(password, "owner")
     return saved(writer.write)
+
+
+def drawn_pdf(*pages: str, fields: str = "", notes: tuple[str, ...] = ()) -> bytes:
+    """Pages from drawing commands, with a font /F and a picture /P. `notes` are annotations, objects 6 and on."""
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
+    first = 6 + len(notes)
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{f'/AcroForm<</Fields[{fields}]>>' if fields else ''}>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{first + 2 * n} 0 R' for n in range(len(pages)))}]>>",
+        "<</Font<</F 4 0 R>>/XObject<</P 5 0 R>>>>",
+        font,
+        "<</Subtype/Image/Width 1/Height 1/ColorSpace/DeviceGray/BitsPerComponent 8/Length 1>>stream\nz\nendstream",
+        *notes,
+    ]
+    annotations = " ".join(f"{number} 0 R" for number in range(6, first))
+    for page in pages:
+        rest = f"/Resources 3 0 R/Contents {len(objects) + 2} 0 R/Annots[{annotations}]"
+        objects += [f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{rest}>>"]
+        objects += [f"<</Length {len(page)}>>stream\n{page}\nendstream"]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode("cp1252")
+
+
+def picture(width=60, height=40, colour="white", kind="png", **options) -> bytes:
+    return saved(lambda file: Image.new("RGB", (width, height), colour).save(file, kind, **options))
+
+
+def archive(parts: dict) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        for name, content in parts.items():
+            file.writestr(name, content)
+    return buffer.getvalue()
 
 
 def workbook(sheets: dict[str, list], *, edit=None) -> bytes:

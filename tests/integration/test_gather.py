@@ -6,11 +6,12 @@ from slack_sdk import WebClient
 
 from roundtable.debate.setup import Attachment
 from roundtable.sandbox.server import Server
-from roundtable.sandbox.slack import COLLEAGUE, Fault, LocalSlack
+from roundtable.sandbox.slack import COLLEAGUE, OTHER_BOT, Fault, LocalSlack
 from roundtable.slack.client import Slack
 from tests.files import pdf, workbook
 from workers.evidence.download import may_see_token
 from workers.evidence.gather import MAX_SOURCES, gather
+from workers.evidence.links import Web
 from workers.evidence.readers import limits
 
 
@@ -83,6 +84,47 @@ def test_a_thread_gives_what_people_said_and_shared_but_not_what_roundtable_said
     assert design.passages[0].text == "It costs €90."
     assert table.tables[0].rows[0].cells == ("Desk", 1200)
     assert forwarded.passages[0].text == "80k is spare"
+
+
+def test_another_apps_blocks_and_a_canvas_are_read(room):
+    words = [{"type": "text", "text": "9", "style": {"strike": True}}, {"type": "text", "text": " 12 <seats> for "}]
+    item = {"type": "rich_text_section", "elements": [*words, {"type": "user", "user_id": COLLEAGUE}]}
+    blocks = [
+        {"type": "rich_text", "elements": [{"type": "rich_text_list", "style": "ordered", "elements": [item]}]},
+        {"type": "context", "elements": [{"type": "mrkdwn", "text": "Renews 1 May"}]},
+        {"type": "markdown", "text": "**Cost** < €400"},
+        {"type": "actions", "elements": [{"type": "button", "text": {"type": "plain_text", "text": "Open"}}]},
+        {"type": "image", "image_url": f"{room.slack.url}/chart.png", "alt_text": "Chart"},
+    ]
+    root = room.say("See", canvases={"Plan v2.csv": "# Plan\nHire 3, then 4"})
+    room.say("", user=OTHER_BOT, blocks=blocks, thread=root)
+    thread, canvas = room.read("thread", root.ts)
+    assert thread.passages[1].text.endswith(": 1. ~9~ 12 <seats> for @Colleague\nRenews 1 May\n**Cost** < €400")
+    assert thread.problems[0].startswith("other apps' pictures or charts skipped")
+    assert [passage.text for passage in canvas.passages] == ["# Plan\nHire 3, then 4"]
+
+
+def test_only_a_link_that_a_person_wrote_is_opened_and_only_with_links_on(room):
+    visits = []
+
+    async def page(request):
+        visits.append(request.path)
+        return web.Response(text=f'<p>Pro is €30. <a href="{site.url}/onward">More</a>', content_type="text/html")
+
+    app = web.Application()
+    app.router.add_get("/{path:.*}", page)
+    with Server(app, 0) as site:
+        root = room.say(f"See <{site.url}/prices>", files={"a.txt": f"{site.url}/in-a-file".encode()})
+        room.say(f"<{site.url}/from-an-app>", user=OTHER_BOT, thread=root)
+        room.say("", thread=root, attachments=[{"is_share": True, "text": f"<{site.url}/forwarded>"}])
+        room.client.web.chat_postMessage(channel=room.channel, thread_ts=root.ts, text=f"{site.url}/from-a-model")
+        assert [source.name for source in room.read("thread", root.ts)] == ["thread", "a.txt", "forwarded message"]
+        assert "“links: public” in config.yaml" in room.read("link", f"{site.url}/prices")[0].problems[0]
+        assert visits == []
+        thread = [Attachment(kind="thread", name="thread", ref=root.ts)]
+        local = Web("public", may_reach=lambda address: address == "127.0.0.1")
+        *_, prices = gather(thread, slack=room.client, channel=room.channel, web=local)
+    assert (visits, prices.passages[0].text) == (["/prices"], "Pro is €30. More")
 
 
 def test_a_passage_links_to_its_message_and_that_link_can_be_read(room):

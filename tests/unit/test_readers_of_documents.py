@@ -1,13 +1,11 @@
-import io
 import subprocess
 import sys
-import zipfile
 
 import pytest
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 
-from tests.files import docx, pdf, workbook
+from tests.files import archive, docx, pdf, workbook
 from workers.evidence.readers import limits, read_file
 
 
@@ -17,14 +15,6 @@ def texts(source):
 
 def rows(source):
     return [row.cells for table in source.tables for row in table.rows]
-
-
-def archive(parts):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-        for name, content in parts.items():
-            file.writestr(name, content)
-    return buffer.getvalue()
 
 
 def test_text_is_addressed_by_line_and_nothing_is_lost():

@@ -51,6 +51,7 @@ def _markup(node: Any) -> str:
     children = [*(node.get(key) for key in _WORDED), *dicts(node.get("fields")), *dicts(node.get("elements"))]
     parts = list(filter(None, map(_markup, children)))
     if kind == "rich_text_list" and style == "ordered":
-        parts = [f"{number}. {part}" for number, part in enumerate(parts, 1 + int(node.get("offset") or 0))]
+        before = offset if isinstance(offset := node.get("offset"), int) else 0
+        parts = [f"{number}. {part}" for number, part in enumerate(parts, before + 1)]
     is_one_line = kind.startswith("rich_text") and kind not in _LINES
     return ("" if is_one_line else "\n").join(parts)

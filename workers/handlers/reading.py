@@ -50,7 +50,12 @@ def read(job: Job, effect: Read) -> Result:
             texts[key] = source.model_dump_json()
             fits = room >= 0
         readings[id(source)] = Reading(
-            name=source.name, source=key, problems=source.problems, reply=unread.reply, in_prompt=fits
+            name=source.name,
+            source=key,
+            problems=source.problems,
+            reply=unread.reply,
+            in_prompt=fits,
+            by_model=transcriber.has_read(source.name),
         )
     recalled = _recall(job) if debate.setup.memory and debate.channel and not unread.reply else ()
     transcriber.finish()

@@ -15,6 +15,7 @@ _GRACE_SECONDS = 5
 def main() -> None:
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    sys.setrecursionlimit(5_000)  # a web page that never closes its tags is very deep
     with suppress(OSError):  # when a container runs short of memory, Linux ends this process and not the worker
         Path("/proc/self/oom_score_adj").write_text("1000")
     while line := requests.readline():

@@ -21,6 +21,7 @@ PASSAGE_CHARS = 1_500
 PAGE_CHARS = 4_000
 
 EMPTY = "has no text; attach a copy with something in it"
+STRUCK_OUT = "struck-out text left out; remove the line from what should count"
 OUT_OF_MEMORY = "too large to read within the limit on memory; attach only the part that matters"
 PASSWORD = "needs a password; attach a copy without one"
 UNKNOWN_KIND = "not a kind of file that can be read; attach it as PDF, .docx, .xlsx, CSV, text or a picture"

@@ -1,5 +1,6 @@
 """An e-mail with its attachments, each of which is addressed under it: `offer.eml/quote.pdf p.2`."""
 
+import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from email import message_from_bytes, policy
@@ -30,6 +31,7 @@ def read_mail(name: str, data: bytes) -> Contents:
         raise Unreadable("inside too many other e-mails; attach it by itself")
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decode(data)[0].encode()
+    data = re.sub(rb"(?im)^(content-transfer-encoding: *[\w-]+)[ \t]+", rb"\1", data)  # or it would go undecoded
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise Unreadable("encrypted or sealed; paste its text, or attach it as PDF")

@@ -26,7 +26,8 @@ class Package:
 
 def parse(xml: bytes) -> Element:
     check_elements(xml.count(b"<") - xml.count(b"</"))
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
+    return etree.fromstring(xml, parser)
 
 
 def tag(element: Element) -> str:

@@ -1,117 +1,72 @@
-"""Turns the letters on a page into lines. A PDF has no tables, only text at positions, drawn in any order.
+"""Arranges the phrases on a PDF page in lines. A PDF has no tables, only text at positions, drawn in any order.
 
-Letters join into phrases. Running text keeps the order in which it was drawn, which is how columns of prose stay
-apart. Other phrases that share a height form a row, and neighbouring rows a table, written with ` | ` between its
-columns and nothing in a blank cell.
+Columns of prose are taken one after the other. Within each, phrases that share a height form a row, and neighbouring
+rows a table, which is written with ` | ` between its columns and nothing in a blank cell.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from workers.evidence.readers.pdf_phrases import LEADS, Box
 from workers.evidence.readers.text import raised
 
-_LEADS = re.compile(r"[$€£¥•◦▪‣·☐☒\ue000-\uf8ff]")  # belongs to what follows, however far off that is
 _LIST_MARK = re.compile(r"[-–*o]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DOTS = re.compile(r"(?: ?\.){5,} ?")  # which lead the eye to a figure, and would pass for its decimal point
-_PROSE_CHARS = 25
-_MOST_PHRASES = 20_000  # a map or a technical drawing has more, and no tables
-
-
-@dataclass(slots=True, eq=False)
-class Box:
-    text: str
-    left: float
-    right: float
-    bottom: float
-    top: float
-
-    @property
-    def size(self) -> float:
-        return self.top - self.bottom
-
-    def is_level_with(self, other: "Box") -> bool:
-        return min(self.top, other.top) - max(self.bottom, other.bottom) >= 0.5 * min(self.size, other.size)
-
-    def overlap(self, other: "Box") -> float:
-        return min(self.right, other.right) - max(self.left, other.left)
-
+_PROSE_CHARS = 20
+_COLUMN_LINES = 8  # anything lower is taken for a cell whose text wraps
+_MOST_PHRASES = 5_000  # a map or a technical drawing has more, and no tables
 
 Row = list[Box]
 
 
-def phrases(letters: Iterable[Box]) -> list[Box]:
-    """Letters that were drawn one after the other, on one line, with no more than a word's gap."""
-    found: list[Box] = []
-    last, spaced = None, False  # the last letter that was not raised
-    for letter in letters:
-        if letter.text == " ":
-            spaced = True
-            continue
-        if last and _continues(found[-1], last, letter, spaced):
-            is_raised = letter.size < 0.85 * last.size and letter.bottom > last.bottom + 0.2 * last.size
-            phrase = found[-1]
-            phrase.text += " " * (spaced and not (is_raised and letter.left - phrase.right < 0.15 * last.size))
-            phrase.text += raised(letter.text) if is_raised and letter.text.isdigit() else letter.text
-            phrase.left, phrase.right = min(phrase.left, letter.left), max(phrase.right, letter.right)
-            last = last if is_raised else letter
-        else:
-            found.append(Box(letter.text, letter.left, letter.right, letter.bottom, letter.top))
-            last = letter
-        spaced = False
-    return found
-
-
-def _continues(phrase: Box, last: Box, letter: Box, spaced: bool) -> bool:
-    size, gap = max(last.size, letter.size), letter.left - phrase.right
-    if not last.is_level_with(letter):
-        return False
-    if gap < -size:
-        return letter.right > phrase.left - size and bool(_RIGHT_TO_LEFT.search(phrase.text[-20:] + letter.text))
-    if _LEADS.fullmatch(phrase.text):
-        return gap < 3 * size
-    between_figures = spaced and last.text.isdigit() and letter.text.isdigit()
-    return gap < (0.55 if between_figures else 0.9) * size
-
-
-def arranged(boxes: list[Box]) -> str:
+def arranged(boxes: list[Box], typed_in: Iterable[Box] = ()) -> str:
+    """`boxes` are in the order in which they were drawn. What is typed in joins the column that has its label."""
     if len(boxes) > _MOST_PHRASES:
-        return "\n".join(box.text for box in boxes)
-    order = {box: index for index, box in enumerate(boxes)}
-    prose = set(_running_text(boxes))
-    lines = [(order[box], box.text) for box in prose]
-    for block in _blocks(_rows(box for box in boxes if box not in prose)):
-        places = sorted(min(order[box] for box in row) for row in block)
-        lines += zip(places, _written(block), strict=True)
-    return _DOTS.sub(" … ", "\n".join(text for _, text in sorted(lines)))
+        return "\n".join(box.text for box in (*boxes, *typed_in))
+    columns = list(_page_columns(boxes))
+    for typed in typed_in:
+        beside = (each for each in columns if any(box.is_level_with(typed) and box.left < typed.left for box in each))
+        [columns[0], *beside][-1].append(typed)
+    lines = (line for column in columns for table in _tables(_rows(column)) for line in _written(table))
+    return _DOTS.sub(" … ", "\n".join(lines))
 
 
-def _running_text(boxes: list[Box]) -> Iterator[Box]:
-    """Four or more long lines, each under the last, of which many begin in the middle of a sentence."""
-    chains = [boxes[:1]]
-    for above, box in pairwise(boxes):
-        follows = 0.5 * box.size < above.bottom - box.bottom < 2.2 * box.size and above.overlap(box) > 0
-        if follows and len(above.text) >= _PROSE_CHARS:
-            chains[-1].append(box)
-        else:
-            chains.append([box])
-    for chain in chains:
-        midway = sum(box.text[0].isalpha() and not box.text[0].isupper() for box in chain)
-        if len(chain) >= 4 and midway * 3 >= len(chain) and _fills_a_column(chain):
-            yield from chain
+def _page_columns(boxes: list[Box]) -> Iterator[list[Box]]:
+    """A new one begins where the drawing jumps up and to the right, with prose on either side of the gap."""
+    start = 0
+    for index, (foot, head) in enumerate(pairwise(boxes), 1):
+        if head.bottom - foot.bottom > _COLUMN_LINES * foot.size and head.left > foot.right:
+            left, right = _beside(reversed(boxes[start:index]), head, foot), _beside(boxes[index:], head, foot)
+            if _is_prose(left[::-1]) or _is_prose(right):
+                yield boxes[start:index]
+                start = index
+    yield boxes[start:]
 
 
-def _fills_a_column(chain: list[Box]) -> bool:
-    """Most lines fill the column, as those of a list of labels do not."""
-    widths = [box.right - box.left for box in chain]
-    return sum(width > 0.75 * max(widths) for width in widths) * 2 > len(widths)
+def _beside(boxes: Iterable[Box], head: Box, foot: Box) -> list[Box]:
+    return list(takewhile(lambda box: foot.bottom <= box.middle <= head.top, boxes))
+
+
+def _is_prose(boxes: list[Box]) -> bool:
+    """Many long lines fill the column and run on to the next, as the labels in a table do not."""
+    width = sorted(box.right - box.left for box in boxes)[len(boxes) * 9 // 10] if boxes else 0
+    running = sum(
+        len(above.text) >= _PROSE_CHARS and above.right - above.left > 0.8 * width and _runs_on(box)
+        for above, box in pairwise(boxes)
+        if box.middle < above.bottom
+    )
+    return running >= max(4, len(boxes) / 5)
+
+
+def _runs_on(box: Box) -> bool:
+    """Scripts without capitals give no sign, so any line of theirs may."""
+    return box.text[0].isalpha() and not box.text[0].isupper()
 
 
 def _rows(boxes: Iterable[Box]) -> list[Row]:
     rows: list[Row] = []
-    for box in sorted(boxes, key=lambda box: -(box.top + box.bottom)):
+    for box in sorted(boxes, key=lambda box: -box.middle):
         if rows and rows[-1][0].is_level_with(box):
             rows[-1].append(box)
         else:
@@ -127,9 +82,9 @@ def _cells(row: Row) -> Row:
         gap = box.left - last.right
         if box.text == last.text and box.left - last.left < 0.2 * box.size:
             continue
-        leads = _LEADS.fullmatch(last.text) or (len(row) == 2 and _LIST_MARK.fullmatch(last.text))
+        leads = LEADS.fullmatch(last.text) or (len(row) == 2 and _LIST_MARK.fullmatch(last.text))
         if leads or gap < 0.3 * min(box.size, last.size):
-            is_mark = box.size < 0.85 * last.size and box.bottom > last.bottom + 0.2 * last.size and not leads
+            is_mark = box.is_raised_after(last) and not leads
             last.text += raised(box.text) if is_mark else box.text if last.text in "$€£¥" else f" {box.text}"
             last.right = max(last.right, box.right)
         else:
@@ -137,33 +92,54 @@ def _cells(row: Row) -> Row:
     return cells
 
 
-def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
-    """Each table, and each other row by itself. A row of one cell stays in a table while it keeps to one column."""
+def _tables(rows: list[Row]) -> Iterator[list[Row]]:
+    """Each table, and each other row by itself."""
     table: list[Row] = []
-    widest: Row = []
     for row in rows:
-        near = table and table[-1][0].bottom - row[0].top < 2.5 * row[0].size
-        if not near or (len(row) == 1 and sum(row[0].overlap(cell) > 0 for cell in widest) > 1):
-            if table:
-                yield table
-            table, widest = [], []
+        if table and not _belongs(row, table):
+            yield table
+            table = []
         if table or len(row) > 1:
             table.append(row)
-            widest = max(widest, row, key=len)
         else:
             yield [row]
     if table:
         yield table
 
 
+def _belongs(row: Row, table: list[Row]) -> bool:
+    """A row of one cell stays in a table if it keeps to one of its columns."""
+    if table[-1][0].bottom - row[0].top > 3 * row[0].size:
+        return False
+    if len(row) > 1 or not re.search(r"[^\W\d]", row[0].text):
+        return True
+    return max(sum(row[0].overlap(cell) > 0 for cell in above) for above in (table[0], *table[-20:])) == 1
+
+
 def _written(table: list[Row]) -> Iterator[str]:
     if len(table) == 1:
         yield " | ".join(cell.text for cell in table[0]).replace(": | ", ": ")
         return
-    columns = _columns(table)
-    for number in range(len(table)):
+    columns, rows = _columns(table), list[list[str]]()
+    for number, row in enumerate(table):
         texts = [column.get(number, "") for column in columns]
-        yield texts[0] if not any(texts[1:]) else " ".join(" | ".join(texts).split())
+        if number and _wraps(row, table[number - 1]) and sum(map(bool, rows[-1])) > len(row):
+            rows[-1] = [f"{above} {text}".strip() for above, text in zip(rows[-1], texts, strict=True)]
+        else:
+            rows.append(texts)
+    for texts in rows:
+        yield " ".join(" | ".join(texts).split()) if any(texts[1:]) else texts[0]
+
+
+def _wraps(row: Row, above: Row) -> bool:
+    """Whether a row only carries on the words of cells just above it."""
+    return all(
+        cell.begins_midway
+        and any(
+            " " in each.text and each.overlap(cell) > 0 and each.bottom - cell.top < 0.7 * cell.size for each in above
+        )
+        for cell in row
+    )
 
 
 def _columns(table: list[Row]) -> list[dict[int, str]]:

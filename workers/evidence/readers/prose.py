@@ -8,7 +8,7 @@ from roundtable.debate.transcript import Passage
 from workers.evidence.readers.cells import Cell, Line, written
 from workers.evidence.readers.encoding import clean
 from workers.evidence.readers.grid import read_grid
-from workers.evidence.readers.limits import check_chars, check_grid
+from workers.evidence.readers.limits import STRUCK_OUT, check_chars, check_grid
 from workers.evidence.readers.text import passages_of, raised
 from workers.evidence.source import Source, Table
 
@@ -60,7 +60,7 @@ class Prose:
     def source(self) -> Source:
         problems = list(dict.fromkeys(self.problems))
         if self._struck:
-            problems.append("struck-out text left out; remove the line from what should count")
+            problems.append(STRUCK_OUT)
         if self.pictures:
             what = f"{self.pictures:,} pictures or charts" if self.pictures > 1 else "1 picture or chart"
             problems.append(f"{what} skipped; attach a screenshot of any that matters")

@@ -28,7 +28,7 @@ _CHARACTERS = ("u", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote
 def read_rtf(name: str, data: bytes) -> Source:
     check_elements(data.count(b"\\"))
     prose = Prose(name)
-    marked = "".join(_marked(data.decode("latin-1"), prose))
+    marked = "".join(_marked(_spelt_out(data), prose))
     prose.pictures = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
     text = paired(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
     for in_table, lines in groupby(text.split("\n"), lambda line: _CELL in line):
@@ -38,6 +38,14 @@ def read_rtf(name: str, data: bytes) -> Source:
             for line in lines:
                 prose.paragraph(line)
     return prose.source()
+
+
+def _spelt_out(data: bytes) -> str:
+    """RTF should be ASCII. Other bytes are UTF-8 if they make sense as that, or else in the file's own code page."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        return re.sub(rb"[\x80-\xff]", lambda byte: b"\\'%02x" % byte[0][0], data).decode()
 
 
 def _marked(rtf: str, prose: Prose) -> Iterator[str]:
@@ -58,7 +66,6 @@ def _marked(rtf: str, prose: Prose) -> Iterator[str]:
         elif word in _AS_TEXT or (in_table and (word in ("par", "line") or token in ("\\\n", "\\\r"))):
             token = "{}" + _AS_TEXT.get(word, " ")
         elif word in _CHARACTERS or (not word and token not in ("\\*", "\\\n", "\\\r")):
-            styled = prose.styled(token, struck="struck" in look, superscript="raised" in look and token[0] != "\\")
-            token = "" if "hidden" in look else styled
-            token = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", token) if styled == match[0] else token
+            struck, is_raised = "struck" in look, "raised" in look and token[0] != "\\"
+            token = "" if "hidden" in look else prose.styled(token, struck=struck, superscript=is_raised)
         yield f"{token} " if word and token == match[0] and token[-1] != " " else token

@@ -1,7 +1,7 @@
 """HTML, as a visitor sees it. All of the page is kept, since what looks like boilerplate may be the price list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree  # type: ignore[import-untyped]
 
@@ -15,10 +15,11 @@ _UNSEEN = {"script", "style", "template", "noscript", "nav", "svg", "select", "i
 _INLINE = {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "em", "font", "i", "img", "ins", "kbd"}
 _INLINE |= {"label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup"}
 _INLINE |= {"time", "tt", "u", "var", "wbr", "br"}
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _STRUCK = re.compile("line-through", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _END = "\f"  # of a paragraph
+_GLUE = "\v"  # after an item's number, which belongs to its first paragraph
 _LOGO_PIXELS = 300
 
 
@@ -39,7 +40,7 @@ def add_html(prose: Prose, text: str) -> None:
     page, run = _Page(prose, root), list[str]()
 
     def end_run() -> None:
-        for paragraph in "".join(run).split(_END):
+        for paragraph in _joined(run).split(_END):
             prose.paragraph(re.sub(" ?\n ?", "\n", paragraph))
         run.clear()
 
@@ -89,7 +90,7 @@ class _Page:
         for child in element:
             numbered = kind == "ol" and child.tag == "li"
             count = whole(child.get("value"), count + 1) if numbered else count
-            label = f"{numeral(count, element.get('type', '1'))}. " if numbered else ""
+            label = f"{numeral(count, element.get('type', '1'))}.{_GLUE}" if numbered else ""
             yield from self.pieces(child, struck, label)
             yield self._words(child.tail, kind, struck)
         yield edge
@@ -97,7 +98,7 @@ class _Page:
     def cells(self, row: Element) -> Iterator[Slot]:
         struck = bool(_STRUCK.search(self._style(row)))
         for cell in row.iterchildren("td", "th"):
-            text = "".join(self.pieces(cell, struck)).replace(_END, " ")
+            text = _joined(self.pieces(cell, struck)).replace(_END, " ")
             yield Slot(text, whole(cell.get("colspan")), whole(cell.get("rowspan")))
 
     def _style(self, element: Element) -> str:
@@ -106,6 +107,10 @@ class _Page:
 
     def _words(self, text: str | None, parent: str, struck: bool) -> str:
         return self._prose.styled((text or "") if parent == "pre" else re.sub(r"\s+", " ", text or ""), struck=struck)
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    return re.sub(rf"{_GLUE}\s*", " ", "".join(pieces))
 
 
 def _rules(sheet: str) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,65 @@
+"""Screenshots and scans are transcribed by a model, once each, within the caps."""
+
+from itertools import count
+from threading import Event
+
+from roundtable.sandbox.model import Reply
+from roundtable.store import keys
+from tests.files import picture
+from tests.world import reply, until
+
+SHOTS = {f"{colour}.png": picture(colour=colour) for colour in ("red", "blue")}
+
+
+def mention(world, files):
+    text = f"<@{world.slack.bot_user}> Sign it?"
+    return world.opened_by(lambda: world.slack.say(text, channel=world.channel, files=files))
+
+
+def test_a_screenshot_is_evidence_and_a_busy_model_costs_no_page_twice(world):
+    answers = iter([{"text": "Quote: €41,300"}, Reply(status=429, retry_after=0), {"text": "Valid to May"}])
+    says = {"say": "It is €41,300 [red.png p.1]."}
+    world.script(lambda asked: next(answers) if asked.kind == "transcribe" else says if asked.speaker else None)
+    thread = mention(world, SHOTS)
+    thread.brief()
+    assert len(thread.asked("transcribe")) == 3
+    assert "Valid to May" in thread.asked("opening")[0].text
+    assert thread.turns[0].shown == "It is €41,300."  # with no mark of an estimate
+    thread.shows("red.png (transcribed by a model)")
+    assert world.engine.redis.hlen(keys.sources(thread.id)) == 2
+
+
+def test_a_page_that_the_model_fails_on_leaves_the_other_sources_and_no_more_than_ten_are_paid_for(world):
+    calls = count()
+    world.script(lambda a: Reply(stop_reason="refusal") if a.kind == "transcribe" and next(calls) < 2 else None)
+    thread = mention(world, {f"{n}.png": picture(10 + n) for n in range(11)})
+    readings = until(lambda: thread.state.readings)
+    assert [reading.by_model for reading in readings] == [False, *[True] * 9, False]
+    assert "could not be transcribed" in readings[0].problems[0]
+    assert "attach the rest in a reply" in readings[10].problems[0]
+
+
+def test_a_stop_ends_the_transcribing(world):
+    held = Event()
+    world.script(lambda asked: reply(asked, hold=held) if asked.kind == "transcribe" else None)
+    thread = mention(world, SHOTS)
+    (call,) = until(lambda: thread.asked("transcribe"))
+    thread.press("Stop")
+    until(lambda: call.request.aborted)
+    held.set()
+    thread.settled()
+    assert len(thread.asked()) == 1
+
+
+def test_a_worker_that_dies_while_reading_has_used_an_attempt(world):
+    held = Event()
+    world.script(lambda asked: reply(asked, hold=held) if asked.kind == "transcribe" else None)
+    thread = mention(world, SHOTS)
+    until(lambda: thread.asked("transcribe"))
+    world.kill("workers")
+    world.start("workers")
+    until(lambda: len(thread.asked("transcribe")) == 2)
+    (read,) = (effect for effect in world.engine.debates.load(thread.id).pending.values() if effect.type == "read")
+    held.set()
+    assert [error.partition(";")[0] for error in read.errors] == ["a worker stopped while reading it"]
+    assert all(reading.source for reading in until(lambda: thread.state.readings))
