@@ -12,7 +12,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Cm
 
 from tests.files import archive, pdf, picture, saved, workbook
-from workers.evidence import citations, numbers
+from workers.evidence import numbers
 from workers.evidence.library import Library
 from workers.evidence.readers import contents_of, read_file
 
@@ -237,4 +237,4 @@ def test_every_kind_of_address_can_be_cited():
     sources = [contents_of(name, data).transcribed(lambda each: "Seen") for name, data in files.items()]
     library = Library(sources)
     for passage in (passage for source in sources for passage in source.passages):
-        assert citations.verify(f"So it says [{passage.address}].", library).passages == [passage]
+        assert library.find(passage.address) == passage
