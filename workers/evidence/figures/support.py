@@ -129,7 +129,7 @@ class Evidence:
                     return True
                 if any(map(figure.equals, self._inputs)) and not self.was_guessed(figure, topic):
                     return True
-                if (tied or figure.is_distinctive) and topic.meets(each.wide):
+                if (tied or (figure.is_distinctive and not each.crowded)) and topic.meets(each.wide):
                     return True
                 if tied and (not topic.specific or self._is_foreign(passage, figure)):
                     return True
