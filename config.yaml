@@ -5,8 +5,11 @@ models:
   default: claude-sonnet-5-6    # for every persona that names no `llm`
   moderator: claude-sonnet-5-6  # frames the question and writes the brief
   triage: claude-haiku-5-5      # decides what a reply in the thread means
-  endpoints:                    # other servers that speak the Messages API; name a model on one as local/qwen3
-    # local: {base_url: "http://127.0.0.1:11434", api_key_env: LOCAL_API_KEY}
+  effort:                       # how hard a model thinks: low, medium, high, xhigh or max
+    turn: low                   # every call but the brief
+    brief: medium               # the brief
+  endpoints:                    # other servers, by api: anthropic, openai, bedrock or vertex; name a model as local/qwen3
+    # local: {api: openai, base_url: "http://127.0.0.1:11434/v1", api_key_env: LOCAL_API_KEY}
   prices:                       # dollars per million tokens, added to the built-in table; unpriced models are refused
     # local/qwen3: {input: 0, output: 0}
 

@@ -1,46 +1,55 @@
 """What `roundtable doctor` finds out about the models and the MCP servers."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Literal
 
-import anthropic
+from pydantic import BaseModel
 
+from roundtable.config.errors import ConfigError
+from roundtable.config.servers import ANTHROPIC
 from roundtable.config.settings import Settings
-from roundtable.llm.providers.endpoints import ANTHROPIC, locate
+from roundtable.llm.failures import UNKNOWN_MODEL, ModelError
+from roundtable.llm.port import Request, Text
+from roundtable.llm.providers import connect
 from roundtable.runtime import mcp
+from roundtable.text import one_line
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str]
 
 
+class Greeting(BaseModel):
+    say: str
+
+
 def check_models(settings: Settings) -> Iterator[Finding]:
     settings.require_model()
+    yield from (("FAIL", problem.splitlines()[0] + " Run `roundtable check`.") for problem in settings.unpriced())
     for model in sorted(settings.catalog().models()):
-        server, name = locate(settings, model)
         try:
-            with anthropic.Anthropic(
-                base_url=server.base_url, api_key=server.api_key, max_retries=0, timeout=10
-            ) as client:
-                client.messages.count_tokens(model=name, messages=[{"role": "user", "content": "Hello"}])
-            yield "ok", f"The model {model} answers."
-        except anthropic.NotFoundError:
-            unsure = (
-                ""
-                if server.base_url == ANTHROPIC
-                else " Or its base URL is wrong (leave off /v1), or it cannot count tokens, which is harmless."
-            )
-            yield (
-                "FAIL",
-                f"The model {model} is unknown to its server: misspelt or retired. Change it in the config.{unsure}",
-            )
-        except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
-            yield "FAIL", f"The key for {model} was refused. Check ANTHROPIC_API_KEY, or its endpoint's api_key_env."
-        except anthropic.APIError as error:
-            yield "FAIL", f"The server of {model} did not answer properly ({type(error).__name__}). Check its base URL."
+            yield _try(settings, model)
+        except ConfigError as error:
+            yield "FAIL", str(error)
+
+
+def _try(settings: Settings, model: str) -> Finding:
+    server, name = settings.locate(model)
+    request = Request("doctor", model, [], [Text("Hello")], Greeting, 1, effort=settings.config.models.effort.turn)
+    try:
+        asyncio.run(connect(server).probe(name, request))
+    except ModelError as error:
+        message = error.message.replace(server.api_key, "…") if server.api_key else error.message
+        parts = [f"{model}: {error.kind.reason}", error.kind.fix]
+        if error.kind is UNKNOWN_MODEL and server.api != "openai" and server.base_url != ANTHROPIC:
+            parts.append("Or it cannot count tokens, which is harmless.")
+        return "FAIL", " ".join(filter(None, [*parts, message and f"It said: {one_line(message, 400)}"]))
+    return "ok", f"The model {model} answers."
 
 
 def check_tools(settings: Settings) -> Iterator[Finding]:
     for name, server in settings.config.mcp.items():
-        problems = mcp.probe(name, server, settings.env.secret)
+        problems, notes = mcp.probe(name, server, settings.env.secret)
         yield from (("FAIL", problem) for problem in problems)
+        yield from (("warn", note) for note in notes)
         if not problems:
             yield "ok", f"The MCP server {name} offers every tool named for it."

@@ -24,6 +24,8 @@ SLACK_APP_TOKEN=
 SLACK_SIGNING_SECRET=
 
 ANTHROPIC_API_KEY=
+# Only for a key that is not tied to one workspace.
+ANTHROPIC_WORKSPACE_ID=
 # Only for another server that speaks the Messages API.
 ANTHROPIC_BASE_URL=
 

@@ -14,6 +14,7 @@ from roundtable.debate.setup import Persona
 
 # Found by where this file is and never by import, so that a caller's own personas/ cannot stand in for it.
 BUILT_IN = Path(__file__).resolve().parents[2] / "personas"
+DEFAULT_FORMAT = BUILT_IN / "formats" / "panel.yaml"
 
 MARKDOWN, YAML = (".md", ".markdown"), (".yaml", ".yml")
 
@@ -40,12 +41,14 @@ class Catalog:
 
         self.formats: ByName[Preset] = ByName("format")
         presets = self._files(BUILT_IN / "formats", [*(path / "formats" for path in own), folder / "discussions"], YAML)
-        _fill(self.formats, presets, FormatReader(config, folder, self.personas, self._moderators, self._watch).read)
+        reader = FormatReader(config, folder, self.personas, self._moderators, self._watch, DEFAULT_FORMAT)
+        _fill(self.formats, presets, reader.read)
 
-    def problems(self) -> list[str]:
+    def problems(self) -> list[ConfigError]:
         kinds = (self.personas, self._moderators, self.companies, self.formats)
         broken = [problem for items in kinds for problem in items.broken.values()]
-        return list(dict.fromkeys([*broken, *(each.unseated for each in self.formats.values() if each.unseated)]))
+        broken += [each.problem for each in self.formats.values() if each.problem]
+        return list({str(problem): problem for problem in broken}.values())
 
     def everyone(self) -> list[Persona]:
         """Every persona that could take part, including those that only a format defines."""
@@ -89,7 +92,7 @@ def _fill(items: ByName[Item], files: dict[str, list[Path]], read: Callable[[Pat
                 raise error_at(rivals[0], 1, f"{shown(path)} is also called {item_id}. Rename or remove one.")
             items[item_id] = read(path)
         except ConfigError as error:
-            items.broken[item_id] = str(error)
+            items.broken[item_id] = error
 
 
 def _listing(folder: Path) -> list[str]:

@@ -26,6 +26,7 @@ class Env:
     slack_signing_secret: str | None = field(default=None, repr=False)
     anthropic_api_key: str | None = field(default=None, repr=False)
     anthropic_base_url: str | None = field(default=None, repr=False)
+    anthropic_workspace_id: str | None = None
     redis_url: str | None = field(default=None, repr=False)
     slack_api_url: str = field(default=SLACK_API, repr=False)
     config: Path | None = None
@@ -113,6 +114,7 @@ READERS: dict[str, Callable[[str], object]] = {
     "SLACK_API_URL": lambda value: web_address(value).rstrip("/") + "/",
     "ANTHROPIC_API_KEY": _token,
     "ANTHROPIC_BASE_URL": web_address,
+    "ANTHROPIC_WORKSPACE_ID": _token,
     "REDIS_URL": _redis,
     "ROUNDTABLE_CONFIG": _config_file,
     "ROUNDTABLE_DATA": lambda value: Path(value).expanduser().absolute(),

@@ -34,7 +34,12 @@ class Preset:
     description: str
     rules: Format
     positions: tuple[str, ...]
-    unseated: str = ""  # why its own panel cannot sit; the format still works with a panel that the asker names
+    problem: ConfigError | None = None
+
+    @property
+    def unseated(self) -> str:
+        """Why its own panel cannot sit. The format still works with a panel that the asker names."""
+        return str(self.problem or "")
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class FormatReader:
     personas: ByName[PersonaFile]
     moderators: ByName[PersonaFile]
     watch: Callable[[Path], None]  # told of each file that a format depends on, before it is read
+    open_format: Path  # the one whose pool every persona joins, after those that it names
 
     def read(self, path: Path) -> Preset:
         document = Document(path)
@@ -64,13 +70,13 @@ class FormatReader:
             context_fields=file.context_fields,
         )
         try:
-            rules, unseated = self._seated(rules, file, document), ""
+            rules, problem = self._seated(rules, file, document), None
         except ConfigError as error:
-            unseated = str(error)
+            problem = error
         cast = ", ".join(persona.name for persona in (*rules.panel, *rules.pool))
         description = first_line(file.description or file.topic or cast)
         positions = tuple(seat.position for seat in file.participants)
-        return Preset(file.name or rules.name, description, rules, positions, unseated)
+        return Preset(file.name or rules.name, description, rules, positions, problem)
 
     def _seated(self, rules: Format, file: FormatFile, document: Document) -> Format:
         auto = file.auto_participants
@@ -79,7 +85,9 @@ class FormatReader:
         panel = [self._seat(seat, document, ("participants", n)) for n, seat in enumerate(file.participants)]
         pool, picks = [], 0
         if auto:
-            seats = auto.pool or [Seat(role=name) for name in self.personas]
+            seats = list(auto.pool)
+            if not seats or document.path == self.open_format:
+                seats += [Seat(role=name) for name in self.personas if Seat(role=name) not in seats]
             pool = [self._seat(seat, document, ("auto_participants", "pool", n)) for n, seat in enumerate(seats)]
             pool = [persona for persona in pool if persona not in panel]
             picks = min(auto.count or auto.select or DEFAULT_PICKS, len(pool))

@@ -2,9 +2,14 @@
 
 from difflib import get_close_matches
 
+from roundtable.config.errors import ConfigError
 from roundtable.config.files import Document, Keys
 from roundtable.config.prices import LIST_PRICES, price_of
 from roundtable.config.schema import Models
+
+
+class Unpriced(ConfigError):
+    """It refuses the debates that would use the model, and no others."""
 
 
 def priced(models: Models, model: str, document: Document, keys: Keys) -> str:
@@ -21,4 +26,4 @@ def priced(models: Models, model: str, document: Document, keys: Keys) -> str:
         lines += ["  endpoints:", f"    {endpoint}:", "      base_url: http://127.0.0.1:8080  # its address"]
     lines += ["  prices:", f'    "{model}": {{input: 3, output: 15}}  # its dollars per million tokens; 0 if free']
     advice = f"Did you mean {near[0]}? If not, add" if near else "Add"
-    raise document.error(keys, f"{problem} {advice} this to config.yaml:\n\n" + "\n".join(lines))
+    raise Unpriced(str(document.error(keys, f"{problem} {advice} this to config.yaml:\n\n" + "\n".join(lines))))

@@ -1,5 +1,6 @@
 """Things of one kind, by id, where one bad file spoils only itself."""
 
+from copy import copy
 from typing import Protocol, TypeVar
 
 from roundtable.config.errors import ConfigError, suggest
@@ -24,7 +25,7 @@ class ByName(dict[str, Item]):
     def __init__(self, kind: str) -> None:
         super().__init__()
         self.kind = kind
-        self.broken: dict[str, str] = {}
+        self.broken: dict[str, ConfigError] = {}
 
     def id_for(self, name: str) -> str | None:
         """The id of what people mean by a name: an id, or else a display name, or else a persona's role."""
@@ -43,5 +44,5 @@ class ByName(dict[str, Item]):
         if item_id is None:
             raise UnknownName(f"There is no {self.kind} called {name[:60]}. {suggest(name[:60], self)}")
         if item_id in self.broken:
-            raise ConfigError(self.broken[item_id])
+            raise copy(self.broken[item_id])
         return self[item_id]

@@ -34,13 +34,32 @@ def _links(value: object) -> object:
 Links = Annotated[Literal["off", "public"] | tuple[Domain, ...], BeforeValidator(_links)]
 
 
+Api = Literal["anthropic", "openai", "bedrock", "vertex"]
+Level = Annotated[Literal["low", "medium", "high", "xhigh", "max"], AnyCase]
+
+
 class Endpoint(Section):
-    base_url: Url
+    api: Annotated[Api, AnyCase] = "anthropic"
+    base_url: Url | None = None  # without it, the API's own vendor
     api_key_env: Variable | None = None
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        if not self.base_url and "api" not in self.model_fields_set:
+            raise ValueError("Give its `base_url`, or its `api`: anthropic, openai, bedrock or vertex.")
+        return self
+
+
+class Effort(Section):
+    turn: Level = "low"
+    brief: Level = "medium"
 
 
 class Price(Section):
-    """Dollars per million tokens. Unless given, a cache write costs 1.25 times `input` and a read 0.1 times."""
+    """Dollars per million tokens. Unless given, a cache write costs 1.25 times `input` and a read 0.1 times.
+
+    With `api: openai` a read costs as much as `input`, since those vendors' discounts differ.
+    """
 
     input: Amount
     output: Amount
@@ -52,6 +71,7 @@ class Models(Section):
     default: str = "claude-sonnet-5-6"
     moderator: str = "claude-sonnet-5-6"
     triage: str = "claude-haiku-5-5"
+    effort: Effort = Effort()
     endpoints: dict[Label, Endpoint] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
 

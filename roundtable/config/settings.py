@@ -10,9 +10,10 @@ from roundtable.config.catalog import Catalog
 from roundtable.config.env import Env, is_loopback, read_env
 from roundtable.config.errors import ConfigError, suggest
 from roundtable.config.files import Document, Keys
-from roundtable.config.models import priced
+from roundtable.config.models import Unpriced, priced
 from roundtable.config.personas import Company, read_company, squashed
 from roundtable.config.schema import Config
+from roundtable.config.servers import Server, locate
 from roundtable.debate.setup import MAX_PANEL
 
 
@@ -30,20 +31,20 @@ class Settings:
                 self._catalog = Catalog(self.config, self.folder)
             return self._catalog
 
+    def locate(self, model: str) -> tuple[Server, str]:
+        return locate(self.config.models, self.env, model)
+
     def require_model(self) -> None:
-        """Refuse to go on unless every model in use has somewhere to be called and the key for it."""
+        """Refuse to go on unless the config's own models can be called. Any other blocks only its own debates."""
         env, models = self.env, self.config.models
         if env.scripted and not is_loopback(env.anthropic_base_url):
             raise ConfigError("The scripted model runs only on this machine. Unset ROUNDTABLE_SCRIPTED.")
-        for model in sorted(self.catalog().models()):
-            endpoint = models.endpoint_of(model)
-            if not endpoint and not (env.anthropic_api_key or env.anthropic_base_url):
-                raise ConfigError(
-                    f"There is no way to call {model}. Set ANTHROPIC_API_KEY in .env, or ANTHROPIC_BASE_URL for "
-                    "another server that speaks the Messages API."
-                )
-            if endpoint and endpoint.api_key_env and not env.secret(endpoint.api_key_env):
-                raise ConfigError(f"{endpoint.api_key_env} is not set, and {model} needs it. Add it to .env.")
+        for model in sorted({models.default, models.moderator, models.triage} & self.catalog().models()):
+            self.locate(model)
+
+    def unpriced(self) -> list[str]:
+        """The faults of persona and format files that do not stop the start."""
+        return [str(problem) for problem in self.catalog().problems() if isinstance(problem, Unpriced)]
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
@@ -57,7 +58,7 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
     for key in ("default", "moderator", "triage"):
         priced(config.models, getattr(config.models, key), document, ("models", key))
     settings = Settings(env, _with_whole_paths(config, folder), folder)
-    if problems := settings.catalog().problems():
+    if problems := [str(each) for each in settings.catalog().problems() if not isinstance(each, Unpriced)]:
         raise ConfigError("\n".join(problems))
     _check_references(settings.config, settings.catalog(), document)
     return settings

@@ -2,31 +2,50 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Callable, Coroutine
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import cache, lru_cache
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from uuid import uuid4
 
+import structlog
+from redis import RedisError
+
 from roundtable.config import prices
+from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.state import Debate
-from roundtable.llm.port import Image, Reply, Request, Text
-from roundtable.llm.providers.endpoints import explain, locate, unbilled
-from roundtable.llm.providers.messages import APIError, Messages
+from roundtable.llm import failures
+from roundtable.llm.failures import ModelError
+from roundtable.llm.port import Image, Reply, Request, Text, Usage
+from roundtable.llm.providers import Provider, connect
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger
+from roundtable.store.outages import Outage
 
 # A token is never shorter than a byte, which bounds short texts. Longer ones are counted by the server, once.
 COUNT_FROM_BYTES = 6_000
 COUNT_MARGIN = 1.1
 IMAGE_TOKENS = 4_784  # the most that one can be
 HIDDEN_TOKENS = 700  # the server's own instructions for tools and schemas
+POLL_SECONDS = 0.1
+SHORT_OUTAGE_SECONDS = 1.5  # not worth a word on the card
+SETTLING_SECONDS = 120  # how long a call waits for others to give back what they reserved
+STOP_CALLS_TOO = (failures.BUSY, failures.UNREACHABLE, failures.NO_CREDIT, failures.WORKSPACE)
 
 T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+class Keep(Protocol):
+    def __call__(self, *, exact: bool) -> int:
+        """What a call must leave unspent."""
 
 
 class Caller:
@@ -35,86 +54,165 @@ class Caller:
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         self.settings, self.models, self.ledger = settings, settings.config.models, ledger
         self._loop = asyncio.new_event_loop()
-        self._client = cache(Messages)
+        self._connect = cache(connect)
         self._counted = lru_cache(maxsize=256)(self._count)
-        self._client(locate(settings, self.models.default)[0])
+        self._reached: set[str] = set()
+        self._uncapped: set[str] = set()
+        with suppress(EffectError, ModelError):  # an SDK is slow to import, so not in the first debate
+            self._provider(self.models.default)
         Thread(target=self._loop.run_forever, name="model-streams", daemon=True).start()
 
     def call(
-        self,
-        debate: Debate,
-        lease: Lease,
-        request: Request[Any],
-        *,
-        keep: int,
-        began: Callable[[], object] = lambda: None,
+        self, debate: Debate, lease: Lease, request: Request[Any], *, keep: Keep, began: Callable[[], object]
     ) -> Reply:
-        """Make a call that leaves `keep` for the brief. It is aborted as soon as the lease is lost."""
-        attempt, amount = uuid4().hex, self.worst_case(request)
-        if not self.ledger.reserve(
-            debate, lease, attempt, amount=amount, keep=keep, purpose=request.purpose, model=request.model
-        ):
-            raise EffectError("busy", "Other calls have the money reserved.", wait=1)
+        """Make a call within the caps. It is aborted as soon as the lease is lost."""
+        model, outage = request.model, Outage(self.ledger.redis, request.model)
+        if request.purpose != "triage":  # it has one try, and the reply may be a stop
+            _sit_out(outage, lease)
+        attempt, amount = self._reserve(debate, lease, request, keep)
+
+        def started(usage: Usage | None) -> None:
+            self._reached.add(model)
+            began()
+            with suppress(RedisError):  # the reply is worth more than this
+                outage.answered()
+                if usage:
+                    self.ledger.revise(attempt, self._cost(model, replace(usage, output=request.max_tokens)))
+
         cost = None
         try:
-            reply = self._await(request, lease, began)
-            cost = prices.cost(self.models, request.model, **asdict(reply.usage)) if reply.usage else None
+            reply = self._await(request, lease, started)
+            cost = self._cost(model, reply.usage) if reply.usage else None
+            if reply.usage and reply.usage.output > request.max_tokens and (cost or 0) > amount:
+                self._uncapped.add(model)
             return reply
-        except (APIError, TimeoutError) as error:
-            cost = 0 if unbilled(error) else None
-            raise explain(error, request.model) from error
+        except ModelError as error:
+            cost = None if error.billable else 0
+            raise self._explain(error, model, outage) from error
         finally:
             self.ledger.settle(attempt, cost)
 
-    def worst_case(self, request: Request[Any], *, count: bool = True, more_tokens: int = 0) -> int:
-        """The most that a request can cost. Without `count`, the server is not asked and the bound is looser."""
-        if prices.price_of(self.models, request.model) is None:
-            raise EffectError("fatal", f"The model {request.model} has no price under models.prices in the config.")
+    def worst_case(self, request: Request[Any], *, exact: bool = False, more_tokens: int = 0) -> int:
+        """The most that a request can cost. `exact` has the server count short texts too, for a closer bound."""
+        model = request.model
+        self._require(model)
         texts = [block.text for block in (*request.system, *request.content) if isinstance(block, Text)]
+        texts.append(json.dumps([request.schema, *map(asdict, request.tools)]))
         for reply, answers in request.exchanges:
             texts += [reply.text + repr(reply.tool_calls), *(answer.text for answer in answers)]
-        tokens = sum((self.tokens(request.model, text) if count else _bytes(text)) + 8 for text in texts)
-        tokens += _bytes(json.dumps([request.schema, *map(asdict, request.tools)])) + HIDDEN_TOKENS
+        short = "\n".join(text for text in texts if _bytes(text) < COUNT_FROM_BYTES)
+        tokens = self._at_most(model, short, insist=True) if exact else _bytes(short)
+        tokens += sum(self._at_most(model, text) for text in texts if _bytes(text) >= COUNT_FROM_BYTES)
         tokens += sum(reply.usage.output for reply, _ in request.exchanges if reply.usage)  # thinking is replayed
         tokens += IMAGE_TOKENS * sum(isinstance(block, Image) for block in request.content)
-        return prices.worst_case(self.models, request.model, tokens + more_tokens, request.max_tokens)
+        tokens += HIDDEN_TOKENS + 8 * len(texts) + more_tokens
+        return prices.worst_case(self.models, model, tokens, request.max_tokens)
 
     def tokens(self, model: str, text: str) -> int:
         """An upper bound on the tokens in a text."""
-        if _bytes(text) < COUNT_FROM_BYTES:
-            return _bytes(text)
-        try:
-            return min(_bytes(text), round(self._counted(model, text) * COUNT_MARGIN))
-        except APIError:
-            return _bytes(text)
+        return _bytes(text) if _bytes(text) < COUNT_FROM_BYTES else self._at_most(model, text)
 
-    def _count(self, model: str, text: str) -> int:
-        server, name = locate(self.settings, model)
-        return self._run(self._client(server).count(name, text))
+    def _at_most(self, model: str, text: str, *, insist: bool = False) -> int:
+        try:
+            counted = self._counted(model, text)
+        except ModelError as error:
+            if insist and error.kind in STOP_CALLS_TOO:  # or the loose bound would blame the budget
+                raise self._explain(error, model, Outage(self.ledger.redis, model)) from error
+            counted = None
+        return min(_bytes(text), round(counted * COUNT_MARGIN)) if counted else _bytes(text)
+
+    def _count(self, model: str, text: str) -> int | None:
+        provider, name = self._provider(model)
+        return self._run(provider.count(name, text))
+
+    def _require(self, model: str) -> None:
+        if prices.price_of(self.models, model) is None:
+            raise EffectError("fatal", f"The model {model} has no price under models.prices in the config.")
+        if model in self._uncapped:
+            raise EffectError(
+                "fatal",
+                f"The server of {model} billed more output than it was allowed, so its cost cannot be capped. "
+                "An admin can change the model, or fix its server and restart Roundtable.",
+            )
+        with suppress(ModelError):  # the call itself will say so
+            self._provider(model)
+
+    def _provider(self, model: str) -> tuple[Provider, str]:
+        try:
+            server, name = self.settings.locate(model)
+        except ConfigError as error:
+            raise EffectError("fatal", str(error)) from None
+        return self._connect(server), name
+
+    def _reserve(self, debate: Debate, lease: Lease, request: Request[Any], keep: Keep) -> tuple[str, int]:
+        """The loose bound costs no time. Only when money is short is it worth counting, and waiting for others."""
+        attempt, deadline = uuid4().hex, time.monotonic() + SETTLING_SECONDS
+
+        def fits(amount: int, kept: int) -> bool:
+            return self.ledger.reserve(
+                debate, lease, attempt, amount=amount, keep=kept, purpose=request.purpose, model=request.model
+            )
+
+        try:
+            if fits(amount := self.worst_case(request), keep(exact=False)):
+                return attempt, amount
+        except EffectError as error:
+            if error.cause != "money":
+                raise
+        amount, kept = self.worst_case(request, exact=True), keep(exact=True)
+        while not fits(amount, kept):
+            if time.monotonic() > deadline:
+                raise EffectError("busy", "Other calls have the money reserved.")
+            _pause(lease)
+        return attempt, amount
+
+    def _explain(self, error: ModelError, model: str, outage: Outage) -> EffectError:
+        """A plain reason for the channel. The cause goes to the log."""
+        log.warning(
+            "model_failed", model=model, status=error.status, code=error.code, request=error.request_id,
+            reason=error.kind.reason,
+        )  # fmt: skip
+        # A server that has answered before is down, and will be back. One that never has is probably set up wrongly.
+        if error.kind is failures.BUSY or (error.kind is failures.UNREACHABLE and model in self._reached):
+            return EffectError("busy", error.kind.reason, outage.failed(error.wait))
+        return error.for_people()
 
     def _run(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    def _await(self, request: Request[Any], lease: Lease, began: Callable[[], object]) -> Reply:
-        news = SimpleQueue[str]()
-        future = asyncio.run_coroutine_threadsafe(self._stream(request, lambda: news.put("began")), self._loop)
+    def _await(self, request: Request[Any], lease: Lease, started: Callable[[Usage | None], None]) -> Reply:
+        provider, name = self._provider(request.model)
+        news = SimpleQueue[Usage | str | None]()
+        stream = asyncio.wait_for(provider.stream(name, request, news.put), request.seconds)
+        future = asyncio.run_coroutine_threadsafe(stream, self._loop)
         future.add_done_callback(lambda _: news.put("ended"))
         try:
-            while not lease.lost.is_set():
-                try:
-                    if news.get(timeout=0.1) == "ended":
+            while not (lease.lost.is_set() and news.empty()):
+                with suppress(Empty):
+                    if isinstance(item := news.get(timeout=POLL_SECONDS), str):
                         return future.result()
-                    began()
-                except Empty:
-                    continue
+                    started(item)
             raise CancelledError
+        except TimeoutError:
+            raise ModelError(failures.BROKE_OFF, billable=True) from None
         finally:
             future.cancel()
 
-    async def _stream(self, request: Request[Any], began: Callable[[], None]) -> Reply:
-        server, name = locate(self.settings, request.model)
-        async with asyncio.timeout(request.seconds):
-            return await self._client(server).stream(name, request, began)
+    def _cost(self, model: str, usage: Usage) -> int:
+        return prices.cost(self.models, model, **asdict(usage))
+
+
+def _sit_out(outage: Outage, lease: Lease) -> None:
+    deadline = time.monotonic() + 2 * SHORT_OUTAGE_SECONDS
+    while seconds := outage.wait():
+        if seconds > SHORT_OUTAGE_SECONDS or time.monotonic() > deadline:
+            raise EffectError("busy", failures.BUSY.reason, seconds)
+        _pause(lease)
+
+
+def _pause(lease: Lease) -> None:
+    if lease.lost.wait(POLL_SECONDS):
+        raise CancelledError
 
 
 def _bytes(text: str) -> int:

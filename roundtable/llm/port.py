@@ -1,5 +1,6 @@
 """What we ask of a model and what it answers, whoever serves it."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,10 @@ class Text:
 class Image:
     data: bytes  # at most 3.7 MB, and 8,000 pixels a side
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Reply:
     usage: Usage | None  # None from a server that does not report it
     tool_calls: Sequence[ToolCall] = ()
     refusal: str = ""  # its category
+    shaped: bool = True  # False if the schema had to be left off, so that tools could be called
     verbatim: Any = None  # the provider's own form, which must go back unchanged with the tools' answers
 
 
@@ -77,6 +83,8 @@ class Request(Generic[Shape]):
     max_tokens: int
     tools: Sequence[Tool] = ()
     seconds: float = 300
+    effort: str = "low"
+    may_use_tools: bool = True  # tools may be listed only to keep the cached prefix the same
     exchanges: Sequence[tuple[Reply, Sequence[ToolAnswer]]] = ()  # the tool calls so far
 
     @property

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import structlog
 
 from roundtable.config.schema import McpServer
+from roundtable.runtime.tool_schemas import plain
 
 if TYPE_CHECKING:  # the SDK is slow to import, and most installations have no server
     from mcp import Client
@@ -106,7 +107,10 @@ class Connection:
             session = self._current()
             if session.opened.done() or not self._has_failed:
                 try:
-                    self._tools = session.opened.result()[1]
+                    listed = session.opened.result()[1].items()
+                    self._tools = {
+                        name: Tool(t.description, schema) for name, t in listed if (schema := plain(t.schema))
+                    }
                 except McpError:
                     self._has_failed = True
         return self._tools or {}
@@ -166,8 +170,8 @@ def close_all() -> None:
         _connections.popitem()[1].close()
 
 
-def probe(name: str, server: McpServer, secret: Secret) -> list[str]:
-    """What is wrong with a server, each with its fix. Calls no tool."""
+def probe(name: str, server: McpServer, secret: Secret) -> tuple[list[str], list[str]]:
+    """What is wrong with a server, each with its fix, and what is only worth knowing. Calls no tool."""
     problems = [
         f"mcp.{name}: {each} is not set. Set it, or remove it from env." for each in server.env if not secret(each)
     ]
@@ -176,11 +180,20 @@ def probe(name: str, server: McpServer, secret: Secret) -> list[str]:
         offered = session.opened.result()[1]
     except McpError as error:
         keys = "url and token_env" if server.url else "command"
-        return [*problems, f"mcp.{name}: could not connect ({error}). Check its {keys}."]
+        return [*problems, f"mcp.{name}: could not connect ({error}). Check its {keys}."], []
     finally:
         session.close()
-    missing = [tool for tool in server.tools if tool not in offered]
-    return problems + [f"mcp.{name}: no tool {tool}. Choose from: {', '.join(sorted(offered))}." for tool in missing]
+    notes = []
+    for tool in server.tools:
+        if tool not in offered:
+            problems.append(f"mcp.{name}: no tool {tool}. Choose from: {', '.join(sorted(offered))}.")
+        elif (schema := plain(offered[tool].schema)) is None:
+            problems.append(
+                f"mcp.{name}: {tool} is left out, as its arguments are not an object. Remove it from tools."
+            )
+        elif schema != offered[tool].schema:
+            notes.append(f"mcp.{name}: {tool} has alternatives at the root of its schema, so models get them merged.")
+    return problems, notes
 
 
 async def _open(server: McpServer, secret: Secret, stack: AsyncExitStack) -> "Client":

@@ -103,6 +103,20 @@ local function reserve()
   return { 'ok' }
 end
 
+-- A reply has begun and reported its input, so its worst case is now less.
+local function revise()
+  local raw = redis.call('HGET', key.attempts, ask.attempt)
+  local attempt = raw and cjson.decode(raw)
+  if not attempt or ask.amount >= attempt.amount then return { 'ok' } end
+  for _, cap in ipairs(attempt.caps) do redis.call('INCRBY', cap.key, ask.amount - attempt.amount) end
+  ask.debate = attempt.debate
+  local own, freed = own_hold(), math.max(0, attempt.drawn - ask.amount)
+  if own then hold(own.amount + freed, own.urgent) end
+  attempt.reserved, attempt.amount, attempt.drawn = attempt.reserved or attempt.amount, ask.amount, attempt.drawn - freed
+  redis.call('HSET', key.attempts, ask.attempt, cjson.encode(attempt))
+  return { 'ok' }
+end
+
 local function settle()
   local raw = redis.call('HGET', key.attempts, ask.attempt)
   if not raw then return { 'ok' } end
@@ -116,10 +130,11 @@ local function settle()
   if own then hold(own.amount + math.max(0, attempt.drawn - cost), own.urgent) end
   redis.call('RPUSH', attempt.audit, cjson.encode({
     at = ask.now, action = 'charge', purpose = attempt.purpose, model = attempt.model,
-    reserved_usd = attempt.amount / 1e6, usd = cost / 1e6, usage_known = ask.cost ~= nil,
+    reserved_usd = (attempt.reserved or attempt.amount) / 1e6, usd = cost / 1e6, usage_known = ask.cost ~= nil,
   }))
   return { 'ok' }
 end
 
 if operation == 'settle' then return settle() end
+if operation == 'revise' then return revise() end
 return barred() or (operation == 'admit' and admit() or reserve())

@@ -9,7 +9,7 @@ from typing import cast
 from redis import Redis
 from redis.client import Pipeline
 
-from roundtable.config.prices import MILLION, micros
+from roundtable.config.prices import MILLION, enough, micros
 from roundtable.config.schema import Budget
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.stages import Reading, Reopening
@@ -73,10 +73,9 @@ class Ledger:
             raise EffectError("money", "No debates may run: budget.concurrent_debates is 0.")
         counts = isinstance(debate.stage, Reading) and setup.asker and not setup.urgent
         person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
-        # Once there are turns, a debate at its own cap is let in all the same: it ends in a brief that costs nothing.
-        caps = [
-            cap for cap in self._caps(debate) if cap.shared or not debate.spoken or isinstance(debate.stage, Reopening)
-        ]
+        # A debate under way is let back in even at its own cap, and goes as far as it can with what it has left.
+        starting = isinstance(debate.stage, Reading | Reopening)
+        caps = [cap for cap in self._caps(debate) if cap.shared or starting]
         answer, detail = self._ask(
             "admit",
             debate,
@@ -98,13 +97,18 @@ class Ledger:
         self, debate: Debate, lease: Lease, attempt: str, *, amount: int, keep: int, purpose: str, model: str
     ) -> bool:
         """Charge `amount` while leaving `keep` for the brief. False if that may fit once other calls settle."""
-        caps = self._caps(debate, follow_up=purpose == "follow_up")
+        follow_up = purpose == "follow_up" or debate.finished
+        caps = self._caps(debate, follow_up=follow_up)
         answer, _ = self._ask(
             "reserve", debate, lease, amount, caps, attempt=attempt, keep=keep, purpose=purpose, model=model,
             token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id),
-            audit=keys.audit(debate.id), urgent=debate.setup.urgent and purpose != "follow_up",
+            audit=keys.audit(debate.id), urgent=debate.setup.urgent and not follow_up,
         )  # fmt: skip
         return answer == "ok"
+
+    def revise(self, attempt: str, amount: int) -> None:
+        """Lower a reservation. What it is lowered to stands if the call breaks off or its worker dies."""
+        self._run("revise", {"attempt": attempt, "amount": amount})
 
     def settle(self, attempt: str, cost: int | None) -> None:
         """Replace a reservation with the cost or, given none, let it stand."""
@@ -164,13 +168,20 @@ class Ledger:
             raise EffectError("halted", HALTED)
         if answer == "money":
             cap = next(cap for cap in caps if cap.name == detail)
-            needed = (amount + cast(int, more.get("keep", 0))) / MILLION
-            raise EffectError(
-                "money",
-                f"This needs up to ${needed + 0.005:.2f} set aside, and {TITLES[cap.name]} "
-                f"of ${cap.limit / MILLION:.2f} has too little left (budget.{cap.name}).",
-            )
+            raise EffectError("money", self._refusal(debate, cap, amount + cast(int, more.get("keep", 0))))
         return answer, detail
+
+    def _refusal(self, debate: Debate, cap: Cap, needed: int) -> str:
+        problem = (
+            f"This needs up to ${needed / MILLION + 0.005:.2f} set aside, and {TITLES[cap.name]} "
+            f"of ${cap.limit / MILLION:.2f} has too little left (budget.{cap.name})."
+        )
+        if cap.shared:
+            return problem
+        total = needed + micros(self.settled_usd(cap))
+        if total > micros(self.budget.debate_usd):
+            return f"{problem} An admin can raise it to {enough(total)}."
+        return f"{problem} Ask again with budget:{min(float(enough(total)), self.budget.debate_usd):.2f}"
 
     def _run(self, operation: str, request: dict[str, object]) -> tuple[str, str]:
         answer, *detail = strings(self._script([], [operation, KEY_NAMES, json.dumps(request)]))

@@ -1,5 +1,6 @@
 """Caps, the queue, the kill switch, and models that refuse."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -59,8 +60,10 @@ def test_a_debate_that_runs_low_ends_in_a_brief_marked_as_cut_short(world):
 
 def test_a_budget_too_small_for_the_openings_and_the_brief_is_refused_before_any_call(world):
     calls = len(world.model.requests)
-    assert "this debate's budget of $0.05" in refusal(world, "budget:0.05 Should we?")
+    said = refusal(world, "budget:0.05 Should we?")
+    assert "this debate's budget of $0.05" in said
     assert len(world.model.requests) == calls
+    assert "Cut short" not in world.ask(re.search(r"budget:[\d.]+\d", said)[0] + " Should we?").brief().shown
 
 
 def test_debates_past_the_limit_wait_visibly_and_start_in_order(world):
@@ -144,7 +147,10 @@ def test_rate_limits_and_overloads_are_waited_out_at_no_cost_and_no_count(world)
         (Reply(status=401), 1, "refused the API key"),
         (Reply(status=404), 1, "does not know one of the configured models"),
         (Reply(status=429, error_code="enforced_spend_limit_reached"), 1, "spend limit"),
-        (Reply(status=500), 3, "reported an error"),
+        (Reply(status=400, message="Your credit balance is too low to access the API."), 1, "no credit left"),
+        (Reply(status=400, message="anthropic-workspace-id is required"), 1, "ANTHROPIC_WORKSPACE_ID"),
+        (Reply(status=400, message="prompt is too long: 9 tokens > 8 maximum"), 1, "too long for the model"),
+        (Reply(status=400, message="Unexpected text: PTO"), 1, "rejected the request"),
     ],
 )
 def test_a_step_that_cannot_succeed_stops_with_a_plain_notice_and_the_log_gets_the_cause(world, answer, calls, says):
@@ -156,16 +162,20 @@ def test_a_step_that_cannot_succeed_stops_with_a_plain_notice_and_the_log_gets_t
         line for line in world.logs("workers") if line.get("debate") == thread.id and line["event"] == "model_failed"
     ]
     assert {(line["model"], line["status"]) for line in logged} == {("claude-sonnet-5-6", answer.status)}
+    assert "PTO" not in str(logged)
 
 
 @pytest.mark.parametrize("breaks", ["error_event", "cut", "early_close"])
-def test_a_call_whose_usage_is_unknown_stays_charged_at_its_reservation(world, breaks):
+def test_a_call_whose_usage_is_unknown_is_charged_its_reported_input_and_all_its_room(world, breaks):
     faults = iter([Reply("{", breaks=breaks)])
     world.script(lambda asked: next(faults, None))
     thread = world.ask()
     thread.brief()
     broken, *others = thread.audit("charge")
-    assert (broken["usage_known"], broken["usd"]) == (False, broken["reserved_usd"])
+    call = thread.asked()[0].request
+    unused = (call.body["max_tokens"] - call.usage.output_tokens) * 10 / 1e6
+    assert (broken["usage_known"], broken["usd"]) == (False, pytest.approx(call.cost_usd + unused, abs=2e-6))
+    assert broken["usd"] < broken["reserved_usd"]
     assert all(line["usage_known"] and line["usd"] < line["reserved_usd"] for line in others)
 
 

@@ -73,7 +73,7 @@ def test_with_a_persona_missing_the_brief_says_so_first_and_never_says_unanimous
     def script(asked):
         if asked.kind == "brief":
             return {"headline": "The panel is unanimous.", "reasons": ["Unanimously so.", "It is cheap."]}
-        return Reply(status=500) if asked.speaker == "Legal" else {"vote": "A"} if asked.speaker else None
+        return Reply("") if asked.speaker == "Legal" else {"vote": "A"} if asked.speaker else None
 
     world.script(script)
     brief = world.ask("rounds:1 Should we?").brief()

@@ -87,7 +87,7 @@ def test_a_server_that_cannot_start_is_left_out_and_named_by_the_probe(tmp_path)
         dead = McpServer(command=command, tools=("lookup",))
         assert [tool.name for tool in toolbox(server=dead).definitions(["calculate", "budget"])] == ["calculate"]
         assert "unavailable" in toolbox(server=dead).run("budget__lookup", {}, ["budget"]).text
-        assert "Check its command" in mcp.probe("budget", dead, SECRETS)[0]
+        assert "Check its command" in mcp.probe("budget", dead, SECRETS)[0][0]
 
 
 def test_a_server_over_http_gets_its_token():
@@ -97,10 +97,10 @@ def test_a_server_over_http_gets_its_token():
     server = McpServer(url=url, token_env="BUDGET_TOKEN", tools=("lookup", "lookpu"))
     try:
         assert "€80,000" in toolbox(server=server).run("budget__lookup", {"department": "people"}, ["budget"]).text
-        (misspelt,) = mcp.probe("budget", server, SECRETS)
+        (misspelt,), _ = mcp.probe("budget", server, SECRETS)
         assert "no tool lookpu" in misspelt
-        assert "could not connect" in mcp.probe("budget", server, lambda _: "wrong")[0]
-        assert "BUDGET_TOKEN is not set" in mcp.probe("budget", server, {}.get)[0]
+        assert "could not connect" in mcp.probe("budget", server, lambda _: "wrong")[0][0]
+        assert "BUDGET_TOKEN is not set" in mcp.probe("budget", server, {}.get)[0][0]
     finally:
         mcp.close_all()
         process.kill()

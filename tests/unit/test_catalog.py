@@ -118,13 +118,11 @@ def test_mcp_tools_are_granted_by_the_persona_or_by_the_server():
     [
         ("personas/x.md", "---\nname: X\nkeyword: [a]\n---\nYou.", 3, "Did you mean keywords?"),
         ("personas/x.md", "---\ntools: [serch]\n---\nYou.", 2, "Did you mean search?"),
-        ("personas/x.md", "---\nllm: gpt-9\n---\nYou.", 2, '"gpt-9": {input:'),
         ("personas/x.md", "---\nicon: :bank:\n---\nYou.", 2, "put quotes around"),
         ("personas/x.md", "---\nname: X\nYou.", 1, "Close it"),
         ("personas/x.md", "", 1, "no text"),
         ("discussions/x.yaml", "participants:\n  - legal\n  - role: finanse", 3, "Did you mean finance?"),
         ("discussions/x.yaml", "participants:\n  - role: a\n    persona_file: a.md", 3, "There is no a.md"),
-        ("discussions/x.yaml", "participants:\n  - role: legal\n    llm: lab/big", 3, "no endpoint called lab"),
         ("discussions/x.yaml", "\nparticipants: [" + "legal, " * 9 + "]", 2, "at most 8"),
         ("discussions/x.yaml", "max_rounds: 2", 1, "no panel"),
     ],

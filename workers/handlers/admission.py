@@ -1,38 +1,55 @@
 """Before a debate may spend anything: its slot, and the money that it cannot do without."""
 
+from dataclasses import replace
+
 from roundtable.config import prices
 from roundtable.debate import stages
 from roundtable.debate.effects import Admit, Speak
+from roundtable.debate.errors import EffectError
 from roundtable.debate.results import Done, Queued, Result
 from roundtable.debate.state import Debate
-from workers.handlers import calls, speaking
 from workers.prompts import build
 from workers.runtime.services import Job
 
 FRAMING_TOKENS = 600  # what the options add to a prompt
+TOKENS_PER_WORD = 8  # what a turn in flight may add to the brief's prompt, with its citations
 
 
 def admit(job: Job, effect: Admit) -> Result:
-    place = job.engine.ledger.admit(job.debate, job.lease, _cannot_do_without(job))
+    try:
+        place = job.engine.ledger.admit(job.debate, job.lease, to_go_on(job, exact=False))
+    except EffectError as error:
+        if error.cause != "money":
+            raise
+        place = job.engine.ledger.admit(job.debate, job.lease, to_go_on(job, exact=True))
     return Queued(effect.id, wait=min(0.5 + place / 4, 10)) if place else Done(effect.id)
 
 
-def _cannot_do_without(job: Job) -> int:
-    """The worst case of the framing and openings still to come, and of the brief."""
+def brief_share(job: Job, *, exact: bool) -> int:
+    """What every other call must leave unspent, so that a brief can always be written."""
+    debate = job.debate
+    seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
+    request = build.brief(debate, job.services.dossiers.of(debate))
+    request = replace(request, max_tokens=min(request.max_tokens, prices.BRIEF_ROOM))
+    growth = seats * debate.setup.turn_words * TOKENS_PER_WORD
+    return job.services.caller.worst_case(request, exact=exact, more_tokens=growth)
+
+
+def to_go_on(job: Job, *, exact: bool) -> int:
+    """What it takes to get through the framing and openings still to come, and to write the brief."""
     debate, caller = job.debate, job.services.caller
-    dossier = job.services.dossiers.of(debate)
     stage, reopening = debate.stage, isinstance(debate.stage, stages.Reopening)
-    amount = calls.brief_share(job)
+    if debate.spoken and not reopening:
+        return brief_share(job, exact=exact)
+    dossier, calls = job.services.dossiers.of(debate), []
     if not debate.panel:
-        amount += caller.worst_case(build.frame(debate, dossier))
+        calls.append(caller.worst_case(build.frame(debate, dossier), exact=exact))
         debate = with_dearest_panel(job)
-    elif debate.spoken and not reopening:
-        return amount
-    tools = speaking.panel_tools(debate, dossier)
+    tools = dossier.toolbox.definitions({tool for persona in debate.panel for tool in persona.tools})
     for persona in stage.waiting if isinstance(stage, stages.Openings) else debate.seats:
-        call = Speak(persona=persona, task="round" if reopening else "opening")
-        amount += caller.worst_case(build.turn(debate, dossier, call, tools), more_tokens=FRAMING_TOKENS)
-    return amount
+        request = build.turn(debate, dossier, Speak(persona=persona, task="round" if reopening else "opening"), tools)
+        calls.append(caller.worst_case(request, exact=exact, more_tokens=FRAMING_TOKENS))
+    return prices.to_start(brief_share(job, exact=exact), calls)
 
 
 def with_dearest_panel(job: Job) -> Debate:

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from roundtable.config import prices
+from roundtable.debate import stages
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Persona
 from roundtable.debate.transcript import Passage
-from roundtable.llm.port import Reply, Request, Shape, ToolAnswer, ToolCall
+from roundtable.llm.call import Keep
+from roundtable.llm.port import Reply, Request, Shape, Text, ToolAnswer, ToolCall
 from workers.evidence.tools import Toolbox
-from workers.prompts import build
+from workers.handlers import admission
 from workers.runtime.services import Job
 
-GROWTH_TOKENS = 2_500  # per seat: what the turns now in flight may add to the brief's prompt
+REJECTED = "The model's reply "
 NO_CALLS_LEFT = "You have no tool calls left. Answer now with what you have."
 UNUSABLE = {
     "cut_off": "was cut off",
@@ -52,26 +56,84 @@ def ask(
     `accept` is given the reply's fields or, from a server that ignores schemas, its prose. It returns the result or
     raises `unusable`, and may be called more than once. `began` is called whenever a reply starts to arrive.
     """
-    keep = 0 if job.debate.finished or request.purpose in ("brief", "follow_up") else brief_share(job)
+    request = _for_this_attempt(job, request)
+    request = replace(request, may_use_tools=bool(tools and tools.calls > 0))
     while True:
-        reply = job.services.caller.call(job.debate, job.lease, request, keep=keep, began=began)
-        if reply.stop != "tools" or not reply.tool_calls or not tools or tools.calls < 0:
+        reply = _call(job, request, began)
+        if reply.stop == "tools" and reply.tool_calls and tools and tools.calls >= 0:
+            answers = [_run(job, tools, call) for call in reply.tool_calls]
+            request = replace(request, exchanges=[*request.exchanges, (reply, answers)], may_use_tools=tools.calls > 0)
+        elif reply.shaped or reply.stop != "done" or _has_shape(reply, request.shape):
             return accept(_read(reply, request.shape))
-        answers = [_run(job, tools, call) for call in reply.tool_calls]
-        request = replace(request, exchanges=[*request.exchanges, (reply, answers)])
+        else:
+            request = replace(request, may_use_tools=False)
 
 
 def unusable(why: str) -> EffectError:
     """Reject a reply. `why` ends "The model's reply …", and both people and the model read it: quote no text in it."""
-    return EffectError("error", f"The model's reply {why}.")
+    return EffectError("error", f"{REJECTED}{why}.")
 
 
-def brief_share(job: Job) -> int:
-    """What every other call must leave unspent, so that a brief can always be written."""
+def _for_this_attempt(job: Job, request: Request[Shape]) -> Request[Shape]:
+    """A rejected reply is never asked for again in the same way: the model is told why, and given room or relieved."""
+    efforts = job.services.settings.config.models.effort
+    effort = {"brief": efforts.brief, "triage": "low"}.get(request.purpose, efforts.turn)
+    if not (whys := _rejections(job)):
+        return replace(request, effort=effort)
+    # Only models that this debate's text goes to anyway.
+    setup = job.debate.setup
+    own = [persona.model for persona in (setup.format.moderator, *job.debate.panel)]
+    models = list(dict.fromkeys([request.model, *own, setup.triage_model]))
+    note = " ".join(f"Your attempt {number} {why}" for number, why in enumerate(whys, 1)) + " Put that right."
+    *content, last = request.content
+    content += [Text(f"{last.text}\n\n{note}")] if isinstance(last, Text) and not last.cached else [last, Text(note)]
+    return replace(
+        request,
+        effort=effort,
+        content=content,
+        model=models[sum(why.startswith(UNUSABLE["refusal"]) for why in whys) % len(models)],
+        max_tokens=request.max_tokens * 2 ** sum(why.startswith(UNUSABLE["cut_off"]) for why in whys),
+    )
+
+
+def _rejections(job: Job) -> list[str]:
+    effect = job.stored.pending[job.lease.name.rpartition("/")[2]]
+    return [error.removeprefix(REJECTED) for error in effect.errors if error.startswith(REJECTED)]
+
+
+def _call(job: Job, request: Request[Any], began: Callable[[], object]) -> Reply:
+    """Try the terms in turn, until there is money for one."""
+    *preferred, (last, keep) = _terms(job, request)
+    call = partial(job.services.caller.call, job.debate, job.lease, began=began)
+    for each, share in preferred:
+        try:
+            return call(each, keep=share)
+        except EffectError as error:
+            if error.cause != "money":
+                raise
+    return call(last, keep=keep)
+
+
+def _terms(job: Job, request: Request[Any]) -> list[tuple[Request[Any], Keep]]:
+    """A call, with what it must leave unspent. One that the debate cannot do without then settles for less."""
     debate = job.debate
-    seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
-    request = build.brief(debate, job.services.dossiers.of(debate))
-    return job.services.caller.worst_case(request, count=False, more_tokens=GROWTH_TOKENS * seats)
+
+    def nothing(*, exact: bool) -> int:
+        return 0
+
+    if debate.finished or request.purpose == "follow_up":
+        return [(request, nothing)]
+    if isinstance(debate.stage, stages.Reading) and request.purpose != "triage":
+        return [(request, partial(admission.to_go_on, job))]
+    room = min(request.max_tokens, prices.BRIEF_ROOM)
+    was_cut_off = any(why.startswith(UNUSABLE["cut_off"]) for why in _rejections(job))
+    rooms = dict.fromkeys([request.max_tokens, *([] if was_cut_off else [room, room // 2])])
+    with_less: list[tuple[Request[Any], Keep]] = [(replace(request, max_tokens=each), nothing) for each in rooms]
+    if request.purpose == "brief":
+        return with_less
+    # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.
+    vital = not debate.spoken and request.purpose in ("frame", "opening")
+    return [(request, partial(admission.brief_share, job)), *(with_less if vital else [])]
 
 
 def _run(job: Job, tools: Tools, call: ToolCall) -> ToolAnswer:
@@ -92,10 +154,18 @@ def _run(job: Job, tools: Tools, call: ToolCall) -> ToolAnswer:
     return answer
 
 
+def _has_shape(reply: Reply, shape: type[Shape]) -> bool:
+    try:
+        return not isinstance(_read(reply, shape), str)
+    except EffectError:
+        return False
+
+
 def _read(reply: Reply, shape: type[Shape]) -> Shape | str:
     """The reply's fields or its prose. Anything in between is an error."""
     if reply.stop != "done":
-        raise unusable(UNUSABLE[reply.stop])
+        category = reply.refusal.replace("_", " ") if re.fullmatch(r"[a-z_]{1,40}", reply.refusal) else ""
+        raise unusable(UNUSABLE[reply.stop] + (category and f" ({category})"))
     text = THOUGHTS.sub("", reply.text).strip()
     if not text:
         raise unusable("was blank")

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -38,6 +38,7 @@ class Request:
     model: str
     schema: Json | None = field(repr=False)
     blocks: list[str] = field(repr=False)  # the texts of system and messages in order, tool results included
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     usage: Usage = field(default_factory=Usage)
     cost_usd: float = 0.0
     received_at: float = field(default_factory=time.time)
@@ -55,8 +56,10 @@ class Reply:
     tool_calls: Sequence[tuple[str, Json]] = ()  # (name, input)
     stop_reason: str | None = None  # derived unless given
     thinking: bool = False  # begin with an empty, signed thinking block
+    overruns: bool = False  # ignore max_tokens, as a faulty server might
     hold: threading.Event | None = None  # after message_start, wait until this is set
     status: int = 200
+    message: str = ""  # of an error
     retry_after: float | None = None
     error_code: str | None = None  # such as "enforced_spend_limit_reached", with status 429
-    breaks: Literal["error_event", "cut", "early_close"] | None = None
+    breaks: Literal["overloaded", "error_event", "cut", "early_close"] | None = None  # the first, before any output

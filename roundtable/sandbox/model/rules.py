@@ -72,6 +72,8 @@ def _check_tools(body: Json) -> None:
         require(re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", tool["name"]), f"Invalid tool name: {tool['name']!r}.")
         custom = tool.get("type") in (None, "custom")
         require(not custom or tool["input_schema"]["type"] == "object", "A tool's input_schema must be an object.")
+        combined = custom and tool["input_schema"].keys() & {"anyOf", "oneOf", "allOf"}
+        require(not combined, "input_schema does not support oneOf, allOf, or anyOf at the top level.")
     if choice := body.get("tool_choice"):
         may_force = body["model"].startswith("claude-haiku")
         require(choice["type"] in ("auto", "none") or may_force, "This model does not support a forced tool_choice.")

@@ -1,5 +1,6 @@
 """Replies in the API's own shapes: a message, its stream of events, and errors."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from uuid import uuid4
@@ -29,7 +30,7 @@ def error(status: int, reason: str = "", code: str | None = None) -> Json:
 
 def message(request: Request, reply: Reply, signature: str) -> Json:
     """The whole reply, cut at the request's max_tokens."""
-    limit = request.body["max_tokens"]
+    limit = sys.maxsize if reply.overruns else request.body["max_tokens"]
     content: list[Json] = [{"type": "thinking", "thinking": "", "signature": signature}] if reply.thinking else []
     if text := reply.text.encode()[: limit * BYTES_PER_TOKEN].decode(errors="ignore"):
         content.append({"type": "text", "text": text})
@@ -54,27 +55,23 @@ def message(request: Request, reply: Reply, signature: str) -> Json:
     }
 
 
-def frame(event: Json) -> bytes:
-    return f"event: {event['type']}\ndata: {compact(event)}\n\n".encode()
-
-
-def opening(whole: Json) -> bytes:
+def opening(whole: Json) -> list[Json]:
     usage = whole["usage"] | {"output_tokens": min(1, whole["usage"]["output_tokens"])}
     start: Json = whole | {"content": [], "stop_reason": None, "stop_details": None, "usage": usage}
-    return frame({"type": "message_start", "message": start}) + frame({"type": "ping"})
+    return [{"type": "message_start", "message": start}, {"type": "ping"}]
 
 
-def middle(whole: Json) -> Iterator[bytes]:
+def middle(whole: Json) -> Iterator[Json]:
     for index, block in enumerate(whole["content"]):
         empty, deltas = _in_pieces(block)
-        yield frame({"type": "content_block_start", "index": index, "content_block": block | empty})
-        yield from (frame({"type": "content_block_delta", "index": index, "delta": delta}) for delta in deltas)
-        yield frame({"type": "content_block_stop", "index": index})
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
 
 
-def closing(whole: Json) -> bytes:
+def closing(whole: Json) -> list[Json]:
     delta = {key: whole[key] for key in ("stop_reason", "stop_details", "stop_sequence")}
-    return frame({"type": "message_delta", "delta": delta, "usage": whole["usage"]}) + frame({"type": "message_stop"})
+    return [{"type": "message_delta", "delta": delta, "usage": whole["usage"]}, {"type": "message_stop"}]
 
 
 def _in_pieces(block: Json) -> tuple[Json, list[Json]]:

@@ -1,0 +1,134 @@
+"""Outages, pauses on a small budget, and replies that must be asked for again."""
+
+import json
+import re
+from threading import Event
+
+import pytest
+
+from roundtable.sandbox.model import Reply
+from roundtable.store import keys
+from tests.world import reply, until, world_in
+
+CONFIG = {"debate": {"format": "panel"}}
+
+
+def charged(thread):
+    return sum(line["usd"] for line in thread.audit("charge"))
+
+
+def first(kind, *replies):
+    """A script that gives these replies to the first calls of a kind."""
+    left = iter(replies)
+    return lambda asked: next(left, None) if asked.kind == kind else None
+
+
+@pytest.mark.parametrize("fault", [Reply(status=500), Reply(breaks="overloaded")], ids=["500", "in the stream"])
+def test_an_outage_is_waited_out_for_nothing_and_the_debates_go_on_whole(world, fault):
+    billed = world.model.bill_usd
+    world.script(lambda asked: fault if asked.kind == "opening" else None)
+    threads = [world.ask(f"rounds:1 Question {n}?") for n in range(2)]
+    for thread in threads:
+        thread.shows("busy")
+    until(lambda: len(threads[0].asked("opening")) > 3)
+    world.script(lambda asked: None)
+    for thread in threads:
+        assert "missing" not in thread.brief().shown
+        assert (len(thread.state.spoken), thread.audit("failure")) == (4, [])
+    assert sum(map(charged, threads)) == pytest.approx(world.model.bill_usd - billed, abs=1e-4)
+
+
+def test_fifteen_cents_admit_a_whole_debate(world):
+    thread = world.ask("budget:0.15 Should we?")
+    assert "Cut short" not in thread.brief().shown
+    assert len(thread.asked("ballot")) == 4
+
+
+def test_fifteen_cents_hold_against_a_model_that_uses_all_its_room(world):
+    billed = world.model.bill_usd
+    world.script(lambda asked: Reply(reply(asked).text.ljust(4 * asked.request.body["max_tokens"] - 50)))
+    thread = world.ask("budget:0.15 Should we?")
+    assert "Cut short" in thread.brief().shown
+    assert thread.asked("brief")
+    assert world.model.bill_usd - billed <= 0.15
+
+
+@pytest.mark.parametrize(("budget", "pauses"), [(0.15, 1), (0.30, 2)])
+def test_pausing_during_the_openings_does_not_strand_a_debate(world, budget, pauses):
+    world.script(lambda asked: reply(asked, hold=Event()) if asked.kind == "opening" else None)
+    thread = world.ask(f"budget:{budget} Should we?")
+    for left in reversed(range(pauses)):
+        until(lambda: sum(not asked.request.finished_at for asked in thread.asked("opening")) > 1)
+        thread.say("pause")
+        thread.settled()
+        until(lambda: not world.engine.redis.exists(keys.ATTEMPTS))
+        if not left:
+            world.script(lambda asked: None)
+        thread.say("resume")
+    thread.brief()
+    assert len([turn for turn in thread.state.spoken if turn.task == "opening"]) == 4
+    assert charged(thread) <= budget
+
+
+def test_check_and_admission_agree_on_what_a_debate_needs(world):
+    (world.folder / "low.yaml").write_text("budget: {debate_usd: 0.05}")
+    warning = world.cli("check", ROUNDTABLE_CONFIG="low.yaml").stderr
+    refusal = world.whisper_after(lambda: world.slack.command("budget:0.05 Why?", channel=world.channel)).shown
+    about, needed = re.search(r"needs about \$([\d.]+)", warning), re.search(r"needs up to \$([\d.]+)", refusal)
+    assert float(about[1]) == pytest.approx(float(needed[1]), rel=0.2)
+
+
+def test_a_cut_off_reply_gets_more_room_and_a_rejected_one_the_reason(world):
+    world.script(first("brief", Reply('{"a', stop_reason="max_tokens"), Reply('{"a')))
+    thread = world.ask("rounds:1 Should we?")
+    thread.brief()
+    one, two, three = (asked.request for asked in thread.asked("brief"))
+    assert two.body["max_tokens"] == three.body["max_tokens"] == 2 * one.body["max_tokens"]
+    assert "attempt 1" not in one.text
+    assert three.text.endswith("Your attempt 1 was cut off. Your attempt 2 could not be read. Put that right.")
+    efforts = {asked.kind: asked.request.body["output_config"]["effort"] for asked in thread.asked()}
+    assert (efforts["opening"], efforts["brief"]) == ("low", "medium")
+
+
+def test_a_refusal_is_named_and_tried_on_another_model(world):
+    world.script(first("frame", Reply(stop_reason="refusal")))
+    thread = world.ask("rounds:1 Should we?")
+    thread.brief()
+    assert [asked.request.model for asked in thread.asked("frame")] == ["claude-sonnet-5-6", "claude-haiku-5-5"]
+    assert "refusal (general harms)" in thread.audit("failure")[0]["reason"]
+    assert thread.audit("charge")[0]["usd"] == 0
+
+
+def test_what_follows_a_brief_is_not_charged_to_the_debates_own_cap(world):
+    thread = world.ask("rounds:1 Should we?")
+    thread.brief()
+    own = keys.spend(f"debate:{thread.id}")
+    before = world.engine.redis.get(own)
+    thread.say("Hmm, and the night shift")
+    until(lambda: any(line["purpose"] == "triage" for line in thread.audit("charge")))
+    assert world.engine.redis.get(own) == before
+
+
+def test_over_chat_completions_a_turn_may_use_tools_and_its_vote_is_still_counted(tmp_path):
+    def script(asked):
+        if asked.request.schema:
+            return None
+        if "calc " in asked.request.blocks[-1]:
+            return Reply("Six, so I lean to A.")
+        return Reply(tool_calls=[("calculate", {"expression": "2*3"})])
+
+    with world_in(tmp_path, sides=["bot"]) as world:
+        model, config = "lab/claude-sonnet-5-6", json.loads((tmp_path / "config.yaml").read_text())
+        config["models"] = {
+            **dict.fromkeys(("default", "moderator", "triage"), model),
+            "endpoints": {"lab": {"api": "openai", "base_url": f"{world.model.url}/vllm/v1"}},
+            "prices": {model: {"input": 2, "output": 10, "cache_read": 0.1}},
+        }
+        (tmp_path / "config.yaml").write_text(json.dumps(config))
+        world.script(script)
+        result = world.cli("ask", "--json", "--rounds", "1", "Should we?")
+        assert result.returncode == 0, result.stderr
+        state = world.engine.debates.get(json.loads(result.stdout)["id"])
+        assert all(turn.vote and turn.findings for turn in state.spoken)
+        assert (len(state.spoken), world.model.refused) == (4, [])
+        assert state.cost_usd == pytest.approx(world.model.bill_usd, abs=1e-4)
