@@ -28,7 +28,7 @@ from tests.world import Thread, reply, until, world_in
 
 AT_ONCE = 20
 DAY_USD, LAST_USD, LAST_DEBATES = 100, 0.70, 4  # the last debates compete for what is left of the day
-BLOWS = ["worker in a call", "worker before a post", "worker after a post", "bot", "redis", "rolling restart"]
+BLOWS = ["worker in a call", "worker before a post", "worker after a post", "bot", "redis", "outage", "rolling restart"]
 SLACK_FAULTS = {
     "429": Fault.rate_limited(1),
     "5xx": Fault.http(503),
@@ -37,12 +37,19 @@ SLACK_FAULTS = {
 }
 MODEL_FAULTS = {
     "429": Reply(status=429, retry_after=1),
+    "500": Reply(status=500),
     "529": Reply(status=529),
+    "overloaded in the stream": Reply(breaks="overloaded"),
+    "refusal": Reply(stop_reason="refusal"),
+    "cut off": Reply("{", stop_reason="max_tokens"),
+    "unreadable": Reply("{"),
     "mid-stream error": Reply("{", breaks="error_event"),
     "cut": Reply("{", breaks="cut"),
     "early close": Reply("{", breaks="early_close"),
 }
 FAULT_RATE = 0.05
+OUTAGE_SECONDS = 6
+LEDGER, LEDGER_AT_MOST = "ledger over bill", 1.3
 RECOVERY, RECOVERY_SECONDS = "slowest recovery from a worker's death, s", 20
 
 
@@ -132,6 +139,10 @@ class Chaos:
             self.redis.kill()
             over.wait(2)
             self.redis.start()
+        elif blow == "outage":
+            world.model.fault = Reply(status=self.random.choice([500, 502, 529]))
+            over.wait(OUTAGE_SECONDS)
+            world.model.fault = None
         else:
             for side, processes in world.processes.items():
                 old = processes[0]
@@ -139,7 +150,7 @@ class Chaos:
                 old.send_signal(signal.SIGTERM)
                 assert old.wait(60) == 0
                 processes.remove(old)
-        self.faults[f"SIGKILL {blow}" if blow != "rolling restart" else blow] += 1
+        self.faults[f"SIGKILL {blow}" if blow not in ("outage", "rolling restart") else blow] += 1
 
     def leased(self):
         return [
@@ -181,7 +192,7 @@ class Chaos:
         steers = [thread.say(f"Point {n} about question {number}") for n in range(random.randint(1, 2))]
         if random.random() < 0.2:
             until(lambda: thread.turns or not thread.state.live, 180)
-            thread.say("stop")
+            thread.say(random.choice(["stop", "pause"]))
             thread.say("resume")
         until(lambda: thread.posts("brief") or "Failed" in card.shown or "set aside" in card.shown, 300)
         if briefs := thread.posts("brief"):
@@ -294,6 +305,7 @@ def run(debates, seed):
             "faults": dict(sorted(chaos.faults.items())),
             RECOVERY: round(max(chaos.recoveries), 1),
             "billed by the model, counted by the ledger, $": (round(billed, 2), round(counted, 2)),
+            LEDGER: round(counted / billed, 2),
             f"billed of the day's last ${LAST_USD:.2f}": round(world.model.bill_usd - billed, 2),
             "seconds": round(time.monotonic() - started),
             "problems": dict(+problems),
@@ -307,7 +319,7 @@ def main(debates, seed):
     figures = run(debates, seed)
     for name, value in figures.items():
         print(f"{name}: {value}")
-    sys.exit(bool(figures["problems"]) or figures[RECOVERY] > RECOVERY_SECONDS)
+    sys.exit(bool(figures["problems"]) or figures[RECOVERY] > RECOVERY_SECONDS or figures[LEDGER] > LEDGER_AT_MOST)
 
 
 if __name__ == "__main__":

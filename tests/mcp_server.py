@@ -12,6 +12,13 @@ from starlette.responses import Response
 
 BUDGETS = {"people": (412_000, 80_000), "engineering": (1_950_000, 235_500)}
 TOKEN = "budget-token"
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+BY_ID = {"properties": {"id": NUMBER, "year": NUMBER}, "required": ["id", "year"]}
+BY_NAME = {"properties": {"name": TEXT, "year": TEXT}, "required": ["name", "year"]}
+SCHEMAS = {
+    "either": {"type": "object", "anyOf": [{"$ref": "#/$defs/ById"}, BY_NAME], "$defs": {"ById": BY_ID}},
+    "endless": {"type": "object", "oneOf": [{"$ref": "#/$defs/A"}], "$defs": {"A": {"$ref": "#/$defs/A"}}},
+}
 
 server = MCPServer("budget", log_level="CRITICAL")
 
@@ -54,6 +61,11 @@ async def hang() -> str:
 def crash() -> str:
     """Exits without answering."""
     os._exit(1)
+
+
+for name, schema in SCHEMAS.items():
+    server.add_tool(lambda: "", name=name)
+    server._tool_manager.get_tool(name).parameters = schema
 
 
 def serve_http(descriptor):

@@ -28,13 +28,13 @@ def wordy(asked):
     return Reply(reply(asked).text + " " * 7_000)
 
 
-def test_with_sixty_cents_of_the_month_left_three_debates_at_once_stay_inside_it(tmp_path):
+def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(tmp_path):
     with world_in(tmp_path) as world:
         spend(world, "month_usd", 199.40)
         world.script(wordy)
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda n: world.slack.command(f"Question {n}?", channel=world.channel), range(3)))
-        until(lambda: len(world.slack.messages(world.channel)) + len(world.slack.ephemerals()) == 3)
+            list(pool.map(lambda n: world.slack.command(f"Question {n}?", channel=world.channel), range(6)))
+        until(lambda: len(world.slack.messages(world.channel)) + len(world.slack.ephemerals()) == 6)
         until(lambda: not world.engine.debates.unfinished())
 
         cards, refusals = world.slack.messages(world.channel), world.slack.ephemerals()

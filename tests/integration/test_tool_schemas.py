@@ -1,35 +1,20 @@
-"""MCP tools whose schemas a model API would refuse. Run as a script, this file is their server."""
+"""MCP tools whose schemas a model API would refuse."""
 
 import sys
 
 import pytest
 
-TEXT, NUMBER = {"type": "string"}, {"type": "number"}
-BY_ID = {"properties": {"id": NUMBER, "year": NUMBER}, "required": ["id", "year"]}
-BY_NAME = {"properties": {"name": TEXT, "year": TEXT}, "required": ["name", "year"]}
-SCHEMAS = {
-    "either": {"type": "object", "anyOf": [{"$ref": "#/$defs/ById"}, BY_NAME], "$defs": {"ById": BY_ID}},
-    "endless": {"type": "object", "oneOf": [{"$ref": "#/$defs/A"}], "$defs": {"A": {"$ref": "#/$defs/A"}}},
-}
-
-if __name__ == "__main__":
-    from mcp.server import MCPServer
-
-    server = MCPServer("odd", log_level="CRITICAL")
-    for name, schema in SCHEMAS.items():
-        server.add_tool(lambda: "", name=name)
-        server._tool_manager.get_tool(name).parameters = schema
-    sys.exit(server.run())
-
 from roundtable.config.schema import McpServer
 from roundtable.runtime import mcp
 from roundtable.runtime.tool_schemas import plain
+from tests import mcp_server
+from tests.mcp_server import BY_ID, BY_NAME, NUMBER, SCHEMAS, TEXT
 from workers.evidence.library import Library
 from workers.evidence.tools import Toolbox
 
 
 def test_alternatives_are_merged_or_the_tool_is_left_out_and_the_probe_says_which():
-    odd = McpServer(command=(sys.executable, __file__), tools=tuple(SCHEMAS))
+    odd = McpServer(command=(sys.executable, mcp_server.__file__), tools=tuple(SCHEMAS))
     try:
         (tool,) = Toolbox(Library([]), {"odd": odd}, {}.get).definitions(["odd"])
     finally:
