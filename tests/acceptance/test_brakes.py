@@ -38,9 +38,11 @@ def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(t
         until(lambda: not world.engine.debates.unfinished())
 
         cards, refusals = world.slack.messages(world.channel), world.slack.ephemerals()
+        ids = [card.metadata["event_payload"]["debate_id"] for card in cards]
         assert cards
         assert refusals
-        assert all(card.replies[-1].kind == "brief" for card in cards)
+        assert all(stored.debate.briefs for stored in map(world.engine.debates.load, ids))
+        until(lambda: all(card.replies and card.replies[-1].kind == "brief" for card in cards))
         assert all("this month's budget" in message.shown for message in refusals)
         assert sum('<task kind="frame"' in request.text for request in world.model.requests) == len(cards)
         assert world.model.bill_usd <= 0.60

@@ -1,7 +1,7 @@
 """The one way for a handler to call a model."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -31,6 +31,7 @@ THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
 ATTEMPTED_JSON = re.compile(r'\A\s*(```\w*\s*)?\[?\s*\{|\{\s*"\w+"\s*:')
 
 T = TypeVar("T")
+Terms = list[tuple[Request[Any], Keep]]  # a call, with what it must leave unspent
 
 
 @dataclass
@@ -50,16 +51,21 @@ def ask(
     *,
     tools: Tools | None = None,
     began: Callable[[], object] = lambda: None,
+    errors: Sequence[str] = (),
 ) -> T:
     """Call a model within the caps, leaving enough for the brief.
 
     `accept` is given the reply's fields or, from a server that ignores schemas, its prose. It returns the result or
     raises `unusable`, and may be called more than once. `began` is called whenever a reply starts to arrive.
+    A failed effect is tried again by the rules. A handler that does so itself gives the reasons as `errors`.
     """
-    request = _for_this_attempt(job, request)
+    effect = job.stored.pending[job.lease.name.rpartition("/")[2]]
+    whys = [error.removeprefix(REJECTED) for error in (*effect.errors, *errors) if error.startswith(REJECTED)]
+    was_cut_off = any(why.startswith(UNUSABLE["cut_off"]) for why in whys)
+    request = _for_this_attempt(job, request, whys)
     request = replace(request, may_use_tools=bool(tools and tools.calls > 0))
     while True:
-        reply = _call(job, request, began)
+        reply = _call(job, _terms(job, request, may_shrink=not was_cut_off), began)
         if reply.stop == "tools" and reply.tool_calls and tools and tools.calls >= 0:
             answers = [_run(job, tools, call) for call in reply.tool_calls]
             request = replace(request, exchanges=[*request.exchanges, (reply, answers)], may_use_tools=tools.calls > 0)
@@ -74,11 +80,11 @@ def unusable(why: str) -> EffectError:
     return EffectError("error", f"{REJECTED}{why}.")
 
 
-def _for_this_attempt(job: Job, request: Request[Shape]) -> Request[Shape]:
+def _for_this_attempt(job: Job, request: Request[Shape], whys: list[str]) -> Request[Shape]:
     """A rejected reply is never asked for again in the same way: the model is told why, and given room or relieved."""
     efforts = job.services.settings.config.models.effort
     effort = {"brief": efforts.brief, "triage": "low"}.get(request.purpose, efforts.turn)
-    if not (whys := _rejections(job)):
+    if not whys:
         return replace(request, effort=effort)
     # Only models that this debate's text goes to anyway.
     setup = job.debate.setup
@@ -96,14 +102,9 @@ def _for_this_attempt(job: Job, request: Request[Shape]) -> Request[Shape]:
     )
 
 
-def _rejections(job: Job) -> list[str]:
-    effect = job.stored.pending[job.lease.name.rpartition("/")[2]]
-    return [error.removeprefix(REJECTED) for error in effect.errors if error.startswith(REJECTED)]
-
-
-def _call(job: Job, request: Request[Any], began: Callable[[], object]) -> Reply:
+def _call(job: Job, terms: Terms, began: Callable[[], object]) -> Reply:
     """Try the terms in turn, until there is money for one."""
-    *preferred, (last, keep) = _terms(job, request)
+    *preferred, (last, keep) = terms
     call = partial(job.services.caller.call, job.debate, job.lease, began=began)
     for each, share in preferred:
         try:
@@ -114,8 +115,8 @@ def _call(job: Job, request: Request[Any], began: Callable[[], object]) -> Reply
     return call(last, keep=keep)
 
 
-def _terms(job: Job, request: Request[Any]) -> list[tuple[Request[Any], Keep]]:
-    """A call, with what it must leave unspent. One that the debate cannot do without then settles for less."""
+def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
+    """From the best to the worst. Only a call that the debate cannot do without settles for less."""
     debate = job.debate
 
     def nothing(*, exact: bool) -> int:
@@ -126,9 +127,8 @@ def _terms(job: Job, request: Request[Any]) -> list[tuple[Request[Any], Keep]]:
     if isinstance(debate.stage, stages.Reading) and request.purpose != "triage":
         return [(request, partial(admission.to_go_on, job))]
     room = min(request.max_tokens, prices.BRIEF_ROOM)
-    was_cut_off = any(why.startswith(UNUSABLE["cut_off"]) for why in _rejections(job))
-    rooms = dict.fromkeys([request.max_tokens, *([] if was_cut_off else [room, room // 2])])
-    with_less: list[tuple[Request[Any], Keep]] = [(replace(request, max_tokens=each), nothing) for each in rooms]
+    rooms = dict.fromkeys([request.max_tokens, *([room, room // 2] if may_shrink else [])])
+    with_less: Terms = [(replace(request, max_tokens=each), nothing) for each in rooms]
     if request.purpose == "brief":
         return with_less
     # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.
