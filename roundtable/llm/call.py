@@ -43,9 +43,11 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 
-class Keep(Protocol):
-    def __call__(self, *, exact: bool) -> int:
-        """What a call must leave unspent."""
+class Share(Protocol):
+    def __call__(self, *, exact: bool) -> int: ...
+
+
+Keep = int | Share  # what a call must leave unspent
 
 
 class Caller:
@@ -63,7 +65,13 @@ class Caller:
         Thread(target=self._loop.run_forever, name="model-streams", daemon=True).start()
 
     def call(
-        self, debate: Debate, lease: Lease, request: Request[Any], *, keep: Keep, began: Callable[[], object]
+        self,
+        debate: Debate,
+        lease: Lease,
+        request: Request[Any],
+        *,
+        keep: Keep = 0,
+        began: Callable[[], object] = lambda: None,
     ) -> Reply:
         """Make a call within the caps. It is aborted as soon as the lease is lost."""
         model, outage = request.model, Outage(self.ledger.redis, request.model)
@@ -148,18 +156,21 @@ class Caller:
         """The loose bound costs no time. Only when money is short is it worth counting, and waiting for others."""
         attempt, deadline = uuid4().hex, time.monotonic() + SETTLING_SECONDS
 
+        def share(*, exact: bool) -> int:
+            return keep if isinstance(keep, int) else keep(exact=exact)
+
         def fits(amount: int, kept: int) -> bool:
             return self.ledger.reserve(
                 debate, lease, attempt, amount=amount, keep=kept, purpose=request.purpose, model=request.model
             )
 
         try:
-            if fits(amount := self.worst_case(request), keep(exact=False)):
+            if fits(amount := self.worst_case(request), share(exact=False)):
                 return attempt, amount
         except EffectError as error:
             if error.cause != "money":
                 raise
-        amount, kept = self.worst_case(request, exact=True), keep(exact=True)
+        amount, kept = self.worst_case(request, exact=True), share(exact=True)
         while not fits(amount, kept):
             if time.monotonic() > deadline:
                 raise EffectError("busy", "Other calls have the money reserved.")

@@ -62,7 +62,7 @@ def test_chat_completions_keep_to_the_schema_and_the_limit_call_tools_and_report
         caller, (debate, lease), replies = Caller(settings, books.ledger), books.debate("one"), []
 
         def call(began=lambda: None, **changes):
-            replies.append(caller.call(debate, lease, replace(request, **changes), keep=lambda exact: 0, began=began))
+            replies.append(caller.call(debate, lease, replace(request, **changes), began=began))
             print(replies[-1])
             return replies[-1]
 

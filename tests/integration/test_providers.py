@@ -65,9 +65,7 @@ class Line:
 
     def call(self, reply, began=lambda: None, **changes):
         self.server.script = lambda request: reply
-        return self.caller.call(
-            self.debate, self.lease, replace(self.request, **changes), keep=lambda exact: 0, began=began
-        )
+        return self.caller.call(self.debate, self.lease, replace(self.request, **changes), began=began)
 
     def failure(self, reply):
         with pytest.raises(EffectError) as error:

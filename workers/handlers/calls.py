@@ -118,17 +118,13 @@ def _call(job: Job, terms: Terms, began: Callable[[], object]) -> Reply:
 def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
     """From the best to the worst. Only a call that the debate cannot do without settles for less."""
     debate = job.debate
-
-    def nothing(*, exact: bool) -> int:
-        return 0
-
     if debate.finished or request.purpose == "follow_up":
-        return [(request, nothing)]
+        return [(request, 0)]
     if isinstance(debate.stage, stages.Reading) and request.purpose != "triage":
         return [(request, partial(admission.to_go_on, job))]
     room = min(request.max_tokens, prices.BRIEF_ROOM)
     rooms = dict.fromkeys([request.max_tokens, *([room, room // 2] if may_shrink else [])])
-    with_less: Terms = [(replace(request, max_tokens=each), nothing) for each in rooms]
+    with_less: Terms = [(replace(request, max_tokens=each), 0) for each in rooms]
     if request.purpose == "brief":
         return with_less
     # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.
