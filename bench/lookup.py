@@ -55,9 +55,15 @@ def measure(engine, channels):
         "Home": lambda: home.page(bot, ASKER, channels, admin=False),
     }
     for name, find in lookups.items():
-        times = [timed(find) for _ in range(100)]
+        before, times = cpu(engine), [timed(find) for _ in range(100)]
+        results[f"{name}, mean CPU ms with Redis's"] = round((cpu(engine) - before) * 1000 / len(times), 1)
         results[f"{name}, median and p95 ms"] = [round(median(times), 1), round(quantiles(times, n=20)[-1], 1)]
     return results
+
+
+def cpu(engine):
+    used = engine.redis.info("cpu")
+    return time.process_time() + used["used_cpu_sys"] + used["used_cpu_user"]
 
 
 def fill(engine, channels, words):

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Collection
+from functools import partial
+from math import inf
 from typing import Any
 
 from slack_bolt import Ack
@@ -9,11 +11,16 @@ from slack_bolt import Ack
 from bot import forms, lists
 from bot.listing import Show, group, line, link, visible_to
 from bot.services import Services
+from roundtable.debate import days, team
+from roundtable.debate.people import Task
 from roundtable.slack.blocks import Block, button, context, plain, section
 from roundtable.slack.client import translated
+from roundtable.slack.text import literal
 from roundtable.slack.thread import Place
+from roundtable.slack.views.prose import local_time
 from roundtable.store import entries
 from roundtable.store.stored import Stored
+from roundtable.text import one_line
 
 BLOCK = "home"  # begins the id of every block here that has controls
 WAITING, PAST = 10, 5  # how many of each kind are shown
@@ -49,8 +56,10 @@ def page(bot: Services, user: str, channels: Collection[str], *, admin: bool) ->
         return group(bot, title, index.shelf(channels, name.format(user), most, due_by=due_by), show)
 
     waiting = [
-        *shelf("Decisions to make", entries.TO_DECIDE, WAITING, _bare),
-        *shelf("Reviews due", entries.TO_REVIEW, WAITING, due_by=time.time()),
+        *shelf("Decisions to make", entries.TO_DECIDE, WAITING, lambda stored: f"• {link(stored, to='brief')}"),
+        *shelf("Questions to answer", entries.TO_ANSWER, WAITING, partial(_question, user), due_by=inf),
+        *shelf("Your steps", entries.TO_DO, WAITING, partial(_steps, user), due_by=inf),
+        *shelf("Reviews due", entries.TO_REVIEW, WAITING, _review, due_by=time.time()),
     ]
     past = [
         *shelf("Your debates", entries.ASKED_BY, WAITING),
@@ -73,5 +82,22 @@ def _part(title: str, blocks: list[Block]) -> list[Block]:
     return [{"type": "header", "text": plain(title)}, *blocks] if blocks else []
 
 
-def _bare(stored: Stored) -> str:
-    return f"• {link(stored)}"
+def _question(user: str, stored: Stored) -> str:
+    invitation = team.invitation_of(stored.debate, user)
+    assert invitation
+    until = local_time(invitation.until, days.day_of(invitation.until, invitation.reached.zone))
+    return f"• {link(stored)}: <@{invitation.by}> waits until {until}. Answer in the Messages tab."
+
+
+def _steps(user: str, stored: Stored) -> str:
+    def due(task: Task) -> str:
+        late = task.due < days.day_of(time.time(), task.zone)
+        return task.due and f" ({'overdue since' if late else 'by'} {task.due})"
+
+    own = [task for task in entries.open_steps(stored.debate) if task.owner == user]
+    lines = [f"    ◦ {literal(one_line(task.text, 150))}{due(task)}" for task in own]
+    return "\n".join([f"• {link(stored, to='checklist')}", *lines])
+
+
+def _review(stored: Stored) -> str:
+    return f"• {link(stored, to='reminder')}"

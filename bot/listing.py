@@ -6,6 +6,7 @@ from bot.services import Services
 from roundtable.record.wording import TURNED_OUT
 from roundtable.slack.blocks import Block, section
 from roundtable.slack.text import literal
+from roundtable.slack.thread import Kind
 from roundtable.store.decisions import Found
 from roundtable.store.stored import Stored
 from roundtable.text import date_of, one_line
@@ -31,22 +32,25 @@ def line(stored: Stored, here: str = "") -> str:
     """A debate and where it stands. It names the channel unless that is `here`."""
     debate, standing = stored.debate, stored.debate.standing
     if not (standing and standing.decision):
-        return f"• {link(stored, here)} ({STATES.get(debate.status, debate.status)})"
+        state = "superseded" if debate.superseded_by else STATES.get(debate.status, debate.status)
+        return f"• {link(stored, here)} ({state})"
     notes = [
         date_of(standing.decision.at),
         TURNED_OUT.get(standing.turned_out, "").lower(),
         "" if debate.status == "approved" else "since reopened",
     ]
-    return (
-        f"• {link(stored, here)} → {literal(one_line(standing.decision.text, 120))} ({', '.join(filter(None, notes))})"
-    )
+    wording = literal(one_line(standing.decision.statement, 120))
+    return f"• {link(stored, here)} → {wording} ({', '.join(filter(None, notes))})"
 
 
-def link(stored: Stored, here: str = "") -> str:
+def link(stored: Stored, here: str = "", to: Kind = "card") -> str:
+    """The question, linked to the latest post of a kind in its thread or, failing that, to the card."""
     debate, thread = stored.debate, stored.thread
     assert thread
     where = "" if debate.channel == here else f" in <#{debate.channel}>"
-    return f"<{thread.link(thread.card_ts)}|{literal(one_line(debate.setup.question, 100))}>{where}"
+    replies = [post.ts for post in thread.posts(to) if post.ts not in ("", thread.card_ts)]
+    url = thread.link(replies[-1], thread.card_ts) if replies else thread.link(thread.card_ts)
+    return f"<{url}|{literal(one_line(debate.setup.question, 100))}>{where}"
 
 
 def _has_a_card(stored: Stored) -> bool:

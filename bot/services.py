@@ -32,8 +32,7 @@ NO_THREAD = (
     "A private debate cannot read a thread in a channel. Forward the messages that matter to Roundtable, "
     "with your question."
 )
-TO_ASK_IN_PRIVATE = ("im:write", "im:read", "im:history")
-TO_INVITE = ("im:write", "im:history")
+DIRECT_SCOPES = ("im:write", "im:read", "im:history")
 STARTING_SECONDS = 60  # in which a worker that was started with the bot may still be on its way
 
 log = structlog.get_logger()
@@ -80,7 +79,7 @@ class Services:
         )
         debate_id = sha256(f"{place.channel} {asked_in}".encode()).hexdigest()[:16]
         if setup.invited:
-            self._require(TO_INVITE, "invite people", "with")
+            self._require_direct_messages("invite people", "with")
         if setup.private:
             place = self._in_private(asker, place)
         debate = Debate(id=debate_id, setup=setup, channel=place.channel, created_at=time.time())
@@ -94,15 +93,15 @@ class Services:
 
     def _in_private(self, asker: str, place: Place) -> Place:
         """Of the place where it was typed, a private debate keeps only the means to tell the asker that it failed."""
-        self._require(TO_ASK_IN_PRIVATE, "run a debate in private", "private")
+        self._require_direct_messages("run a debate in private", "private")
         if (channel := self.slack.direct(asker)) == place.channel:
             return place
         if place.origin_ts:
             raise BadRequest(NO_THREAD, "private")
         return Place(channel=channel, response_url=place.response_url)
 
-    def _require(self, scopes: tuple[str, ...], purpose: str, option: str) -> None:
-        if missing := self.slack.lacks(*scopes):
+    def _require_direct_messages(self, purpose: str, option: str) -> None:
+        if missing := self.slack.lacks(*DIRECT_SCOPES):
             raise BadRequest(
                 f"Roundtable cannot {purpose} yet, so nothing was started. An admin must add {', '.join(missing)} to "
                 "the Slack app's scopes and reinstall it; `roundtable doctor` says how.",

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from roundtable.debate import stages
+from roundtable.debate import days, stages
 from roundtable.debate.keywords import ENGLISH, characters, language_of, terms
+from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 
 # How much a word matters. Only the question and the wording of a standing decision are DECIDED, and recalled.
@@ -15,8 +16,9 @@ MAX_WORDS = 600  # of one debate, those that matter most
 # A channel's shelves. A reopened debate whose decision stands is on two of the last five.
 EVERY, REVIEWED = "every", "reviewed"
 UNDER_WAY, UNDECIDED, STANDING, SET_ASIDE, ENDED = "under-way", "undecided", "standing", "set-aside", "ended"
-# A person's shelves in a channel. The last two are by when something is due.
+# A person's shelves in a channel. The last three are by when something is due.
 ASKED_BY, TO_DECIDE, TO_ANSWER, TO_DO, TO_REVIEW = "asked:{}", "decide:{}", "answer:{}", "do:{}", "review:{}"
+UNDATED = 1e11  # after any date
 
 BY_STATUS = {
     **dict.fromkeys(("waiting", "running", "paused"), UNDER_WAY),
@@ -51,28 +53,44 @@ def words_of(debate: Debate) -> Entry:
 
 
 def _shelves(debate: Debate) -> Iterator[tuple[str, float]]:
-    at, setup, standing = debate.created_at, debate.setup, debate.standing
-    yield from ((EVERY, at), (ASKED_BY.format(setup.asker), at))
+    at, standing = debate.created_at, debate.standing
+    yield from ((EVERY, at), (ASKED_BY.format(debate.setup.asker), at))
     if shelf := BY_STATUS.get(debate.status, "" if standing and debate.status == "approved" else SET_ASIDE):
         yield shelf, at
-    people = () if debate.closed else setup.deciders  # with its thread gone, nobody can act on it
-    if shelf == UNDECIDED:
-        marked = {mark.user for mark in debate.briefs[-1].marks if mark.active and mark.decides}
-        yield from ((TO_DECIDE.format(user), at) for user in people if user not in marked)
     if standing and standing.decision:
         yield STANDING, standing.decision.at
-        if standing.turned_out:
-            yield REVIEWED, standing.review_at or standing.decision.at
-        elif standing.review_at:
-            yield from ((TO_REVIEW.format(user), standing.review_at) for user in people)
+        yield from [(REVIEWED, standing.review_at or standing.decision.at)] if standing.turned_out else []
+    if not debate.closed:  # with its thread gone, nobody can act on it
+        yield from _waiting_for(debate)
+
+
+def _waiting_for(debate: Debate) -> Iterator[tuple[str, float]]:
+    deciders, standing = debate.setup.deciders, debate.standing
+    if BY_STATUS.get(debate.status) == UNDECIDED and not debate.superseded_by:
+        marked = {mark.user for mark in debate.briefs[-1].marks if mark.active and mark.decides}
+        yield from ((TO_DECIDE.format(user), debate.created_at) for user in deciders if user not in marked)
+    if BY_STATUS.get(debate.status) != ENDED:
+        yield from ((TO_ANSWER.format(each.user), each.until) for each in debate.invitations if each.state == "awaited")
+    if standing and standing.review_at and not standing.turned_out:
+        yield from ((TO_REVIEW.format(user), standing.review_at) for user in deciders)
+    for task in reversed(open_steps(debate)):  # the last one given for an owner counts
+        if task.owner:
+            yield TO_DO.format(task.owner), days.morning(task.due, task.zone) if task.due else UNDATED
+
+
+def open_steps(debate: Debate) -> list[Task]:
+    """Those of the decision that stands, soonest first."""
+    tasks = debate.standing.tasks if debate.standing else []
+    return sorted((task for task in tasks if task.state == "open"), key=lambda task: (not task.due, task.due))
 
 
 def _texts(debate: Debate) -> Iterator[tuple[float, str]]:
     decision = debate.standing_decision
-    yield from [(DECIDED, decision.text)] if decision else []
+    yield from [(DECIDED, f"{decision.statement}\n{decision.text}")] if decision else []
     yield DECIDED if decision else ASKED, debate.setup.question
     for brief in filter(None, [debate.standing, *debate.briefs[-1:]]):
-        yield ARGUED, "\n".join([*_strings(brief.summary.model_dump()), *brief.options.values()])
+        summary = brief.summary.model_dump(exclude={"claims", "against", "deadline_on"})
+        yield ARGUED, "\n".join([*_strings(summary), *brief.options.values(), *(task.text for task in brief.tasks)])
         yield from ((ARGUED, dissent.say) for dissent in brief.tally.dissent)
     yield from ((SAID, point.text) for point in debate.points)
 

@@ -59,6 +59,34 @@ def test_a_day_ends_in_the_askers_time_zone(world):
     assert f"{datetime.fromtimestamp(setup.until, ZoneInfo('Australia/Melbourne')):%H:%M}" == "17:00"
 
 
+@pytest.mark.parametrize("way", ["option", "form", "mention", "command there", "message there"])
+def test_a_private_question_runs_in_direct_messages_and_leaves_nothing_in_the_channel(world, way):
+    slack, direct = world.slack, world.slack.dm(YOU)
+    act = {
+        "option": lambda: slack.command(f"{SECRET} private:yes", channel=world.channel),
+        "form": lambda: slack.submit(form_in(world, world.channel), {"question": SECRET, "private": ["yes"]}),
+        "mention": lambda: slack.say(f"<@{slack.bot_user}> private:yes {SECRET}", channel=world.channel),
+        "command there": lambda: slack.command(SECRET, channel=direct),
+        "message there": lambda: slack.say(SECRET, channel=direct, deliveries=2),
+    }[way]
+    before = set(world.engine.debates.last_active())
+    thread = world.opened_by(act, direct)
+    thread.brief()
+    debate = thread.settled()
+    assert (debate.channel, debate.setup.private, debate.setup.question) == (direct, True, SECRET)
+    assert set(world.engine.debates.last_active()) - before == {debate.id}
+    left = [(message.user, message.reactions, message.replies) for message in slack.messages(world.channel)]
+    assert left == [(YOU, {}, [])] * (way == "mention")
+
+
+def test_chat_in_direct_messages_gets_help_and_no_debate(world):
+    before, direct = world.engine.debates.last_active(), world.slack.dm(YOU)
+    for text in ("hi", "Good morning, how are you?", "Thanks, that was really very helpful", "buenos días"):
+        answer = world.whisper_after(lambda text=text: world.slack.say(text, channel=direct))
+        assert "Write it here" in answer.shown
+    assert set(world.engine.debates.last_active()) <= set(before)
+
+
 def test_a_private_debate_of_a_channels_thread_is_refused(world):
     root = world.slack.say("Quentin is late again", channel=world.channel)
     mention = f"<@{world.slack.bot_user}> private:yes {SECRET}"

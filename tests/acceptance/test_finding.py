@@ -3,7 +3,9 @@
 import time
 from threading import Event
 
-from roundtable.debate.commands import Actor, SetReview
+from roundtable.debate.commands import Actor, Plan, Report, SetReview
+from roundtable.debate.days import day_of
+from roundtable.debate.people import Task
 from roundtable.sandbox.slack import ADMIN, YOU, Fault
 from tests.world import reply, until
 
@@ -36,7 +38,15 @@ def test_home_shows_how_to_start_and_then_follows_a_question_from_its_button_to_
     assert "Decisions to make" not in home(world, ADMIN).shown
 
     slack.react(brief, "+1", user=user)
-    world.engine.apply(thread.id, SetReview(Actor(user, time.time()), 1, time.time()))
+    task = Task(id=1, text="Sign the <lease>", owner=user, due="2099-01-15")
+    world.engine.apply(thread.id, Plan(Actor(user, time.time()), 1, (task,)))
+    assert "Sign the &lt;lease&gt; (by 2099-01-15)" in home(world, user).shown.partition("Your steps")[2]
+    assert "Your steps" not in home(world, ADMIN).shown
+    world.engine.apply(thread.id, Report(Actor(user, time.time()), 1, 1, "done"))
+    assert "Your steps" not in home(world, user).shown
+
+    afternoon = f"Etc/GMT{(time.gmtime().tm_hour - 15 + 12) % 24 - 12:+}"  # where today's morning has passed
+    world.engine.apply(thread.id, SetReview(Actor(user, time.time()), 1, day_of(time.time(), afternoon), afternoon))
     shown = home(world, user).shown
     assert ("Decisions to make" in shown, "Reviews due" in shown, "Recent decisions" in shown) == (False, True, True)
     (reminder,) = until(lambda: [post for post in thread.posts("notice") if "It went badly" in post.buttons])
@@ -52,10 +62,14 @@ def test_someone_outside_a_private_channel_learns_nothing_of_it(world):
     board = slack.add_channel("board", private=True, bot_is_member=True, members=[YOU, member])
     decided(world, "Which payroll vendor suits the Zanzibar deal?", channel=board)
 
+    waiting = world.ask(f"with:<@{member}>,<@{outsider}> Announce the Zanzibar deal?", channel=board)
+    until(lambda: waiting.state.awaited == [member] and slack.messages(member))
+    assert "Announce the Zanzibar deal?" in home(world, member).shown.partition("Questions to answer")[2]
+
     def seen_by(user):
         asks = [(text, where) for text in ("list", "search:payroll") for where in (world.channel, slack.dm(user))]
         answers = [typed(world, text, user, where) for text, where in asks]
-        return str([answers, home(world, user).shown, [message.shown for message in slack.messages(user)]])
+        return str([answers, home(world, user).shown])
 
     assert "Zanzibar" in typed(world, "search:payroll", member)
     assert "Zanzibar" in home(world, member).shown
@@ -71,6 +85,21 @@ def test_someone_outside_a_private_channel_learns_nothing_of_it(world):
         assert "leave our payroll vendor" in seen_by(user)
         assert "Zanzibar" not in seen_by(user)
         assert board not in seen_by(user)
+    assert slack.messages(outsider) == []
+
+
+def test_a_private_debate_is_listed_searched_and_recalled_only_where_it_ran(world):
+    user = world.slack.add_user("Manager")
+    direct = world.slack.dm(user)
+    decided(world, "Should we promote Quentin to head of sales?", user, direct)
+    assert all("Quentin" in typed(world, text, user, direct) for text in ("list", "search:promote"))
+    elsewhere = [typed(world, text, user) for text in ("list", "search:promote")]
+    assert "Quentin" not in str([elsewhere, home(world, user).shown])
+
+    for channel, recalled in ((world.channel, False), (direct, True)):
+        later = world.ask("rounds:1 Do we need a head of sales?", user=user, channel=channel)
+        later.brief()
+        assert ("Quentin" in later.asked("opening")[0].text) == recalled
 
 
 def test_search_falls_back_to_this_channel_and_says_so(world):

@@ -9,6 +9,7 @@ import pytest
 from roundtable.config.schema import Budget
 from roundtable.debate import commands
 from roundtable.debate.brief import Summary
+from roundtable.debate.people import Task
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.store import connect, entries, keys
@@ -159,6 +160,24 @@ def test_a_recalled_decision_brings_its_grounds_and_the_rest_can_be_read(engine)
 
     engine.apply(earlier.debate, commands.Forget(commands.Actor(ASKER, 9e9)))
     assert (recall(engine.debates, earlier), in_full(engine.debates, earlier)) == (None, None)
+
+
+def test_the_approved_wording_and_open_steps_are_found_until_the_decision_is_superseded(engine):
+    table = approved("Which payroll vendor?")
+    tasks = (Task(id=1, text="Tell the bank", owner="U2", due="2099-01-15"), Task(id=2, text="Sign", owner="U3"))
+    table.apply(commands.Reword(table.actor(), 1, "Move to Paydirt."))
+    table.apply(commands.Plan(table.actor(), 1, tasks)).apply(commands.Report(table.actor(), 1, 2, "done"))
+    earlier, index = Recollection(debate=keep(engine, table.run()), link="", date=""), engine.decisions
+    text = recall(engine.debates, earlier).text
+    assert "People decided: Move to Paydirt." in text
+    assert text.endswith("Open steps:\n- Tell the bank (due 2099-01-15)")
+    assert index.search(["C"], "paydirt", 5).ids == [earlier.debate]
+    assert [index.shelf(["C"], entries.TO_DO.format(user), 5).total for user in ("U2", "U3")] == [1, 0]
+
+    engine.apply(earlier.debate, commands.Supersede("later", superseded=True))
+    assert (recall(engine.debates, earlier), index.related("C", "payroll vendor", 3)) == (None, [])
+    shelves = (entries.STANDING, entries.TO_DO.format("U2"), entries.SET_ASIDE)
+    assert [index.shelf(["C"], name, 5).total for name in shelves] == [0, 0, 1]
 
 
 def test_the_panels_reasons_are_not_recalled_for_another_choice(engine):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Passage, Recollection
+from roundtable.debate.transcript import Passage, Point, Recollection
 from roundtable.record.wording import TURNED_OUT, assumptions
 from roundtable.store.debates import Debates
+from roundtable.store.entries import open_steps
 from roundtable.text import clip
 from workers.evidence.people import people_as_evidence
 from workers.evidence.readers.text import passages_of
@@ -22,7 +23,7 @@ def recall(debates: Debates, earlier: Recollection) -> Passage | None:
     debate, brief, decision = found
     lines = [
         f"Asked: {clip(debate.setup.question, 400)}",
-        f"People decided: {clip(decision.text, 600)}",
+        f"People decided: {clip(decision.statement, 600)}",
         f"Outcome: {TURNED_OUT.get(brief.turned_out, 'Not yet reviewed')}",
         "" if debate.status == "approved" else "It has since been reopened, with no new decision.",
     ]
@@ -36,14 +37,15 @@ def in_full(debates: Debates, earlier: Recollection) -> Source | None:
     if not (found := _standing(debates, earlier)):
         return None
     debate, brief, decision = found
-    said = people_as_evidence(debate, {point.address: point.text for point in debate.points})
+    summary = brief.summary
     parts = {
         "Question": [debate.setup.question],
-        "Decided": [decision.text],
+        "Decided": [decision.statement],
         **_grounds(debate, brief, decision),
-        "People said": [f"{point.name}: {each.text}" for point, each in zip(debate.points, said, strict=True)],
+        "Options": [" | ".join(row) for row in (summary.columns, *(row.cells for row in summary.rows)) if row],
+        "People said": _said(debate, [point for point in debate.points if not (point.retracted or point.objects)]),
         "Assumed": assumptions(brief),
-        "Choose otherwise if": list(brief.summary.otherwise) if _followed(brief, decision) else [],
+        "Choose otherwise if": list(summary.otherwise) if _followed(brief, decision) else [],
         "Dissent": [dissent.say for dissent in brief.tally.dissent],
     }
     passages = [
@@ -70,18 +72,27 @@ def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list
     """The panel's reasons are the decision's only if people took its advice."""
     return {
         "Reasons": list(brief.summary.reasons) if _followed(brief, decision) else [],
-        "Facts": list(dict.fromkeys(_facts(debate, decision))),
+        "Facts": list(dict.fromkeys(_facts(debate, brief, decision))),
+        "Open steps": [task.text + f" (due {task.due})" * bool(task.due) for task in open_steps(debate)],
+        "Objections": _said(debate, debate.objections),
     }
 
 
 def _followed(brief: Brief, decision: Decision) -> bool:
-    return bool(decision.option) and decision.option == brief.tally.option
+    return not decision.own_words and decision.option == brief.tally.option
 
 
-def _facts(debate: Debate, decision: Decision) -> Iterator[str]:
-    """The claims that were checked against a source, beginning with those made for what was decided."""
-    for turn in sorted(debate.turns, key=lambda turn: turn.vote != decision.option):
-        yield from (claim.text for claim in turn.claims if claim.grade in ("sourced", "calculated"))
+def _facts(debate: Debate, brief: Brief, decision: Decision) -> Iterator[str]:
+    """What the team knew, then the claims that were checked: the brief's, those made for what was decided, the rest."""
+    yield from brief.summary.team
+    turns = sorted(debate.turns, key=lambda turn: turn.vote != decision.option)
+    claims = [*brief.summary.claims, *(claim for turn in turns for claim in turn.claims)]
+    yield from (claim.text for claim in claims if claim.grade in ("sourced", "calculated"))
+
+
+def _said(debate: Debate, points: list[Point]) -> list[str]:
+    said = people_as_evidence(debate, {point.address: point.text for point in points})
+    return [f"{point.name}: {passage.text}" for point, passage in zip(points, said, strict=True)]
 
 
 def _listed(title: str, items: Iterable[str]) -> list[str]:
