@@ -61,6 +61,7 @@ def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None
     if lane == keys.SLACK:
         metrics.serve(settings.env.metrics, 9465, services.engine, lambda: not stopping.is_set())
     gc.freeze()  # otherwise each full collection walks every imported object, in the middle of a hand-off
+    gc.set_threshold(20_000)  # parsing one record would otherwise set off several collections
     log.info("ready", threads=sizes)
     stopping.wait()
 

@@ -1,7 +1,8 @@
 """RQ workers as threads. A call mostly waits, and a process for each would take ten times the memory."""
 
+import sys
 import time
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
 from typing import Any
 
 import structlog
@@ -10,29 +11,22 @@ from redis.client import Pipeline
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
-from rq.timeouts import BaseDeathPenalty
+from rq.worker import WorkerStatus
 
 from workers.jobs import SERVICES
 from workers.runtime.services import Services
 
 WORKER_TTL = 60
+POLLING_THREADS = 4  # of a pool's idle threads; the rest wait their turn without troubling Redis
 
 log = structlog.get_logger()
 
 
-class NoTimeLimit(BaseDeathPenalty):
-    """A thread cannot be interrupted. Each call has its own timeout, and the sweeper covers the rest."""
-
-    def setup_death_penalty(self) -> None:
-        pass
-
-    def cancel_death_penalty(self) -> None:
-        pass
-
-
 class ThreadWorker(SimpleWorker):
-    death_penalty_class = NoTimeLimit
+    """A thread cannot be interrupted, so a job has no time limit. Each call has its own, and the sweeper the rest."""
+
     stopping: Event
+    polling: Semaphore
     _next_beat = 0.0
 
     def _install_signal_handlers(self) -> None:
@@ -52,28 +46,49 @@ class ThreadWorker(SimpleWorker):
             super().set_state(state, pipeline)
 
     def dequeue_job_and_maintain_ttl(self, timeout: int | None, max_idle_time: int | None = None) -> tuple[Job, Queue]:
+        self.set_state(WorkerStatus.IDLE)
         while not self.stopping.is_set():
-            if found := super().dequeue_job_and_maintain_ttl(timeout, max_idle_time=1):
-                return found
+            self.heartbeat()
+            if not self.polling.acquire(timeout=WORKER_TTL / 3):
+                continue
+            try:
+                if not self.stopping.is_set() and (found := super().dequeue_job_and_maintain_ttl(timeout, 1)):
+                    return found
+            finally:
+                self.polling.release()
         raise StopRequested
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        """The agenda brings back whatever does not finish, so RQ's registries would be a second, dearer, record."""
+        with self.connection.pipeline(transaction=False) as pipe:
+            self.set_state(WorkerStatus.BUSY, pipe)
+            self.heartbeat(self.get_heartbeat_ttl(job), pipe)
+            pipe.lrem(queue.intermediate_queue_key, 1, job.id)
+            pipe.delete(job.key)
+            pipe.execute()
+        try:
+            job.perform()
+        except Exception:
+            _log_failure(job, *sys.exc_info())
 
 
 def start(services: Services, redis: Redis, queue: str, size: int, stopping: Event) -> list[Thread]:
     """Threads that serve one queue. With several queues, a crash just after taking a job would lose it."""
-    threads = [Thread(target=_serve, args=(services, redis, queue, stopping), daemon=True) for _ in range(size)]
+    arguments = (services, redis, queue, stopping, Semaphore(POLLING_THREADS))
+    threads = [Thread(target=_serve, args=arguments, daemon=True) for _ in range(size)]
     for thread in threads:
         thread.start()
     return threads
 
 
-def _serve(services: Services, redis: Redis, queue: str, stopping: Event) -> None:
+def _serve(services: Services, redis: Redis, queue: str, stopping: Event, polling: Semaphore) -> None:
     SERVICES.set(services)
     while not stopping.is_set():
         try:
             worker = ThreadWorker(
                 queue, connection=redis, serializer="json", worker_ttl=WORKER_TTL, exception_handlers=_log_failure,
             )  # fmt: skip
-            worker.stopping = stopping
+            worker.stopping, worker.polling = stopping, polling
             worker.work(logging_level="CRITICAL")
         except RedisError as error:
             log.warning("redis_unavailable", error=type(error).__name__)

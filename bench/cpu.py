@@ -1,0 +1,58 @@
+"""The CPU time of a debate: python -m bench.cpu [DEBATES]. Needs Linux; the machine need not be idle.
+
+To compare with another version, run this file with that version's Python, and its folder in PYTHONPATH.
+"""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench import debates
+from tests.world import until, world_in
+
+LATENCY, WARM_UP = 0.2, 2
+CONFIG = {"budget": {"concurrent_debates": 500, "day_usd": 200}, "workers": {"threads": 64, "post_seconds": 0}}
+
+
+def cpu_ms(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def run_debates(world, how_many):
+    channels = [world.slack.add_channel("cpu", bot_is_member=True) for _ in range(how_many)]
+    threads = [world.ask(f"format:turns12 {debates.QUESTION} {channel}", channel=channel) for channel in channels]
+    for thread in threads:
+        until(lambda thread=thread: thread.posts("brief"), 900)
+    for thread in threads:
+        thread.settled()
+
+
+def run(folder, how_many=30):
+    """Each figure is for one debate of 12 turns, with all of them running at once."""
+    with world_in(folder, CONFIG, files=debates.FILES) as world:
+        redis, world.model.latency = world.engine.redis, LATENCY
+        world.script(debates.script)
+        pids = {side: found[0].pid for side, found in world.processes.items()} | {"redis": redis.info()["process_id"]}
+
+        def totals():
+            info, jobs = redis.info(), [line["effect"] for line in world.logs("workers") if line["event"] == "job"]
+            return Counter(
+                {f"{name} CPU ms": cpu_ms(pid) for name, pid in pids.items()}
+                | {"Redis commands": info["total_commands_processed"], "Redis replies": info["total_writes_processed"]}
+                | {"model calls": len(world.model.requests), "jobs": len(jobs)}
+                | {f"jobs: {effect}": count for effect, count in Counter(jobs).items()}
+            )
+
+        run_debates(world, WARM_UP)
+        before = totals()
+        run_debates(world, how_many)
+        return {name: round(total / how_many, 1) for name, total in (totals() - before).items()}
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        for figure, value in run(Path(temporary), *map(int, sys.argv[1:])).items():
+            print(f"{figure}: {value}")
