@@ -1,4 +1,4 @@
-"""`roundtable up`: Redis, the bot and a worker, on Slack or in the sandbox."""
+"""`roundtable up`: Redis, the bot and the workers, on Slack or in the sandbox."""
 
 import os
 import sys
@@ -12,6 +12,7 @@ import click
 from roundtable.config.env import is_loopback
 from roundtable.config.settings import Settings, load
 from roundtable.runtime.children import Children, caught_signals
+from roundtable.runtime.crew import Crew
 from roundtable.store import check, connect, explained, keys
 from roundtable.store.embedded import redis_url
 
@@ -39,9 +40,9 @@ def _in_slack(settings: Settings, stack: ExitStack, children: Children) -> None:
     settings.require_model()
     url = stack.enter_context(redis_url(settings.env.redis_url, settings.env.data))
     with children:
-        _start(children, {"REDIS_URL": url}, settings.env.slack_api_url, settings.env.metrics)
+        crew = _start(children, {"REDIS_URL": url}, settings.env.slack_api_url, settings.env.metrics)
         click.echo("Roundtable is starting. Press Ctrl-C to stop it.")
-        children.watch()
+        children.watch(meanwhile=crew.grow_if_busy)
 
 
 def _in_sandbox(settings: Settings, stack: ExitStack, children: Children, port: int | None, browser: bool) -> None:
@@ -50,16 +51,16 @@ def _in_sandbox(settings: Settings, stack: ExitStack, children: Children, port: 
     sandbox = stack.enter_context(launch(settings, port))
     quiet = {"ROUNDTABLE_LOG_LEVEL": settings.env.variables.get("ROUNDTABLE_LOG_LEVEL", "warning")}
     with children:
-        _start(children, sandbox.env | quiet, sandbox.url, settings.env.metrics or "127.0.0.1:0")
+        crew = _start(children, sandbox.env | quiet, sandbox.url, settings.env.metrics or "127.0.0.1:0")
         if children.watch(until=sandbox.ready):
             click.echo(f"The sandbox is at {sandbox.url}\n{sandbox.notice}")
             click.echo("To use a real workspace, run `roundtable init`. Press Ctrl-C to stop.")
             if browser and _has_desktop():
                 threading.Thread(target=webbrowser.open, args=[sandbox.url], daemon=True).start()
-            children.watch()
+            children.watch(meanwhile=crew.grow_if_busy)
 
 
-def _start(children: Children, extra: Mapping[str, str], slack_url: str, metrics: str | None) -> None:
+def _start(children: Children, extra: Mapping[str, str], slack_url: str, metrics: str | None) -> Crew:
     bot, worker = (_sparing_loopback({**os.environ, **extra}) for _ in range(2))
     if is_loopback(slack_url):  # Socket Mode ignores NO_PROXY, and the bot talks to nothing but Slack and Redis
         bot = {name: value for name, value in bot.items() if not name.lower().endswith("_proxy")}
@@ -69,7 +70,7 @@ def _start(children: Children, extra: Mapping[str, str], slack_url: str, metrics
         worker["ROUNDTABLE_METRICS"] = f"{host}:{int(port) and int(port) + 1}"
     _expect_worker(extra["REDIS_URL"])
     children.start("bot", "bot.main", bot)
-    children.start("worker", "workers.main", worker)
+    return Crew(children, worker)
 
 
 def _expect_worker(url: str) -> None:

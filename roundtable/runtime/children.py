@@ -70,21 +70,23 @@ class Children:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def start(self, name: str, module: str, env: Mapping[str, str]) -> None:
+    def start(self, name: str, module: str, env: Mapping[str, str]) -> int:
         self._processes[name] = subprocess.Popen(
             [sys.executable, "-P", "-m", module],  # -P: a `workers` in the current folder must not shadow ours
             env={**env, "ROUNDTABLE_PARENT": str(os.getpid())},
             stdin=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C reaches only the parent, which decides what it means
         )
+        return self._processes[name].pid
 
-    def watch(self, until: Callable[[], bool] = lambda: False) -> bool:
+    def watch(self, until: Callable[[], bool] = lambda: False, meanwhile: Callable[[], None] = lambda: None) -> bool:
         """True once the condition holds, False once told to stop. Raises if a child ends, or Redis for good."""
         while not self._signals.stop:
             for name, process in self._processes.items():
                 if (code := process.poll()) is not None:
                     raise _death(name, code)
             self._keep_redis()
+            meanwhile()
             if until():
                 return True
             time.sleep(TICK_SECONDS)
