@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from rapidfuzz import fuzz, utils
 
 from roundtable.debate import team, voting
 from roundtable.debate.brief import NextStep, Row, Summary, Tally
 from roundtable.debate.effects import WriteBrief
+from roundtable.debate.keywords import keywords
 from roundtable.debate.results import Result, Summarised
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
@@ -21,7 +21,6 @@ from workers.prompts.shapes import BriefShape
 from workers.runtime.services import Job
 
 MAX_COLUMNS, MAX_ROWS, MAX_STEPS = 3, MAX_OPEN, 4
-NAMES_IT, BY_MORE = 90, 25  # similarity, out of 100, of a headline to a label, and its lead over the counted one's
 
 
 def write_brief(job: Job, call: WriteBrief) -> Result:
@@ -112,9 +111,12 @@ def _contradicts(debate: Debate, count: Tally, headline: str, named: str) -> boo
         return False
     if set(re.findall(r"\b[Oo]ption ([A-Z])\b", headline)) - {count.option}:
         return True
-    instruction = re.split(r"[,;:]|\b(?:not|rather than|instead of)\b", headline)[0]
-    likeness = {
-        key: fuzz.token_set_ratio(instruction, label, processor=utils.default_process)
-        for key, label in debate.open_options.items()
-    }
-    return max(likeness.values()) >= max(NAMES_IT, likeness[count.option] + BY_MORE)
+    instruction = re.split(r"\b(?:not|rather than|instead of|if|unless)\b", headline)[0]
+    names_another = any(_share(label, instruction) == 1 for key, label in debate.open_options.items() if key != count.option)
+    return names_another and _share(debate.options[count.option], headline) < 1 / 2
+
+
+def _share(label: str, text: str) -> float:
+    """How much of a label a text has."""
+    words = set(keywords(label))
+    return len(words.intersection(keywords(text))) / len(words) if words else 0
