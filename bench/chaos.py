@@ -161,7 +161,7 @@ class Chaos:
     def restart(self, side):
         before = len(self.world.ready(side))
         self.world.start(side)
-        until(lambda: len(self.world.ready(side)) > before)
+        until(lambda: len(self.world.ready(side)) > before, 300)
 
     def rain(self, over):
         for blow in cycle(BLOWS):
@@ -240,6 +240,11 @@ def _explained(thread):
     return thread.state.status == "failed" and (causes[-1:] == ["money"] or causes[-3:] == ["error"] * 3)
 
 
+def _unmeasured(engine, states):
+    lines = [line for state in states for line in engine.debates.audit(state.id) if line.get("usage_known") is False]
+    return len(lines), round(sum(line["usd"] for line in lines), 2)
+
+
 def _left_behind(engine):
     """What has yet to come to rest. A restarted bot rereads every thread, so this is waited for and not sampled."""
     debates = [stored.debate for stored in engine.debates.readable(engine.debates.last_active())]
@@ -305,6 +310,7 @@ def run(debates, seed):
             "faults": dict(sorted(chaos.faults.items())),
             RECOVERY: round(max(chaos.recoveries), 1),
             "billed by the model, counted by the ledger, $": (round(billed, 2), round(counted, 2)),
+            "calls charged without their usage, and $": _unmeasured(world.engine, states),
             LEDGER: round(counted / billed, 2),
             f"billed of the day's last ${LAST_USD:.2f}": round(world.model.bill_usd - billed, 2),
             "seconds": round(time.monotonic() - started),
