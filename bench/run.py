@@ -1,4 +1,4 @@
-"""The benchmark: python -m bench.run [bills] [speed] [load] [lookup]. Needs Linux and an otherwise idle machine."""
+"""The benchmark: python -m bench.run [bills] [speed] [load] [lookup] [size]. Needs Linux and an idle machine."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from bench import chart, debates, load, lookup
+from bench import chart, debates, load, lookup, size
 from tests.world import world_in
 
 LATENCY = 2
@@ -55,7 +55,7 @@ def speed(folder):
     }
 
 
-PARTS = {"bills": bills, "speed": speed, "load": load.run, "lookup": lookup.run}
+PARTS = {"bills": bills, "speed": speed, "load": load.run, "lookup": lookup.run, "size": size.run}
 
 
 @click.command()

@@ -14,6 +14,7 @@ from roundtable.debate.keywords import COMMON, UNSPACED, WORD
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 MAX_TERMS = 50
+LONG = 1_000  # texts, past which a word that nearly all of them have, such as a header, is not looked up in each
 
 _UNSPACED = re.compile(f"[{UNSPACED}]+")
 _SCHEMA = """
@@ -51,6 +52,9 @@ class Words:
         """The position of each text that has this stem, and how often."""
         return self._ask("SELECT doc, count(*) FROM words WHERE term = ? GROUP BY doc", stem)
 
+    def first(self, stem: str, most: int) -> list[int]:
+        return [at for (at,) in self._ask(f"SELECT DISTINCT doc FROM words WHERE term = ? LIMIT {most:d}", stem)]
+
     def _ask(self, query: str, *values: str) -> list[Any]:
         with self._lock:
             return self._database.execute(query, values).fetchall()
@@ -67,16 +71,21 @@ def best(indexes: Sequence[Words], query: str, most: int) -> list[tuple[int, int
     average = sum(each.length for each in indexes) / max(total, 1)
     asked = (match[0] for match in WORD.finditer(query.casefold()) if not COMMON.fullmatch(match[0]))
     stems = list(dict.fromkeys(Words([" ".join(asked)]).stems()))[:MAX_TERMS]
-    having = {stem: sum(each.having(stem) for each in indexes) for stem in stems}
+    having = {stem: [each.having(stem) for each in indexes] for stem in stems}
     found: list[tuple[float, int, int]] = []
     for number, words in enumerate(indexes):
         scores: dict[int, float] = defaultdict(float)
-        for stem in stems:
-            rarity = math.log(1 + (total - having[stem] + 0.5) / (having[stem] + 0.5))
-            for position, count in words.counts(stem):
+        shared = 0.0
+        for stem, spread in having.items():
+            rarity = math.log(1 + (total - sum(spread) + 0.5) / (sum(spread) + 0.5))
+            if spread[number] > max(LONG, 0.9 * len(words.lengths)):
+                shared += rarity / (1 + SATURATION)
+                scores = defaultdict(float, dict.fromkeys(words.first(stem, most), 0.0) | scores)
+                continue
+            for position, count in words.counts(stem) if spread[number] else ():
                 length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * words.lengths[position] / average
                 scores[position] += rarity * count / (count + SATURATION * length)
-        found += heapq.nsmallest(most, ((-score, number, position) for position, score in scores.items()))
+        found += heapq.nsmallest(most, ((-score - shared, number, at) for at, score in scores.items()))
     return [(number, position) for _, number, position in sorted(found)[:most]]
 
 
