@@ -1,14 +1,17 @@
-"""Time and memory to read a usual file, ten times that, and one past a limit. On Linux: python -m bench.readers"""
+"""Time and memory to read usual files, large ones, and ones past a limit. On Linux: python -m bench.readers"""
 
+import io
 import json
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from tests import files
 
 SENTENCE = "The stipend of {0} euros covers a desk, a chair and part of the broadband bill for team {0}."
+SHEET, COLUMNS = "xl/worksheets/sheet1.xml", "ABCDEFGHIJKL"
 READ = """
 import json, pathlib, re, sys, time
 from workers.evidence.readers import read_file
@@ -26,17 +29,45 @@ def table(rows: int) -> list[list[str | float]]:
     return [header, *([f"Item {row}", *(row * 1.25 + month for month in range(11))] for row in range(rows))]
 
 
+def xlsx(rows: int, *, formatted_to: int = 0) -> bytes:
+    """Written as XML, since openpyxl would take minutes over the largest."""
+
+    def cell(value: str | float, at: str) -> str:
+        body = f't="inlineStr"><is><t>{value}</t></is>' if isinstance(value, str) else f's="0"><v>{value}</v>'
+        return f'<c r="{at}" {body}</c>'
+
+    def save(buffer: io.BytesIO) -> None:
+        empty = zipfile.ZipFile(io.BytesIO(files.workbook({"Budget": []})))
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+            for name in set(empty.namelist()) - {SHEET}:
+                book.writestr(name, empty.read(name))
+            with book.open(SHEET, "w") as sheet:
+                sheet.write(b"<worksheet><sheetData>")
+                for number, row in enumerate(table(rows), 1):
+                    cells = "".join(
+                        cell(value, f"{column}{number}") for column, value in zip(COLUMNS, row, strict=True)
+                    )
+                    sheet.write(f'<row r="{number}">{cells}</row>'.encode())
+                for number in range(rows + 2, formatted_to + 1):
+                    cells = "".join(f'<c r="{column}{number}" s="0"/>' for column in COLUMNS)
+                    sheet.write(f'<row r="{number}">{cells}</row>'.encode())
+                sheet.write(b"</sheetData></worksheet>")
+
+    return files.saved(save)
+
+
 def prose(lines: int) -> list[str]:
     return [SENTENCE.format(number) for number in range(lines)]
 
 
 KINDS = [  # name, unit, sizes, builder
     ("report.pdf", "pages", (50, 500, 1_001), lambda n: files.pdf(["\n".join(prose(35))] * n)),
-    ("budget.xlsx", "rows of 12", (1_000, 10_000, 25_000), lambda n: files.workbook({"Budget": table(n)})),
+    ("budget.xlsx", "rows of 12", (1_000, 10_000, 166_000, 170_000), xlsx),
+    ("styled.xlsx", "rows, 10 of them filled", (500_000,), lambda n: xlsx(10, formatted_to=n)),
     (
         "costs.csv",
         "rows of 12",
-        (1_000, 10_000, 25_000),
+        (1_000, 10_000, 166_000, 170_000),
         lambda n: "\n".join(",".join(map(str, row)) for row in table(n)).encode(),
     ),
     ("plan.docx", "paragraphs", (500, 5_000), lambda n: files.docx(prose(n))),
@@ -45,10 +76,11 @@ KINDS = [  # name, unit, sizes, builder
 
 
 def main() -> None:
+    """Arguments pick the files by name."""
     print("| File | Size | CPU seconds | Peak MB | Result |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name, unit, sizes, build in KINDS:
-            for size in sizes:
+            for size in sizes if name in sys.argv[1:] or not sys.argv[1:] else ():
                 path = Path(folder, name)
                 path.write_bytes(build(size))
                 output = subprocess.check_output([sys.executable, "-c", READ, str(path)])

@@ -56,7 +56,9 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
 
     later = world.ask(RELATED)
     later.brief()
-    assert "People decided: Keep things as they are. (scripted)\nOutcome: It went badly" in later.asked("opening")[0].text
+    assert (
+        "People decided: Keep things as they are. (scripted)\nOutcome: It went badly" in later.asked("opening")[0].text
+    )
     assert f"/p{thread.card.ts.replace('.', '')}|decision of" in later.card.shown
     assert [message.kind for message in world.slack.messages(world.channel)] == ["card", "notice", "notice", "card"]
 

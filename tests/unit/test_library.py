@@ -1,9 +1,12 @@
 import gc
 import weakref
+from types import SimpleNamespace
 
-from roundtable.debate.transcript import Passage
+from roundtable.config.settings import load
+from roundtable.debate.transcript import Passage, Reading
+from tests.table import Table
 from workers.evidence import documents as folder_module
-from workers.evidence import index
+from workers.evidence import dossier, index
 from workers.evidence.documents import documents
 from workers.evidence.library import Library
 from workers.evidence.source import Source
@@ -75,7 +78,27 @@ def test_files_past_the_limit_are_left_out(tmp_path):
     assert len(documents(tmp_path)) == folder_module.MAX_FILES
 
 
-def test_a_prepared_source_serves_later_libraries():
-    notes = source(a="€80k is spare")
-    Library([notes]).prepare()
-    assert index.of_source(notes).figures()[0] == [80_000]
+def test_a_passage_is_traced_to_its_source():
+    notes, policy = source(a="cost"), source(b="cap")
+    library = Library([notes], [Passage(address="calc 1", text="1 + 1 = 2")], documents=[policy])
+    assert [library.origin(address) for address in ("a", "b", "calc 1")] == [notes, policy, None]
+
+
+def test_a_word_that_every_row_has_still_finds_rows_and_a_rarer_one_ranks_them():
+    rows = {f"row {number}": f"Cost: {number} | Item: {'Lift' if number == 900 else 'Desk'}" for number in range(1_200)}
+    library = Library([source(**rows)])
+    assert library.search("cost of the lift")[0].address == "row 900"
+    assert len(library.search("cost")) == 5
+
+
+def test_a_debates_sources_are_loaded_once_even_past_the_size_of_the_cache(monkeypatch):
+    monkeypatch.setattr(dossier, "CACHE_BYTES", 1)
+    loads = []
+    store = SimpleNamespace(source=lambda _, key: loads.append(key) or source(a=key).model_dump_json())
+    dossiers = dossier.Dossiers(load({}), store)
+    one, other = Table().debate, Table().debate
+    one.readings = [Reading(name=key, source=key) for key in "ab"]
+    other.readings = [Reading(name="c", source="c")]
+    for debate in (one, one, other, one):
+        assert len(dossiers.of(debate).sources) == len(debate.readings)
+    assert loads == ["a", "b", "c", "a", "b"]

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from roundtable.debate.transcript import Grade, Passage
+from roundtable.debate.transcript import Passage
 from workers.evidence import index, search
-from workers.evidence.numbers import Figure
-from workers.evidence.quotes import Quote
 from workers.evidence.source import Source
 
 CELL = re.compile(r"(.*!)([a-z]{1,3})(\d+)")
@@ -32,13 +30,6 @@ class Library:
     def readable(self) -> list[Source]:
         """What the tools can search and read."""
         return [*self.sources, *self.documents]
-
-    def prepare(self) -> None:
-        """Index the sources' figures and words now, so that checking the first reply need not wait for it."""
-        for source in self.sources:
-            built = index.of_source(source)
-            built.figures()
-            built.letters()
 
     def add(self, passages: Iterable[Passage]) -> None:
         self._extra += [passage for passage in passages if passage not in self._extra]
@@ -72,22 +63,6 @@ class Library:
         readable = self.readable
         best = search.best([index.of_source(source).words() for source in readable], query, most)
         return [readable[number].passages[position] for number, position in best]
-
-    def grade(self, item: Figure | Quote, cited: Sequence[Passage] = ()) -> Grade:
-        """Where a figure or quotation comes from: "sourced", "calculated" or, failing both, "estimate"."""
-        return next((grade for grade, facts in self._facts(cited) if facts.vouches(item)), "estimate")
-
-    def grounds(self, figure: Figure) -> Iterator[Figure]:
-        """The known figures that this one repeats or rounds."""
-        return (each for _, facts in self._facts() for each in facts.matches(figure) if not each.hedged)
-
-    def _facts(self, cited: Sequence[Passage] = ()) -> Iterator[tuple[Grade, index.Index]]:
-        # A document counts once it is read or cited: a whole folder would hold almost any number by chance.
-        yield "sourced", index.of_text(self.question)
-        for passage in (*cited, *self._extra):
-            yield passage.grade, index.of_facts(passage)
-        for source in self.sources:
-            yield "sourced", index.of_source(source)
 
     def _parts(self, key: str) -> Iterator[Passage]:
         """A row has several parts if it is long, or runs through tables that stand side by side."""

@@ -9,19 +9,20 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from workers.evidence.source import Row
 
 REACH = 30  # how far back a total looks, beyond the starts of sections
-UNMARKED_ROWS = 5_000  # the longest table in which rows are tried as totals with nothing to mark them
+UNMARKED_ROWS = 2_000  # the longest table in which rows are tried as totals with nothing to mark them
 
 _WORD = (
     r"\b(?:(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al|ux|les|is)(?: g[eé]n[eé]ral| geral)?"
-    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:ergebnis)?)\b|[合小総]計"
+    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:ergebnis)?)\b|[合小総]計|^(?:sum|計):?$"
 )
 TOTAL_WORD = re.compile(_WORD, re.IGNORECASE)
-_SAYS_TOTAL = re.compile(rf"(?:.*(?:{_WORD})|sum|計)(?: ?\(.*\))?[ :*]*", re.IGNORECASE)
+_SAYS_TOTAL = re.compile(rf".*(?:{_WORD})(?: ?\(.*\))?[ :*]*", re.IGNORECASE)
 _MAY_TOTAL = re.compile(r"(?:all|overall|combined|alle|gesamt\w+|ensemble|tous|todos)\b", re.IGNORECASE)
 _NET = re.compile(
     r"\b(?:net|netto|surplus|deficit|profit|loss|difference|balance|margin|ebit(?:da)?|operating income|remaining"
@@ -52,6 +53,7 @@ class Node(NamedTuple):
     last: int
     label: str
     label_column: int
+    heading: str  # the last row before it that has only words
     figures: Sequence[float]  # zero where it has none
     claim: Claim
     rank: int  # lower for a row that stands out more
@@ -59,6 +61,7 @@ class Node(NamedTuple):
     is_record: bool  # it fills in as many descriptions as the row before, which totals rarely do
     may_subtract: bool
     parts: tuple["Node", ...] = ()
+    counts: Sequence[int] = ()  # by column, how many of the rows under it have a figure
     subtracts: bool = False  # it is its first part less the others
 
     def walk(self) -> Iterator["Node"]:
@@ -98,20 +101,21 @@ def nodes_of(rows: Iterable[Row], *, with_struck: bool) -> tuple[list[Node], set
     """The rows that have figures, and the positions of those that stand aside from any sum, such as an average."""
     nodes: list[Node] = []
     aside: set[int] = set()
-    before, described, opens = "", 0, False
+    before, heading, described, opens = "", "", 0, False
     for at, row in enumerate(rows):
         labels = [(column, cell) for column, cell in enumerate(row.cells) if isinstance(cell, str)]
-        column, label = next((each for each in labels[:3] if _SAYS_TOTAL.fullmatch(each[1][:80])), None) or (
+        column, label = next((each for each in labels[:3] if _claim(each[1][:80]) == Claim.SURE), None) or (
             labels[0] if labels else (0, "")
         )
         label, is_record = label[:80], len(labels) >= max(described, 2)
         figures = array("d", [cell if isinstance(cell, float) else 0 for cell in row.cells])
         for struck in () if with_struck else range(len(figures)) if is_struck(row) else row.struck:
             figures[struck] = 0
-        claim = Claim.SURE if row.formula else _claim(label, has_labels=bool(described))
-        if not any(isinstance(cell, float) for cell in row.cells):
-            aside.update([at] if claim == Claim.SURE and not is_record else [])
-            opens = True
+        claim = Claim.SURE if row.formula else _claim(label) if label or not described else Claim.HINT
+        if not any(figures):
+            aside.update([at] if claim >= Claim.WORD and not is_record else [])
+            if not any(isinstance(cell, float) for cell in row.cells):
+                opens, heading = True, label
             continue
         if _ASIDE.fullmatch(label) and nodes and (not is_record or row.formula):
             aside.add(at)
@@ -121,7 +125,7 @@ def nodes_of(rows: Iterable[Row], *, with_struck: bool) -> tuple[list[Node], set
         if label == before and len(nodes) > 1 and nodes[-2].label != label:
             nodes[-1] = nodes[-1]._replace(opens=True)
         rank, subtracts = 2 * row.depth + (not row.bold), row.formula or bool(claim and _NET.search(label))
-        nodes.append(Node(at, at, at, label, column, figures, claim, rank, opens, is_record, subtracts))
+        nodes.append(Node(at, at, at, label, column, heading, figures, claim, rank, opens, is_record, subtracts))
         before, described, opens = label, len(labels) or described, False
     return nodes, aside
 
@@ -162,15 +166,15 @@ def total_of(node: Node, parts: Sequence[Node]) -> Node:
     figures = [own or sum(part.figures[column] for part in parts) for column, own in enumerate(node.figures)]
     first, last = min(node.at, parts[0].first), max(node.at, parts[-1].last)
     opens = node.opens if node.at == first else parts[0].opens
-    return node._replace(parts=tuple(parts), figures=figures, first=first, last=last, opens=opens)
+    counts = [sum(column) for column in zip(*(part.counts or map(bool, part.figures) for part in parts), strict=True)]
+    return node._replace(parts=tuple(parts), counts=counts, figures=figures, first=first, last=last, opens=opens)
 
 
-def _claim(label: str, *, has_labels: bool) -> Claim:
-    if _SAYS_TOTAL.fullmatch(label):
-        return Claim.SURE
+@lru_cache(maxsize=4096)
+def _claim(label: str) -> Claim:
     if TOTAL_WORD.search(label):
-        return Claim.WORD
-    return Claim.HINT if _MAY_TOTAL.match(label) or _NET.search(label) or (has_labels and not label) else Claim.NONE
+        return Claim.SURE if _SAYS_TOTAL.fullmatch(label) else Claim.WORD
+    return Claim.HINT if _MAY_TOTAL.match(label) or _NET.search(label) else Claim.NONE
 
 
 def _outranked(node: Node, stack: list[Node], _: list[int]) -> Iterable[int]:
@@ -214,7 +218,7 @@ def _fold(nodes: list[Node], starts: Starts, *, upward: bool = False, force: boo
     floor = 0  # nothing reaches past a total whose own parts are not known yet
     for node in nodes:
         possible = [] if node.parts else [at for at in starts(node, stack, sections) if floor <= at < len(stack)]
-        start = _best(node, stack, sums, [at for at in possible if upward or not _splits_a_section(stack, at)])
+        start = _best(node, stack, sums, possible, upward=upward) if possible else None
         if subtracts := start is None and node.may_subtract and not (upward or node.parts):
             start = _minuend(node, stack, sums, floor)
         if start is None and force and node.claim == Claim.SURE and not node.parts:
@@ -240,11 +244,15 @@ def _splits_a_section(stack: list[Node], start: int) -> bool:
     return stack[start].claim >= Claim.WORD > stack[start - 1].claim
 
 
-def _best(node: Node, stack: list[Node], sums: list[Sequence[float]], starts: list[int]) -> int | None:
+def _best(node: Node, stack: list[Node], sums: list[Sequence[float]], starts: list[int], *, upward: bool) -> int | None:
     """The start that agrees in most columns. A year or a price may repeat by chance, so one part must match in most."""
-    stated = [(column, figure) for column, figure in enumerate(node.figures) if figure] if starts else []
+    stated = [(column, figure) for column, figure in enumerate(node.figures) if figure]
+    likely: set[int] = set()
+    for at, figure in {stated[0], stated[-1], max(stated, key=lambda each: abs(each[1]))} if stated else ():
+        wanted, margin = sums[-1][at] - figure, abs(figure) / 100
+        likely.update([start for start in starts if abs(sums[start][at] - wanted) <= margin])
     found = []
-    for start in starts:
+    for start in (start for start in likely if upward or not _splits_a_section(stack, start)):
         parts, top, below = len(stack) - start, sums[-1], sums[start]
         slack = parts if node.claim >= Claim.WORD or node.rank < stack[-1].rank else 0
         gaps = [abs(figure - top[at] + below[at]) for at, figure in stated if close(figure, top[at] - below[at], slack)]

@@ -12,7 +12,8 @@ from typing import Any
 
 from roundtable.debate.transcript import Passage
 from workers.evidence import index, numbers
-from workers.evidence.index import EQUALS, address_key
+from workers.evidence.figures.arithmetic import EQUALS
+from workers.evidence.index import address_key
 from workers.evidence.library import Library
 from workers.evidence.readers.values import NOTE_MARK, number_in
 from workers.evidence.source import Row, Source, Table

@@ -16,7 +16,9 @@ from workers.evidence.tools.outline import Claim, Node
 
 _INCOMING = re.compile(r"income|revenue|receipts|assets|einnahmen|erträge|recettes|ingresos|receitas|収入", re.I)
 _OUTGOING = re.compile(r"expen|costs|payments|outgo|liabilit|ausgaben|aufw|dépenses|gastos|despesas|支出", re.I)
+_RECAP = re.compile(r"r[eé]cap|summary|zusammenfassung|übersicht|resum[eo]|総括|再掲", re.I)
 _MOST_COMPARED = 200
+_MOST_NAMES = 20  # over one row: running totals nest without end
 
 Span = tuple[int, int]  # the first and last of some rows
 
@@ -67,8 +69,8 @@ class Structure:
                 for n in found
                 if n.subtracts
             ),
-            *_loose_ends(nodes),
             *_rivals(nodes),
+            *_loose_ends(nodes),
         ]
 
     @property
@@ -79,9 +81,9 @@ class Structure:
         """By row, the names that the totals over it give it in this column, from the outermost in."""
         named: dict[int, tuple[str, ...]] = {}
         for total in self.totals:
-            if total.label_column == column and total.names[1]:
+            if total.label_column == column and total.names[1] and len(named.get(total.at, ())) < _MOST_NAMES:
                 for at in range(total.span[0], total.span[1] + 1):
-                    named[at] = named.get(at, ())[-20:] + total.names
+                    named[at] = named.get(at, ()) + total.names
         return named
 
     def judge(self, chosen: Sequence[int], summed: int | None) -> Verdict:
@@ -165,13 +167,16 @@ def _recaps(tops: list[Node]) -> set[int]:
                 totals[_key(node)].append((top, node))
 
     def repeated(row: Node, top: Node) -> list[Node]:
-        return [] if row.parts else [node for other, node in totals.get(_key(row), ())[:20] if other is not top]
+        return [node for other, node in totals.get(_key(row), ())[:20] if other is not top]
 
     found: set[int] = set()
     for top in tops if totals else ():
-        if len(top.parts) > 1 and all(repeated(part, top) for part in top.parts):
+        is_headed = _RECAP.search(top.heading) and any(not _RECAP.search(n.heading) for n in repeated(top, top))
+        if is_headed or (len(top.parts) > 1 and all(not part.parts and repeated(part, top) for part in top.parts)):
             found.update(node.at for node in top.walk())
-        elif any(top.claim >= Claim.WORD or {*keywords(top.label)} & {*keywords(n.name)} for n in repeated(top, top)):
+        elif not top.parts and any(
+            top.claim >= Claim.WORD or {*keywords(top.label)} & {*keywords(n.name)} for n in repeated(top, top)
+        ):
             found.add(top.at)
     return found
 
@@ -220,9 +225,10 @@ def _total(node: Node) -> Total:
     short = frozenset(column for column in wrong if 0 <= node.sum(column) / (node.figures[column] or 1) < 1)
     names = node.label, node.name
     adds_up = not wrong or node.agreements > 0
-    leaves = [sum(map(bool, column)) for column in zip(*(n.figures for n in node.walk() if not n.parts), strict=True)]
     over = frozenset(wrong) - short
-    return Total(node.at, _span([node]), _spans(node.parts), names, node.label_column, short, over, adds_up, leaves)
+    return Total(
+        node.at, _span([node]), _spans(node.parts), names, node.label_column, short, over, adds_up, node.counts
+    )
 
 
 def _key(node: Node) -> tuple[float, ...]:
