@@ -52,6 +52,7 @@ export function dialog({ title, body, submit, style = "primary", close = "Cancel
   };
   document.body.append(node);
   node.showModal();
+  (node.querySelector("[autofocus]") ?? node.querySelector("input, select, textarea") ?? footer.firstChild).focus();
   return node;
 }
 
