@@ -59,8 +59,12 @@ def test_a_person_steers_and_approves_one_debate_and_stops_another_that_has_a_fi
     picture(page, "running")
 
     brief = thread.locator("article[data-kind=brief]")
-    expect(brief).to_contain_text("✓ Contractors must be covered too")
+    expect(brief.get_by_role("table")).to_contain_text("Run a small trial first")
     picture(page, "brief")
+    brief.get_by_role("button", name="Details").click()
+    details = page.get_by_role("dialog", name="Details")
+    expect(details).to_contain_text("Contractors must be covered too (discussed)")
+    details.get_by_role("button", name="Close").click()
     brief.hover()
     brief.get_by_role("button", name="Add reaction").click()
     page.get_by_role("menuitem", name="✅").click()
@@ -83,3 +87,21 @@ def test_a_person_steers_and_approves_one_debate_and_stops_another_that_has_a_fi
     expect(card).to_contain_text("Stopped by @You")
     expect(thread.locator("article[data-kind=notice]").get_by_role("button", name="Resume")).to_be_visible()
     picture(page, "stopped")
+
+
+@pytest.mark.parametrize("page", ["desktop"], indirect=True)
+def test_an_invited_colleague_finds_the_question_on_home_and_answers_it_in_private(page):
+    sidebar = page.get_by_role("navigation")
+    page.get_by_role("button", name="with:@Melbourne").click()
+    sidebar.get_by_role("button", name="Melbourne 1 unread").click()
+    expect(page.get_by_role("button", name="Answer…")).to_be_visible()
+    sidebar.get_by_role("button", name="Home").click()
+    expect(page.get_by_role("region", name="Home")).to_contain_text("four-day week")
+    picture(page, "home")
+
+    sidebar.get_by_role("button", name="Messages").click()
+    page.get_by_role("button", name="Answer…").click()
+    page.get_by_role("dialog").get_by_role("textbox").first.fill("Support is staffed on Fridays")
+    page.get_by_role("dialog").get_by_role("button", name="Send").click()
+    page.get_by_role("link", name="four-day week").click()
+    expect(page.get_by_role("region", name="Thread")).to_contain_text("Support is staffed on Fridays")
