@@ -6,8 +6,7 @@ from pathlib import Path
 from random import Random
 
 from roundtable.debate.transcript import Claim, Passage
-from workers.evidence import numbers
-from workers.evidence.figures import Checker, FigureShape
+from workers.evidence.figures import Checker, FigureShape, numbers
 from workers.evidence.library import Library
 from workers.evidence.readers import read_file
 from workers.evidence.source import Source

@@ -12,7 +12,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Cm
 
 from tests.files import archive, pdf, picture, saved, workbook
-from workers.evidence import numbers
+from workers.evidence.figures import numbers
 from workers.evidence.library import Library
 from workers.evidence.readers import contents_of, read_file
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
-from workers.evidence import notation, numbers, quotes
+from workers.evidence.figures import notation, numbers, quotes
 from workers.evidence.figures.marks import with_marks
 
 DOUBT = re.compile("^>|[?？؟]")  # a quoted line, or one that asks something

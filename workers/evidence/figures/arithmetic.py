@@ -9,7 +9,7 @@ from functools import partial
 
 from simpleeval import InvalidExpression, SimpleEval
 
-from workers.evidence import notation, numbers
+from workers.evidence.figures import notation, numbers
 
 EQUALS = " = "  # parts a calculation from its result
 MAX_LENGTH = 300

@@ -10,13 +10,12 @@ from pydantic import BaseModel
 
 from roundtable.debate.transcript import Claim, Grade, Passage
 from roundtable.text import one_line
-from workers.evidence import numbers, quotes
-from workers.evidence.figures import arithmetic, prose, subject
+from workers.evidence.figures import arithmetic, numbers, prose, quotes, subject
 from workers.evidence.figures.languages import LANGUAGES, any_of, code_of
 from workers.evidence.figures.marks import with_marks
+from workers.evidence.figures.numbers import Figure
+from workers.evidence.figures.quotes import Quote
 from workers.evidence.figures.support import Evidence, Known, Support
-from workers.evidence.numbers import Figure
-from workers.evidence.quotes import Quote
 
 if TYPE_CHECKING:
     from workers.evidence.library import Library

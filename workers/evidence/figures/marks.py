@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from workers.evidence.figures.languages import LANGUAGES, Language
-from workers.evidence.numbers import Figure
-from workers.evidence.quotes import Quote
+from workers.evidence.figures.numbers import Figure
+from workers.evidence.figures.quotes import Quote
 
 
 def with_marks(text: str, items: Iterable[Figure | Quote], language: Language = LANGUAGES["en"]) -> str:

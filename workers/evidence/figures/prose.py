@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from roundtable.debate.transcript import Passage
-from workers.evidence import notation, numbers
-from workers.evidence.figures import arithmetic
+from workers.evidence.figures import arithmetic, notation, numbers
 from workers.evidence.figures.languages import any_of
-from workers.evidence.numbers import Figure, Value
-from workers.evidence.quotes import Quote
+from workers.evidence.figures.numbers import Figure, Value
+from workers.evidence.figures.quotes import Quote
 
 if TYPE_CHECKING:
     from workers.evidence.library import Library

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from roundtable.debate.transcript import Passage
-from workers.evidence import notation, numbers
-from workers.evidence.figures import subject
+from workers.evidence.figures import notation, numbers, subject
 from workers.evidence.figures.arithmetic import EQUALS
+from workers.evidence.figures.numbers import Figure, Value
 from workers.evidence.figures.subject import Subject
-from workers.evidence.numbers import Figure, Value
 
 ROW = re.compile(r"(?: row |![A-Z]{0,3})\d+(?: part \d+)?$")
 CELL = re.compile(r"(?:[A-Z]{1,3}\d+(?: |(?=:)))?(?:(?P<header>.*?): )?(?P<value>.*)", re.DOTALL)

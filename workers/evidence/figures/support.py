@@ -7,13 +7,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from roundtable.debate.transcript import Grade, Passage
-from workers.evidence import numbers, quotes
-from workers.evidence.figures import arithmetic, stated, subject
+from workers.evidence.figures import arithmetic, numbers, quotes, stated, subject
 from workers.evidence.figures.arithmetic import EQUALS, Sum
+from workers.evidence.figures.numbers import Figure, Value
+from workers.evidence.figures.quotes import Quote
 from workers.evidence.figures.stated import Stated
 from workers.evidence.figures.subject import Subject
-from workers.evidence.numbers import Figure, Value
-from workers.evidence.quotes import Quote
 
 if TYPE_CHECKING:
     from workers.evidence.library import Library

@@ -1,8 +1,8 @@
 """Arithmetic, graded by where its inputs come from."""
 
 from workers.evidence.figures import Evidence, arithmetic
+from workers.evidence.figures.numbers import show
 from workers.evidence.library import Library
-from workers.evidence.numbers import show
 from workers.evidence.tools.result import ToolError, ToolResult, finding, present
 
 

@@ -6,9 +6,10 @@ import math
 import re
 from collections.abc import Mapping
 
-from workers.evidence import figures, numbers
+from workers.evidence import figures
+from workers.evidence.figures import numbers
+from workers.evidence.figures.numbers import Figure
 from workers.evidence.library import Library
-from workers.evidence.numbers import Figure
 from workers.evidence.tools.result import MAX_CHARACTERS, ToolResult, excerpt, finding, present
 
 MAX_NAME = 64

@@ -11,7 +11,8 @@ from statistics import fmean
 from typing import Any
 
 from roundtable.debate.transcript import Passage
-from workers.evidence import index, numbers
+from workers.evidence import index
+from workers.evidence.figures import numbers
 from workers.evidence.figures.arithmetic import EQUALS
 from workers.evidence.index import address_key
 from workers.evidence.library import Library

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from roundtable.debate.keywords import UNSPACED
+from workers.evidence.figures.languages import LANGUAGES
 
 MIN_WORDS = 4
 CHARACTERS_PER_WORD = 3  # in scripts written without spaces
@@ -14,10 +15,8 @@ QUOTED = re.compile(
     r"|「[^「」\n]{1,2000}」|『[^『』\n]{1,2000}』"
     r"|(?<![^\s(])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"
 )
-MARK = re.compile(r" \((?:est\.|geschätzt|estimation|estimado|estimativa)\)|（推定）")
-DOUBTED = re.compile(
-    r" \((?:unverified quote|Zitat nicht belegt|cita[^()]{1,20}v[eé]rifi[^()]{2,4})\)|（引用は未確認）"
-)
+MARK = re.compile("|".join(re.escape(language.estimate) for language in LANGUAGES.values()))
+DOUBTED = tuple(language.unverified for language in LANGUAGES.values())
 GAP = re.compile(r"…|\.\.\.|\[[^\[\]]{0,40}\]")
 
 
@@ -47,7 +46,7 @@ def scan(text: str) -> list[Quote]:
         inner = MARK.sub("", match[0][1:-1])
         if _words(inner) >= MIN_WORDS:
             parts = tuple(squash(part) for part in GAP.split(inner))
-            found.append(Quote(match.start(), match.end(), parts, bool(DOUBTED.match(text, match.end()))))
+            found.append(Quote(match.start(), match.end(), parts, text.startswith(DOUBTED, match.end())))
     return found
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workers.evidence import notation, spelled
+from workers.evidence.figures import notation, spelled
 
 MAX_DIGITS = 30
 MAX_ROUNDING = 0.05
@@ -87,10 +87,6 @@ def scan(text: str) -> list[Figure]:
         else:
             found.append(figure)
     return found
-
-
-def scan_with_units(text: str) -> list[Figure]:
-    return with_units(scan(text), text)
 
 
 def with_units(figures: list[Figure], text: str) -> list[Figure]:

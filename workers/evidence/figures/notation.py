@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from workers.evidence.figures.languages import LANGUAGES
+
 _CURRENCY_NAMES = {
     "$": "$ us$ usd a$ aud c$ ca$ cad dollar dollars dólar dólares ドル 美元",
     "€": "€ eur euro euros ユーロ 欧元",
@@ -126,10 +128,10 @@ PERCENT_TITLE = re.compile(
     rf"(?:^|[(:|]|\b(?:in|en|em|as an?) ) ?(?<!\d )(?:%|{_IN_PERCENT})", re.IGNORECASE | re.MULTILINE
 )
 
+_MARKS = "|".join(re.escape(language.estimate.strip(" ()（）")) for language in LANGUAGES.values())
 HEDGE_AFTER = re.compile(
     r"[^\d.;!?()\n。\"'“”’«»」』]{0,24}"
-    r"\((?:(?:my|an|our|rough) )?"
-    r"(?:est\.?|estimated?|geschätzt|estimé|estimation|estimado|estimativa|推定|概算)\)|,? est\.",
+    rf"\((?:(?:my|an|our|rough) )?(?:{_MARKS}|est|estimated?|estimé|概算)\)|,? est\.",
     re.IGNORECASE,
 )
 HEDGE_BEFORE = re.compile(r"(?:\b(?:an estimated|(?<!\()est\.|geschätzte?) |推定)[~約]?\Z", re.IGNORECASE)
