@@ -130,7 +130,11 @@ def test_a_personas_own_list_is_kept_and_nobody_speaks_for_another(text, kept):
     ("fields", "headline", "overtaken"),
     [
         ({"headline": "Buy the van, not rent one.", "option": "A"}, "Buy the van, not rent one.", False),
-        ({"headline": "Rent a lorry now and buy the van in May.", "option": "A"}, "Rent a lorry now and buy the van in May.", False),
+        (
+            {"headline": "Rent a lorry now and buy the van in May.", "option": "A"},
+            "Rent a lorry now and buy the van in May.",
+            False,
+        ),
         ({"headline": "Rent a lorry for a year.", "option": "A"}, "", False),
         ({"headline": "Go with option B.", "option": ""}, "", False),
         ({"headline": "Do the other thing.", "option": "B"}, "", True),

@@ -73,6 +73,18 @@ def test_tiers_in_a_csv_have_no_merges_to_go_by(top):
     assert source.tables[0].columns == ("Line", "Plan Q1", "Plan Q2", "Real Q1", "Real Q2")
 
 
+def test_a_header_that_is_typed_over_two_rows_is_one_header():
+    assert csv("Line,Last,This; item,year,quarter; Fuel,1,2; Oil,5,6").tables[0].columns[1:] == (
+        "Last year",
+        "This quarter",
+    )
+    assert csv("Item,Low,High; Fuel,free,free; Oil,5,6; Wax,7,8").tables[0].columns == ("Item", "Low", "High")
+
+
+def test_a_figure_that_can_be_read_two_ways_stops_a_sum():
+    assert "two ways" in answer(csv("Item,Cost; Oak,300; Elm,4.000"))
+
+
 def test_tables_side_by_side_keep_their_own_labels_totals_and_units():
     source = sheet(
         [

@@ -3,7 +3,6 @@
 import re
 from functools import partial
 
-
 from roundtable.debate import team, voting
 from roundtable.debate.brief import NextStep, Row, Summary, Tally
 from roundtable.debate.effects import WriteBrief
@@ -112,7 +111,9 @@ def _contradicts(debate: Debate, count: Tally, headline: str, named: str) -> boo
     if set(re.findall(r"\b[Oo]ption ([A-Z])\b", headline)) - {count.option}:
         return True
     instruction = re.split(r"\b(?:not|rather than|instead of|if|unless)\b", headline)[0]
-    names_another = any(_share(label, instruction) == 1 for key, label in debate.open_options.items() if key != count.option)
+    names_another = any(
+        _share(label, instruction) == 1 for key, label in debate.open_options.items() if key != count.option
+    )
     return names_another and _share(debate.options[count.option], headline) < 1 / 2
 
 

@@ -78,11 +78,14 @@ def _header_index(lines: list[Line]) -> int | None:
 
 
 def _heads_a_tier(line: Line, under: Line, next_under: Line) -> bool:
-    """Whether the header goes on in the row beneath: this one is merged, or repeats itself as only groups do."""
+    """Whether the header goes on in the row beneath: this one names groups, or that one too names the figures."""
     if line.number + 1 != under.number or not is_labels(under, next_under):
         return False
-    repeats = any(a == b for a, b in pairwise(line.texts)) and len(under.columns) > 2
-    repeats = repeats and any(map(is_figure, next_under.cells.values()))
+    cells = under.cells
+    over_figures = [cells.get(at) for at, cell in next_under.cells.items() if is_figure(cell)]
+    if all(over_figures) and len({cell.text for cell in over_figures if cell and not is_figure(cell)}) > 1:
+        return not all(map(COLUMN_UNIT.fullmatch, under.texts[1:]))
+    repeats = any(a == b for a, b in pairwise(line.texts)) and len(under.columns) > 2 and bool(over_figures)
     return repeats or _is_tier(line, under, under)
 
 

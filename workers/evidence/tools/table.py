@@ -97,6 +97,8 @@ def _select(table: Table, rows: Iterator[tuple[int, Row]], op: str, position: in
         elif row.struck and (position in row.struck or is_struck(row)):
             why = "struck-out rows" + (", which the sheet's own total counts" if structure.counts_struck else "")
             selection.left_out[why].append(at)
+        elif op != "count" and isinstance(cell, str) and number_in(cell) is not None:
+            raise ToolError(f"The figure at [{row.address}] can be read two ways, so no {op} is given. Use op rows.")
         elif cell is None or (op != "count" and not isinstance(cell, float)):
             selection.left_out["rows with no value" if op == "count" else "rows with no number"].append(at)
         else:
