@@ -3,7 +3,7 @@
 import errno
 import fcntl
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +15,8 @@ from roundtable.config.settings import Settings
 from roundtable.debate.commands import Actor, Forget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel
-from roundtable.sandbox.model.script import script
-from roundtable.sandbox.page.examples import Example
 from roundtable.sandbox.page.routes import Page
+from roundtable.sandbox.recordings import answer_invitations, recordings, replay
 from roundtable.sandbox.slack import ADMIN, BERLIN, YOU, LocalSlack
 from roundtable.sandbox.slack.model import Channel
 from roundtable.sandbox.slack.saving import load, saving
@@ -28,11 +27,11 @@ from roundtable.store.embedded import redis_url
 PORTS = range(8765, 8865)
 SCRIPTED_LATENCY = 1.5
 SCRIPTED = (
-    "The model is scripted: its replies are canned and cost nothing. "
+    "The examples are recordings of a capable model, made in December 2026. Any other reply is scripted. "
     "For real answers, set ANTHROPIC_API_KEY (or ANTHROPIC_BASE_URL) in .env and start again."
 )
 REAL = "The model is real: what it costs counts against the caps in config.yaml."
-EXAMPLES: Sequence[Example] = ()
+EXAMPLES = [recording.example for recording in recordings()]
 ERASING_SECONDS = 10
 
 
@@ -68,12 +67,13 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
         if not load(slack.space, folder / "slack"):
             start_afresh()  # any debates here have lost their threads
         _furnish(slack.space)
+        answer_invitations(slack)
         slack.add_routes(Page(slack, notice, EXAMPLES, start_afresh).routes())
         stack.enter_context(saving(slack.space, folder / "slack"))
         stack.enter_context(slack)
         env = {"REDIS_URL": url, **slack.env}
         if not real:
-            model = stack.enter_context(LocalModel(script, latency=SCRIPTED_LATENCY))
+            model = stack.enter_context(LocalModel(replay, latency=SCRIPTED_LATENCY))
             model.models |= models
             env |= {**model.env, "ROUNDTABLE_SCRIPTED": "1"}
         yield Sandbox(slack.url, notice, env, lambda: bool(slack.connected) and engine.agenda.has_workers(keys.SLACK))

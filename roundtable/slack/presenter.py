@@ -108,7 +108,9 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
         case facts.NothingReadable():
             thread.queue("unreadable")
         case facts.Invited() if fact.left_out:
-            thread.queue("left_out", fact.invitation)
+            together = {debate.invitations[post.ref - 1].at for post in thread.posts("left_out")}
+            if debate.invitations[fact.invitation - 1].at not in together:
+                thread.queue("left_out", fact.invitation)
         case facts.Invited():
             thread.queue("invitation", fact.invitation, to=fact.user)
         case facts.NudgeDue():

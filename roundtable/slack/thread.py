@@ -19,8 +19,8 @@ Kind = Literal[
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (
-    "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "point",
-    "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
+    "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "left_out",
+    "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
 )  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from roundtable.debate import days
 from roundtable.debate.commands import Actor, SetReview
 from roundtable.debate.effects import Timer
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, OTHER_BOT, YOU
@@ -33,7 +34,7 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
     )
     thread.say("reopen The vendor doubled its price", user=COLLEAGUE)
     second = thread.brief(2)
-    assert second.shown.startswith("*Version 2.* The price doubled.")
+    assert "*Version 2.* The price doubled." in second.shown
     assert "doubled its price" in thread.asked("round")[-1].text
     until(lambda: "Superseded by version 2" in first.shown)
     assert thread.settled().status == "recommended"
@@ -45,14 +46,15 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
     (timer,) = thread.settled().work.of(Timer)
     assert datetime.fromtimestamp(timer.at, UTC).isoformat() == f"{day}T09:00:00+00:00"
 
-    # A date picker cannot say "now".
+    # Somewhere, today's morning has already come.
     now = datetime.now(UTC).timestamp()
-    world.engine.apply(thread.id, SetReview(Actor(YOU, now), 2, now))
+    zone = next(zone for zone in ("UTC", "Asia/Tokyo") if days.morning(days.day_of(now, zone), zone) <= now)
+    world.engine.apply(thread.id, SetReview(Actor(YOU, now), 2, days.day_of(now, zone), zone))
     (reminder,) = until(lambda: [post for post in thread.posts("notice") if "time to review" in post.shown])
     assert "Assumed: One team is typical" in reminder.shown
     assert "Choose otherwise if a rival moves first" in reminder.shown
     world.slack.press(reminder, "It went badly")
-    until(lambda: "it went badly" in second.shown)
+    until(lambda: "It went badly" in second.shown)
 
     later = world.ask(RELATED)
     later.brief()

@@ -27,19 +27,19 @@ def test_panel_is_picked_by_the_moderator_with_one_who_opposes(world):
 
 def test_board_seats_its_four(world):
     thread = world.ask("format:board company:startup Should we open in Berlin?")
-    assert "*Recommended*" in thread.brief().shown
+    assert "✅ Run a small trial" in thread.brief().shown
     assert sorted(speakers(thread)) == ["Finance", "Founder", "Legal", "People"]
     assert "fictional" in thread.asked("opening")[0].text.lower()
 
 
-def test_advisory_runs_three_rounds_grades_each_side_and_picks_no_winner(world):
+def test_advisory_runs_three_rounds_compares_the_sides_and_picks_no_winner(world):
     thread = world.ask("format:advisory Should we enter the EU market?")
     brief = thread.brief()
     assert len(thread.asked("opening") + thread.asked("round")) == 9
     assert "Closing" in thread.asked("round")[-1].request.blocks[-1]
     assert thread.asked("opening")[0].text.count("Your assigned side") == 3
-    assert "*Evidence by side*" in brief.shown
-    assert "Recommended" not in brief.shown
+    assert "Option | Can be undone" in brief.shown
+    assert "✅" not in brief.shown
     assert thread.state.status == "needs_person"
 
 
@@ -77,17 +77,17 @@ def refund(world, *, evidence):
 
 
 def test_a_refund_where_the_carriers_confirmation_moves_the_objector(world):
-    shown = refund(world, evidence=True).brief().shown
+    thread = refund(world, evidence=True)
+    shown = thread.details()
     assert "Blind vote A 2, B 1 → final A 3" in shown
-    assert "Risk analyst (AI) moved to A: the carrier confirmed the loss" in shown
-    assert "Dissent" not in shown
+    assert "Risk analyst (AI), B → A: the carrier confirmed the loss" in shown
+    assert "Against" not in thread.brief().shown
 
 
 def test_the_same_refund_with_no_evidence_ends_after_one_rebuttal_round_by_majority(world):
-    shown = refund(world, evidence=False).brief().shown
-    assert "*Recommended by majority* A: Refund" in shown
-    assert "*Dissent* Risk analyst (AI)" in shown
-    assert "2 rounds" in shown
+    thread = refund(world, evidence=False)
+    assert "*Recommended by majority.*\n*Against* Risk analyst (AI)" in thread.brief().shown
+    assert (thread.state.briefs[0].tally.option, thread.state.round) == ("A", 2)
 
 
 def test_a_channels_defaults_apply_there_and_show_in_help(world):

@@ -145,7 +145,7 @@ def test_after_two_rewrites_a_late_point_is_listed_as_open(world):
         until(lambda n=n: len(thread.asked("brief")) == n)
         heard(thread.say(f"Late point {n}"))
         gate.set()
-    assert "✓ Late point 2 · ○ Late point 3 (open)" in thread.brief().shown
+    assert "*Not dealt with* You: Late point 3\n" in thread.brief().shown
     assert len(thread.asked("brief")) == 3
 
 

@@ -82,8 +82,8 @@ def test_with_a_persona_missing_the_brief_says_so_first_and_never_says_unanimous
     assert "It is cheap." in brief.shown
 
 
-@pytest.mark.parametrize("bad", [Reply('{"headline": '), Reply("Go with B, I say."), {"option": "B"}])
-def test_a_brief_that_does_not_parse_or_contradicts_the_count_fails_with_the_tally_and_a_retry(world, bad):
+@pytest.mark.parametrize("bad", [Reply('{"headline": '), Reply("Go with B, I say.")])
+def test_a_brief_that_does_not_parse_fails_with_the_tally_and_a_retry(world, bad):
     world.script(lambda asked: bad if asked.kind == "brief" else None)
     thread = world.ask("rounds:1 Should we?")
     thread.shows("Failed")
@@ -95,6 +95,13 @@ def test_a_brief_that_does_not_parse_or_contradicts_the_count_fails_with_the_tal
     world.slack.press(note, "Retry")
     thread.brief()
     assert len(thread.asked("ballot")) == 4
+
+
+def test_a_moderator_that_contradicts_the_count_gets_a_new_ballot_and_then_a_person_chooses(world):
+    world.script(lambda asked: {"option": "B", "headline": "Keep things."} if asked.kind == "brief" else None)
+    thread = world.ask("rounds:1 Should we?")
+    assert "*Keep things.*" not in thread.brief().shown
+    assert (thread.state.status, len(thread.asked("ballot"))) == ("needs_person", 8)
 
 
 def test_a_server_that_ignores_schemas_gives_a_debate_in_prose_with_no_counted_vote(world):
@@ -116,8 +123,8 @@ def test_a_question_in_japanese_with_an_english_file_is_debated_and_counted_in_j
     thread = world.opened_by(lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"In English."}))
     brief = thread.brief()
     assert all("in Japanese" in asked.request.blocks[-1] for asked in thread.asked()[1:])
-    assert "*Recommended* C: 一部で試す" in brief.shown
-    assert "final A 1, C 3" in brief.shown
+    assert "✅ 一部で試す" in brief.shown
+    assert "パネル 3–1" in brief.shown
 
 
 def test_one_objector_is_kept_as_dissent_beside_the_recommendation(world):
@@ -131,8 +138,8 @@ def test_one_objector_is_kept_as_dissent_beside_the_recommendation(world):
 
     world.script(script)
     shown = world.ask("panel:finance,legal,founder,skeptic A or B?").brief().shown
-    assert "*Recommended* A: " in shown
-    assert "*Dissent* Skeptic (AI), for B: I still object." in shown
+    assert "✅ Go ahead in full" in shown
+    assert "*Against* Skeptic (AI), for “Keep things as they are”: I still object." in shown
 
 
 def test_a_brief_that_cannot_decide_must_name_the_missing_fact(world):

@@ -124,7 +124,7 @@ def _brief(asked: Asked) -> dict[str, Any]:
             for letter, label in asked.options.items()
         ],
         "team": [],
-        "steps": [],
+        "steps": [{"step": "Pick the team for the trial", "role": "", "date": ""}],
         "settled": [],
         "against": "",
         "ask_first": [],

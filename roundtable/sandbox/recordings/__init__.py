@@ -48,7 +48,9 @@ def recordings() -> list[Recording]:
 def replay(request: Request) -> Reply:
     """The scripted model, which knows the recordings."""
     asked = Asked(request)
-    recording = next((each for each in recordings() if each.example.question.startswith(asked.question[:80] or "\0")), None)
+    recording = next(
+        (each for each in recordings() if each.example.question.startswith(asked.question[:80] or "\0")), None
+    )
     if recording and (recorded := recording.reply_to(asked)):
         if "tools" in recorded:
             return Reply(tool_calls=[(name, arguments) for name, arguments in recorded["tools"]])
@@ -77,4 +79,6 @@ def answer_invitations(slack: LocalSlack, after_seconds: float = THINKING_SECOND
 def _recording(number: int, stored: dict[str, Any]) -> Recording:
     colleague = User(f"U0RECORDED{number}", f"{stored['colleague']} (recorded)")
     attachments = {name: text.encode() for name, text in stored["files"].items()}
-    return Recording(Example(stored["title"], stored["question"], attachments, colleague), stored["answer"], stored["replies"])
+    return Recording(
+        Example(stored["title"], stored["question"], attachments, colleague), stored["answer"], stored["replies"]
+    )

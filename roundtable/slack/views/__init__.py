@@ -42,7 +42,7 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "nudge":
             return team.nudge(debate, debate.invitations[post.ref - 1])
         case "left_out":
-            return team.left_out(debate.invitations[post.ref - 1])
+            return team.left_out(debate, debate.invitations[post.ref - 1])
         case "point":
             return team.point(debate, post)
         case "announcement":

@@ -57,7 +57,7 @@ def checklist(debate: Debate, brief: Brief) -> Content:
     _ = language.of(debate)
     lines = [f"{MARKS[task.state]} {n}. {_task(task, _)}" for n, task in enumerate(brief.tasks, 1)]
     ticks = [
-        button(_("{number} done", number=n), "done", str(task.id))
+        button(_("Tick off {number}", number=n), "done", str(task.id))
         if task.state != "done"
         else button(_("Undo {number}", number=n), "undo", str(task.id))
         for n, task in enumerate(brief.tasks, 1)

@@ -66,7 +66,9 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation) -> Content:
         ),
         "silent": _("The debate has gone on. You can still answer, and it will appear in the thread under your name."),
         "nothing": _("You have nothing to add. Thank you."),
-        "answered": _("Thank you. Your answer appears in the thread under your name once all are in."),
+        "answered": _("Thank you. Your answer appears in the thread under your name once all are in.")
+        if debate.sealed
+        else _("Thank you. Your answer is in the thread."),
     }[invited.state]
     offers = [button(_("Answer…"), "write_answer", style="primary")] * (invited.state != "answered")
     offers += [button(_("Nothing to add"), "decline")] * (invited.state == "awaited")
@@ -75,9 +77,7 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation) -> Content:
         [
             *section(opening, f"*{link}*"),
             *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.open_options.items())),
-            *section(
-                *(f"• {line}" for line in asked if line), "• " + _("Do you know anything else that bears on this?")
-            ),
+            *section(*(f"• {line}" for line in asked if line), "• " + _("What do you know that bears on this?")),
             *state(standing),
             *actions(debate.id, *offers * (not debate.closed)),
         ],
@@ -91,9 +91,14 @@ def nudge(debate: Debate, invited: Invitation) -> Content:
     return Content(_("Your answer is still wanted."), section(text))
 
 
-def left_out(invited: Invitation) -> Content:
-    who = literal(invited.reached.name) or f"<@{invited.user}>"
-    return Content("Someone was not invited.", context(f"{who} was not invited: {LEFT_OUT[invited.reached.left_out]}."))
+def left_out(debate: Debate, first: Invitation) -> Content:
+    """Everyone who was named together, and could not be invited."""
+    lines = [
+        f"{literal(each.reached.name) or f'<@{each.user}>'} was not invited: {LEFT_OUT[each.reached.left_out]}."
+        for each in debate.invitations
+        if each.at == first.at and each.reached.left_out
+    ]
+    return Content("Someone was not invited.", context(*lines))
 
 
 def point(debate: Debate, post: Post) -> Content:

@@ -94,7 +94,7 @@ function example({ key, title, question, files, colleague }) {
     act({ do: "example", index: key });
   };
   return el("button", { onclick, title: question },
-    el("b", {}, title), el("span", {}, question), el("small", {}, [...files, colleague && `asks ${colleague}`].filter(Boolean).join(" · ")));
+    el("b", {}, title), el("span", {}, question), el("small", {}, ["Recording", ...files, colleague && `asks ${colleague}`].filter(Boolean).join(" · ")));
 }
 
 function drawHome() {
