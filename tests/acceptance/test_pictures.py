@@ -11,8 +11,8 @@ from tests.world import reply, until
 SHOTS = {f"{colour}.png": picture(colour=colour) for colour in ("red", "blue")}
 
 
-def mention(world, files):
-    text = f"<@{world.slack.bot_user}> Sign it?"
+def mention(world, files, options=""):
+    text = f"<@{world.slack.bot_user}> {options} Sign it?"
     return world.opened_by(lambda: world.slack.say(text, channel=world.channel, files=files))
 
 
@@ -37,6 +37,15 @@ def test_a_page_that_the_model_fails_on_leaves_the_other_sources_and_no_more_tha
     assert [reading.by_model for reading in readings] == [False, *[True] * 9, False]
     assert "could not be transcribed" in readings[0].problems[0]
     assert "attach the rest in a reply" in readings[10].problems[0]
+
+
+def test_pages_that_the_budget_cannot_cover_are_named_and_the_cap_holds(world):
+    world.script(lambda asked: {"text": "A long page. " * 1200} if asked.kind == "transcribe" else None)
+    thread = mention(world, {f"{n}.png": picture(10 + n) for n in range(10)}, "budget:0.40")
+    readings = until(lambda: thread.state.readings)
+    assert readings[0].by_model
+    assert readings[-1].problems[0].startswith("too little budget")
+    assert sum(asked.request.cost_usd for asked in thread.asked()) <= 0.40
 
 
 def test_a_stop_ends_the_transcribing(world):

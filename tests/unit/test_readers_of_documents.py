@@ -56,6 +56,12 @@ def test_colour_codes_and_a_stray_nul_in_a_log_are_dropped():
     assert texts(read_file("a.log", b"\x1b[32mpassed\x1b[0m in 9\0 s")) == {"a.log L1": "passed in 9 s"}
 
 
+def test_the_limit_on_text_is_not_one_on_tables_or_markup():
+    padding = b" " * limits.MAX_CHARS
+    assert read_file("a.csv", b"Item,Cost\n" + b"Desk,5\n" * 300 + padding).tables
+    assert texts(read_file("a.html", b"<script>" + padding + b"</script>Hi")) == {"a.html ¶1": "Hi"}
+
+
 def test_a_pdf_gives_a_passage_a_page_and_names_its_scanned_pages():
     long = "\n".join(["Fifty characters of text fill this line of a page."] * 60)
     source = read_file("design.pdf", pdf(["It costs €90.", None, None, "", long]))

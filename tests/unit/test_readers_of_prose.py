@@ -183,6 +183,10 @@ def test_a_space_after_a_mail_header_leaves_no_raw_base64():
     assert lines("a.eml", data)[1] == "Our price is €48,000 a year."
 
 
+def test_a_malformed_address_does_not_spoil_an_email():
+    assert lines("a.eml", b"From: a@\n\nHello") == ["From: a@", "Hello"]
+
+
 def test_a_slide_is_read_with_its_notes_tables_and_the_figures_behind_its_charts():
     source = read_file("a.pptx", deck())
     assert texts(source)["a.pptx slide 1"] == "Fleet plan\nVans: 24¹"

@@ -20,6 +20,7 @@ from workers.prompts import build
 from workers.runtime.services import Job
 
 IN_PROMPT_TOKENS = 44_000  # 40,000 and the margin on a count
+TOO_LONG_CHARS = 8 * IN_PROMPT_TOKENS  # by any count of tokens
 IN_PROMPT_SHARE = 0.45  # of the budget: the most that the openings may have to reserve for sources
 MOST_RECALLED = 3
 MARK_SECONDS = 3600
@@ -43,7 +44,7 @@ def read(job: Job, effect: Read) -> Result:
     in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
     room = _room(job) - sum(_tokens(job, source) for source in known if source.name in in_prompt)
     readings, texts = {}, {}
-    for source in sorted(sources, key=lambda source: sum(len(passage.text) for passage in source.passages)):
+    for source in sorted(sources, key=_length):
         key, fits = "", False
         if source.passages:
             key, room = uuid4().hex, room - _tokens(job, source)
@@ -92,11 +93,20 @@ def _room(job: Job) -> float:
     return min(IN_PROMPT_TOKENS, 1_000 * IN_PROMPT_SHARE * prices.micros(job.debate.setup.budget_usd) / per_thousand)
 
 
+def _length(source: Source) -> int:
+    """In characters. Counting stops once it is too long, so that a large table is not unpacked."""
+    length = 0
+    for passage in source.passages:
+        if (length := length + len(passage.address) + len(passage.text)) > TOO_LONG_CHARS:
+            break
+    return length
+
+
 def _tokens(job: Job, source: Source) -> int:
     rules = job.debate.setup.format
+    if (length := _length(source)) > TOO_LONG_CHARS:
+        return length
     text = build.whole(source.name, source.passages)
-    if len(text) > 8 * IN_PROMPT_TOKENS:  # too long by any count
-        return len(text)
     return job.services.caller.tokens((*job.debate.panel, *rules.panel, *rules.pool)[0].model, text)
 
 

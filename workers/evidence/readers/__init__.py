@@ -21,6 +21,7 @@ from workers.evidence.readers.limits import (
     UNKNOWN_KIND,
     Unreadable,
     check_bytes,
+    check_chars,
     too_large,
 )
 from workers.evidence.source import Source
@@ -88,7 +89,9 @@ def _read(name: str, data: bytes, suffix: str) -> Contents:
     if data and suffix in _NEVER_TEXT:
         raise Unreadable(DAMAGED)
     text, doubts = decode(data)
-    source = _call(_text_reader(data, suffix), name, text).source
+    if (reader := _text_reader(data, suffix)) == _TEXT:  # a table is limited by its cells, and a page by its words
+        check_chars(len(text))
+    source = _call(reader, name, text).source
     return Contents(source=source.model_copy(update={"problems": doubts + source.problems}))
 
 

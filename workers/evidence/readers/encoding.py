@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from workers.evidence.readers.limits import MAX_CHARS, UNKNOWN_KIND, Unreadable, check_chars
+from workers.evidence.readers.limits import MAX_CHARS, UNKNOWN_KIND, Unreadable
 
 _MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -41,9 +41,7 @@ def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     encoding = _unicode_encoding(data)
     if encoding == "utf-8" and _is_binary(data[:_SAMPLE].rstrip(b"\0")):
         raise Unreadable(UNKNOWN_KIND)
-    check_chars(len(data) // 4)
     text = data.decode(encoding, "replace")
-    check_chars(len(text))
     broken = text.count("\ufffd") - data.count("\ufffd".encode())
     if broken <= 0:
         return clean(text), ()

@@ -48,18 +48,21 @@ def _pages(image: Image.Image) -> Iterator[Image.Image]:
     """A long screenshot would shrink past reading, so it is cut, between lines where possible."""
     if image.width * image.height > MAX_PIXELS:
         raise too_large(f"{MAX_PIXELS // 10**6} megapixels")
-    image = _opaque(ImageOps.exif_transpose(image))
+    ImageOps.exif_transpose(image, in_place=True)
+    image = _opaque(image)
     top, height = 0, max(LONG_SIDE, image.width * 3 // 2)
     while image.height - top > max(height, image.width * _TALLEST):
         cut = min(range(top + height, top + height * 7 // 8, -2), key=lambda row: _contrast(image, row))
         yield image.crop((0, top, image.width, cut))
         top = cut
-    yield image.crop((0, top, image.width, image.height))
+    yield image.crop((0, top, image.width, image.height)) if top else image
 
 
 def _opaque(image: Image.Image) -> Image.Image:
     """What is transparent becomes a light grey, on which both black and white letters show."""
     if not image.has_transparency_data:
+        if image.mode == "RGB" and image.format != "TIFF":  # a copy of a large one takes hundreds of megabytes
+            return image
         return image.point(lambda value: value / 256).convert("RGB") if "16" in image.mode else image.convert("RGB")
     image, backed = image.convert("RGBA"), Image.new("RGB", image.size, (200, 200, 200))
     backed.paste(image, mask=image)

@@ -7,15 +7,12 @@ MAX_UNPACKED = 200 * MB
 MAX_PART = 30 * MB  # one XML part that is parsed whole, which takes many times its size in memory
 MAX_PAGES = 1_000
 MAX_PICTURES = 10  # transcribed for one question or reply
-MAX_PIXELS = 120_000_000
+MAX_PIXELS = 100_000_000
 MAX_ELEMENTS = 1_500_000  # in one XML part that is parsed whole, or one web page
 MAX_MEMORY = 1024 * MB  # of the process that reads
 MAX_SECONDS = 90
 MAX_PDF_SECONDS = 60
-MAX_CELLS = 250_000
-MAX_ROWS = 50_000
 MAX_CHARS = 5_000_000
-MAX_TABLE_CHARS = 20_000_000  # with every cell labelled
 
 PASSAGE_CHARS = 1_500
 PAGE_CHARS = 4_000
@@ -48,10 +45,3 @@ def check_chars(count: int) -> None:
 def check_elements(count: int) -> None:
     if count > MAX_ELEMENTS:
         raise too_large(f"{MAX_ELEMENTS:,} pieces of text and formatting")
-
-
-def check_grid(rows: int, cells: int) -> None:
-    if rows > MAX_ROWS:
-        raise too_large(f"{MAX_ROWS:,} rows")
-    if cells > MAX_CELLS:
-        raise too_large(f"{MAX_CELLS:,} cells")

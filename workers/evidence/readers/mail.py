@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from email import message_from_bytes, policy
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from mimetypes import guess_extension
 
@@ -23,7 +24,16 @@ MAX_DEPTH = 3  # of e-mails attached to e-mails
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _NOT_CONTENT = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "css")
 _LOGO_BYTES = 15_000
+_STRUCTURED = ("content-type", "content-disposition", "content-transfer-encoding")
 _depth = ContextVar("depth", default=0)
+
+
+def _header(name: str, value: str) -> BaseHeader:
+    """Addresses and dates are taken as written, since parsing a malformed one can fail."""
+    return HeaderRegistry(use_default_map=name.lower() in _STRUCTURED)(name, value)
+
+
+_POLICY = policy.default.clone(header_factory=_header)
 
 
 def read_mail(name: str, data: bytes) -> Contents:
@@ -32,7 +42,7 @@ def read_mail(name: str, data: bytes) -> Contents:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decode(data)[0].encode()
     data = re.sub(rb"(?im)^(content-transfer-encoding: *[\w-]+)[ \t]+", rb"\1", data)  # or it would go undecoded
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise Unreadable("encrypted or sealed; paste its text, or attach it as PDF")
     prose, files = Prose(name), list[EmailMessage]()

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import repeat
 
-from workers.evidence.readers.limits import PASSWORD, Unreadable, check_grid
+from workers.evidence.readers.grid import check_size
+from workers.evidence.readers.limits import PASSWORD, Unreadable
 from workers.evidence.readers.numbering import Counts, Level
 from workers.evidence.readers.package import Element, Package, tag
 from workers.evidence.readers.prose import LOGO_CM2, Prose, Slot, whole
@@ -98,7 +99,7 @@ class _Document:
         across, down, times = (
             whole(_get(cell, f"number-{what}")) for what in ("columns-spanned", "rows-spanned", "columns-repeated")
         )
-        check_grid(0, times)
+        check_size(0, times)
         return [Slot(self._inside(cell), across, down)] * times
 
     def _text(self, element: Element, look: dict[str, str] | None = None) -> str:

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -15,6 +16,7 @@ from workers.evidence.readers.pdf_phrases import Box, phrases, struck
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
 _GAP = "\u200b"  # holds the place of a struck letter, until the text is cleaned
+_SPACE = Box(" ", 0, 0, 0, 0)
 _THIN = 3  # points
 _MOST_LINES = 2_000
 
@@ -25,7 +27,7 @@ def page_text(page: Any) -> tuple[str, bool]:
     with closing(page.get_textpage()) as letters:
         for quarter, letter in _letters(letters):
             by_angle.setdefault(quarter, []).append(letter)
-    upright = max(by_angle, key=lambda quarter: len(by_angle[quarter]), default=0)
+    upright = max(by_angle, key=lambda quarter: sum(len(box.text) for box in by_angle[quarter]), default=0)
     main = by_angle.pop(upright, [])
     drawn = (_turned(shape, upright) for shape in shapes(page))
     left_out = struck(main, [line for line in drawn if line.size < _THIN < line.right - line.left][:_MOST_LINES])
@@ -56,21 +58,29 @@ def _objects(page: Any, kind: int) -> Iterator[Box]:
 
 
 def _letters(letters: Any) -> Iterator[tuple[int, Box]]:
-    """Each character, turned upright, with the quarter turns that this took. A slanted one counts as four."""
+    """Each character, turned upright, with the quarter turns that this took. A slanted one counts as four.
+
+    A plain word comes whole, which is several times quicker.
+    """
     handle, rect = letters.raw, raw.FS_RECTF()
-    count = letters.count_chars()
-    check_chars(count)
-    quarter = 0
-    for index in range(count):
-        code = raw.FPDFText_GetUnicode(handle, index)
-        character = chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
-        if character.isspace():
-            yield quarter, Box(" ", 0, 0, 0, 0)
-            continue
+    check_chars(count := letters.count_chars())
+    codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
+    text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
+
+    def placed(index: int, quarter: int) -> Box:
         raw.FPDFText_GetLooseCharBox(handle, index, rect)
-        turns = raw.FPDFText_GetCharAngle(handle, index) / (math.pi / 2)
+        return _turned(Box(text[index], rect.left, rect.right, rect.bottom, rect.top), quarter)
+
+    for match in re.finditer(r"\S+", text):
+        word, start, end = match[0], match.start(), match.end()
+        turns = raw.FPDFText_GetCharAngle(handle, start) / (math.pi / 2)
         quarter = round(turns) % 4 if abs(turns - round(turns)) < 0.25 else 4
-        yield quarter, _turned(Box(character, rect.left, rect.right, rect.bottom, rect.top), quarter)
+        first, last = placed(start, quarter), placed(end - 1, quarter)
+        if word.isalpha() and first.is_level_with(last) and 0 < last.right - first.left < 0.7 * first.size * len(word):
+            yield quarter, Box(word, first.left, last.right, first.bottom, first.top)
+        else:
+            yield from ((quarter, placed(index, quarter)) for index in range(start, end))
+        yield quarter, _SPACE
 
 
 def _turned(box: Box, quarters: int) -> Box:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from roundtable.debate.transcript import Passage
 from workers.evidence.readers.cells import Cell, Line, written
 from workers.evidence.readers.encoding import clean
-from workers.evidence.readers.grid import read_grid
-from workers.evidence.readers.limits import STRUCK_OUT, check_chars, check_grid
+from workers.evidence.readers.grid import check_size, read_grid
+from workers.evidence.readers.limits import STRUCK_OUT, check_chars
 from workers.evidence.readers.text import passages_of, raised
 from workers.evidence.source import Source, Table
 
@@ -91,8 +91,8 @@ class Prose:
             cells |= {at: above[at] for at in continued if at in above and not re.match(r"\W*\d", above[at].text)}
             if above := dict(sorted(cells.items())):
                 lines.append(Line(number, dict(above)))
-            self._rows, self._cells = self._rows + 1, self._cells + len(cells) + len(hanging)
-            check_grid(self._rows, self._cells)
+            self._rows, self._cells = self._rows + 1, self._cells + column + len(hanging)
+            check_size(self._rows, self._cells)
             check_chars(self._chars)
         return lines
 
