@@ -59,12 +59,11 @@ class Unsent(BaseModel):
         return next(message for message in self.messages if webhook in message.owed_to)
 
     def follow(self, debate: Debate, told: list[facts.Fact], webhooks: tuple[str, ...]) -> None:
-        for kind, version in filter(None, (_news(debate, fact) for fact in told)):
+        for kind in filter(None, (_type_of(debate, fact) for fact in told)):
             name = sha256(f"{debate.id} {debate.now} {self.work.next_id()}".encode()).hexdigest()[:24]
             payload = {
                 "type": kind,
                 "timestamp": datetime.fromtimestamp(debate.now, UTC).isoformat(),
-                "brief_version": version,
                 "data": record_of(debate).model_dump(mode="json", exclude={"transcript"}),
             }
             self.messages.append(Message(id=f"msg_{name}", type=kind, body=json.dumps(payload), owed_to=webhooks))
@@ -96,13 +95,14 @@ class Unsent(BaseModel):
                 self.work.start(Deliver(webhook=webhook))
 
 
-def _news(debate: Debate, fact: facts.Fact) -> tuple[str, int] | None:
-    """The type of message that a fact calls for, and the version of the brief that it is about."""
+def _type_of(debate: Debate, fact: facts.Fact) -> str | None:
     match fact:
         case facts.DecisionMade():
-            return "decision.approved" if fact.approved else "decision.rejected", fact.version
+            return "decision.approved" if fact.approved else "decision.rejected"
+        case facts.Reworded() if debate.standing and debate.standing.version == fact.version:
+            return "decision.approved"
         case facts.DecisionWithdrawn():
-            return "decision.withdrawn", fact.version
-        case facts.Reviewed() if debate.standing:
-            return "decision.reviewed", debate.standing.version
+            return "decision.withdrawn"
+        case facts.Reviewed():
+            return "decision.reviewed"
     return None

@@ -9,7 +9,7 @@ import pytest
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import load
 from roundtable.config.webhooks import secrets_of, webhooks_of
-from roundtable.debate.commands import Actor, Approve, Expire, Forget, Reject, Review, Withdraw
+from roundtable.debate.commands import Actor, Approve, Expire, Forget, Reject, Review, Reword, Withdraw
 from roundtable.debate.results import Done, Failed
 from roundtable.store.stored import Stored
 from roundtable.store.webhooks import Attempted, Deliver
@@ -66,6 +66,15 @@ def test_each_webhook_gets_every_message_in_order_with_the_record_as_it_was_then
     assert not any("transcript" in body["data"] for body in bodies)
     assert debate.drain("B") == bodies
     assert debate.stored.unsent.messages == []
+
+
+def test_new_wording_is_sent_only_once_there_is_an_approval():
+    debate = Hooked("A")
+    debate.press(Reword, words="Go in May.")
+    debate.press(Approve)
+    debate.press(Reword, words="Go in June.")
+    sent = [(body["type"], body["data"]["standing"]["statement"]) for body in debate.drain("A")]
+    assert sent == [("decision.approved", "Go in May."), ("decision.approved", "Go in June.")]
 
 
 def test_with_no_webhook_nothing_is_stored():
