@@ -23,6 +23,7 @@ from roundtable.record.madr import madr
 from roundtable.sandbox.slack import Message
 from roundtable.sandbox.slack.text import controls
 from roundtable.slack.text import escape
+from roundtable.store import keys
 from roundtable.store.stored import Stored
 
 POLL_SECONDS = 0.2
@@ -83,6 +84,7 @@ class Conversation:
         )
 
     def _ask(self, today: date) -> Message:
+        self._until(lambda: self.product.engine.agenda.has_workers(keys.SLACK))  # or the bot would whisper of it
         text = f"<@{self.slack.bot_user}> {escape(self.case.asked_on(today))}"
         self.slack.say(text, user=self.asker, channel=self.channel, files=self.case.files)
 
