@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 from pathlib import Path
 from random import Random
-from statistics import median
+
+import anthropic
 
 from roundtable.config.settings import load
 from roundtable.sandbox.model import LocalModel, Reply
@@ -49,7 +50,6 @@ class Run:
     requests: list
     turns: int
     seconds: float
-    handoffs: list  # from the end of a turn's reply to the next request
 
     @property
     def input_usd(self):
@@ -62,9 +62,6 @@ class Run:
     @property
     def characters(self):
         return sum(len(block) for request in self.requests for block in request.blocks)
-
-    def handoff_ms(self, part=slice(None)):
-        return 1000 * median(self.handoffs[part])
 
 
 def script(asked):
@@ -90,11 +87,7 @@ def ours(world, turns, latency, *, document=False):
     until(lambda: thread.posts("brief"), 600)
     seconds = time.time() - started
     assert len(thread.turns) == turns
-    asked = thread.asked()
-    handoffs = [
-        b.request.received_at - a.request.finished_at for a, b in pairwise(asked) if a.kind == b.kind == "round"
-    ]
-    return Run([each.request for each in asked], turns, seconds, handoffs)
+    return Run([each.request for each in thread.asked()], turns, seconds)
 
 
 def critical_path(run):
@@ -129,7 +122,8 @@ def peer(team, turns, latency, *, document=False):
         job = {
             "team": team,
             "turns": turns,
-            "task": "\n".join([QUESTION, *(PAGES if document else [])]),
+            "question": QUESTION,
+            "document": "\n".join(PAGES) if document else "",
             "agents": {name: personas[name].persona.prompt for name in PANEL},
             "model": "claude-sonnet-5-6",
             "url": model.url,
@@ -138,8 +132,19 @@ def peer(team, turns, latency, *, document=False):
         command = [_peer_python(), "-P", Path(__file__).with_name("peer.py")]
         subprocess.run(command, input=json.dumps(job), text=True, check=True, env={"PATH": os.environ["PATH"]})
         requests = model.requests
-    handoffs = [b.received_at - a.finished_at for a, b in pairwise(requests)]
-    return Run(requests, turns, requests[-1].finished_at - requests[0].received_at, handoffs)
+    return Run(requests, turns, requests[-1].finished_at - requests[0].received_at)
+
+
+def plain(latency, *, document=False):
+    """One call, with a 400-word answer."""
+    with LocalModel(lambda request: Reply(words(400, 0)), latency=latency) as model:
+        client = anthropic.Anthropic(base_url=model.url, api_key=model.env["ANTHROPIC_API_KEY"])
+        content = "\n".join([QUESTION, *(PAGES if document else [])])
+        client.messages.create(
+            model="claude-sonnet-5-6", max_tokens=2_000, messages=[{"role": "user", "content": content}]
+        )
+        (request,) = model.requests
+    return Run([request], 1, request.finished_at - request.received_at)
 
 
 def _peer_python():

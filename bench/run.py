@@ -1,4 +1,7 @@
-"""The benchmark: python -m bench.run [bills] [speed] [load] [lookup] [size]. Needs Linux and an idle machine."""
+"""The benchmark: python -m bench.run [bills] [recorded] [speed] [load] [lookup] [size].
+
+It needs Linux and, for its times, an idle machine.
+"""
 
 from collections import Counter
 from pathlib import Path
@@ -6,56 +9,66 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from bench import chart, debates, load, lookup, size
+from bench import debates, load, lookup, size
+from roundtable.sandbox.recordings import answer_invitations, recordings
+from tests.acceptance.test_recordings import play
 from tests.world import world_in
 
 LATENCY = 2
 CONFIG = {"workers": {"threads": 64, "post_seconds": 1}, "budget": {"debate_usd": 1}}
-CHART = Path(__file__).parents[1] / "docs/bill.svg"
+TEAMS = ["cached round robin", "round robin", "selector"]
 CASES = {"12 turns": (12, False), "120 turns": (120, False), "12 turns with a 50-page PDF": (12, True)}
 
 
 def bills(folder):
-    figures, groups = {}, {}
+    figures = {}
     with world_in(folder, CONFIG, files=debates.FILES) as world:
         for title, (turns, document) in CASES.items():
             runs = {
-                "Roundtable": debates.ours(world, turns, latency=1, document=document),
-                "AutoGen round robin": debates.peer("round robin", turns, latency=0.1, document=document),
-                "AutoGen selector": debates.peer("selector", turns, latency=0.1, document=document),
+                "Roundtable": debates.ours(world, turns, latency=0.3, document=document),
+                **{f"AutoGen {team}": debates.peer(team, turns, latency=0, document=document) for team in TEAMS},
+                "one plain call": debates.plain(0, document=document),
             }
-            groups[title] = {name: run.input_usd for name, run in runs.items()}
             for name, run in runs.items():
                 figures[f"{title}, {name}"] = {
                     "calls": len(run.requests),
-                    "characters": run.characters,
                     "input $": round(run.input_usd, 4),
-                    "of the selector's": round(run.input_usd / runs["AutoGen selector"].input_usd, 3),
                     "all $": round(run.usd, 4),
-                    "hand-off ms (all, first 20, last 20)": [
-                        round(run.handoff_ms(part)) for part in (slice(None), slice(20), slice(-20, None))
-                    ],
                     "calls that paid for the document in full": document and debates.paid_in_full(run),
                 }
             figures[f"{title}, Roundtable's calls"] = dict(Counter(debates.kinds(runs["Roundtable"])))
-    CHART.write_text(chart.svg(groups))
+    return figures
+
+
+def recorded(folder):
+    """The sandbox's examples, with the replies and tool calls that a capable model really gave."""
+    figures = {}
+    with world_in(folder, CONFIG | {"debate": {"format": "panel"}}) as world:
+        answer_invitations(world.slack, 0)
+        for recording in recordings():
+            thread = play(world, recording.example)
+            thread.brief()
+            requests = [asked.request for asked in thread.asked()]
+            figures[recording.example.title] = {
+                "calls": len(requests),
+                "tool calls": len(thread.audit("tool")),
+                "output tokens": sum(request.usage.output_tokens for request in requests),
+                "all $": round(sum(request.cost_usd for request in requests), 3),
+            }
     return figures
 
 
 def speed(folder):
     with world_in(folder, CONFIG, files=debates.FILES) as world:
         ours = debates.ours(world, 12, LATENCY)
-    peers = {team: debates.peer(team, 12, LATENCY).seconds for team in ("selector", "round robin")}
     return {
         "question to brief, s": round(ours.seconds, 1),
         "critical path, s": round(debates.critical_path(ours), 1),
-        "of the critical path": round(ours.seconds / debates.critical_path(ours), 2),
-        "of the selector's": round(ours.seconds / peers["selector"], 2),
-        **{f"{team}, s": round(seconds, 1) for team, seconds in peers.items()},
+        **{f"{team}, s": round(debates.peer(team, 12, LATENCY).seconds, 1) for team in (TEAMS[0], TEAMS[-1])},
     }
 
 
-PARTS = {"bills": bills, "speed": speed, "load": load.run, "lookup": lookup.run, "size": size.run}
+PARTS = {"bills": bills, "recorded": recorded, "speed": speed, "load": load.run, "lookup": lookup.run, "size": size.run}
 
 
 @click.command()
