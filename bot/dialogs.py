@@ -154,6 +154,8 @@ def _planned(form: Filled) -> commands.Command:
         zone = slack.person(owner or form.by.user).tz
         if due and due < days.day_of(form.by.at, zone) and (number not in before or before[number].due != due):
             raise FieldError(f"due-{number}", "That day has passed where its owner is. Pick a later one.")
+        if due[:4] > str(days.LAST_YEAR):
+            raise FieldError(f"due-{number}", "Check the year.")
         tasks.append(Task(id=number, text=text, owner=owner, zone=zone, due=due))
     return commands.Plan(form.by, form.version, tuple(tasks))
 

@@ -10,7 +10,10 @@ from roundtable.slack import direct
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
 
-WHICH = "You have more than one invitation open, so that went to none. Reply in the thread of the one that you mean."
+NOT_SURE = (
+    "I did not pass that on, since I am not sure what it is for. To answer an invitation, reply in its thread or use "
+    "its form. To start a private debate, end your message with a question mark."
+)
 ON_THE_BRIEF = "To decide, react on <{link}|the brief>, in this card's thread."
 
 
@@ -41,17 +44,16 @@ def _direct(bot: Services, event: dict[str, Any], found: dict[str, Any], *, dele
     around = bot.slack.thread(channel, thread_ts)[:1] if thread_ts else direct.recent(bot.slack, channel)
     debates = list(direct.invitations(bot.slack, around, bot.engine.debates.get))
     reply_id = f"{channel}/{found['ts']}"
-    if known := [debate for debate in debates if reply_id in debate.replies]:
-        debates = known
-    elif found is not event and event.get("subtype") in ("message_changed", "message_deleted"):
+    answered = [debate for debate in debates if reply_id in debate.replies]
+    if not answered and event.get("subtype") in ("message_changed", "message_deleted"):
         return  # editing a message does not make an answer of it
+    answered = answered or [debate for debate in debates if thread_ts or direct.answers(debate, found)]
+    if len(answered) == 1:
+        bot.apply(answered[0].id, Deleted(reply_id) if deleted else Hear(direct.answer_of(bot.slack, channel, found)))
+    elif answered or any(direct.may_answer(debate, found) for debate in debates):
+        if bot.first_delivery(channel, found["ts"]):
+            bot.slack.web.chat_postMessage(channel=channel, text=NOT_SURE)
     elif not thread_ts:
-        debates = [debate for debate in debates if direct.answers(debate, found)]
-    if len(debates) == 1:
-        bot.apply(debates[0].id, Deleted(reply_id) if deleted else Hear(direct.answer_of(bot.slack, channel, found)))
-    elif debates and bot.first_delivery(channel, found["ts"]):
-        bot.slack.web.chat_postMessage(channel=channel, text=WHICH)
-    elif not debates and not thread_ts:
         private.message(bot, event)
 
 

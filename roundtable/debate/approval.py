@@ -89,9 +89,15 @@ def unagreed_wording(debate: Debate, brief: Brief) -> Wording | None:
     return latest if latest and latest.words != statement(debate, brief, latest.of) else None
 
 
-def stances(brief: Brief) -> dict[str, Mark]:
-    """Each person's latest mark. One that was refused as too late is no stance."""
-    marks = sorted(brief.marks, key=lambda mark: mark.at)
+def stances(debate: Debate, brief: Brief) -> dict[str, Mark]:
+    """Each person's latest mark, but for one that was refused as too late. An objection outlasts a reopening."""
+    earlier = [
+        mark
+        for old in debate.briefs[: brief.version - 1]
+        for mark in old.marks
+        if mark.choice == "reject" and not (old.decision and mark.user in old.decision.by)
+    ]
+    marks = sorted([*earlier, *brief.marks], key=lambda mark: mark.at)
     return {mark.user: mark for mark in marks if mark.active and not mark.too_late}
 
 
@@ -101,6 +107,8 @@ def settle(debate: Debate, brief: Brief) -> None:
     changed = _substance(decision) != _substance(before)
     if changed and not is_open(debate, brief):
         decision = None  # a late withdrawal can undo a decision, not make one
+    if before and decision and not changed:
+        decision = decision.model_copy(update={"statement": before.statement})
     brief.decision = decision
     if changed and before:
         debate.tell(facts.DecisionWithdrawn(brief.version, before.approved))

@@ -143,7 +143,6 @@ class Brief(BaseModel):
     tasks: list[Task] = []
     last_task: int = 0  # the highest id that a step has had
     tasks_for: str = ""  # the decision's text
-    replaces: bool = False  # the decision that it goes against
     review_at: float | None = None
     review_on: str = ""  # the day, where the decider is
     reminded_of: float | None = None  # the review date that people have been reminded of

@@ -3,6 +3,8 @@
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+HOUR, DAY = 3600, 24 * 3600
+LAST_YEAR = 2200  # a later date is a slip
 WORK_STARTS, WORK_ENDS = 9, 17
 
 

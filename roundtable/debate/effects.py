@@ -57,6 +57,7 @@ class Speak(Step):
     task: Task
     knew: int = 0
     scores: tuple[Score, ...] = ()
+    replies: tuple[str, ...] = ()  # those that had addressed it when it was called
     leads: bool = False  # others wait for this call to begin, so that they read its cache
     own_model: bool = False  # not the moderator's, so the debate can go on without it
 

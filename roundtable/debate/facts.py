@@ -234,6 +234,7 @@ class Refused(Fact):
     action: str
     why: Why
     detail: str = ""
+    in_private: bool = False  # they wrote to us directly, so that is where they are looking
 
 
 @dataclass(frozen=True)

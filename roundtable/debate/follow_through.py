@@ -13,7 +13,6 @@ from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 
 OUTCOMES = ("well", "mixed", "badly")
-DAY = 24 * 3600
 
 
 def begin(debate: Debate, brief: Brief) -> None:
@@ -54,15 +53,14 @@ def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider:
                 task.state = command.state
                 debate.tell(facts.TaskReported(brief.version, task.id, user, command.state))
             case commands.Replace():
-                brief.replaces = command.replaces
+                debate.replaces = brief.summary.against if command.replaces else ""
 
 
 def keep_time(debate: Debate) -> None:
     for at, remind in list(_reminders(debate)):
         if at <= debate.now:
             remind()
-    standing = debate.standing
-    wanted = standing.summary.against if standing and standing.replaces else ""
+    wanted = debate.replaces if debate.last_approved else ""
     if wanted != debate.replaced and not debate.work.of(TellEarlier):
         debate.work.start(TellEarlier(debate=debate.replaced or wanted, superseded=not debate.replaced))
 
@@ -77,7 +75,9 @@ def _reminders(debate: Debate) -> Iterator[tuple[float, Callable[[], None]]]:
     latest = debate.briefs[-1] if debate.briefs else None
     if latest and latest.summary.deadline_on and not (latest.decision or debate.standing or latest.warned):
         at = days.morning(latest.summary.deadline_on, debate.zone, days_later=-1)
-        at = at if at > latest.at else at + DAY  # the brief itself is reminder enough on the day that it is written
+        at = (
+            at if at > latest.at else at + days.DAY
+        )  # the brief itself is reminder enough on the day that it is written
         if at > latest.at:
             yield at, partial(_warn, debate, latest)
     if not (brief := debate.standing):

@@ -58,6 +58,11 @@ def meaning_of(reply: Reply) -> Meaning | None:
     return Meaning(intent="invite", question=asked[1]) if asked and reply.mentions else None
 
 
+def without_label(text: str) -> str:
+    """The words after `object:` or `option:`."""
+    return named[2] if (named := NAMED.fullmatch(text)) else text
+
+
 def reopening(text: str) -> str | None:
     """What changed, if the reply asks to reopen the debate."""
     match = REOPEN.fullmatch(text)

@@ -26,6 +26,7 @@ from roundtable.debate import (
     approval,
     brakes,
     commands,
+    days,
     drafts,
     effects,
     facts,
@@ -77,7 +78,8 @@ def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> list[fa
         debate.tell(facts.Started())
     brakes.count_time(debate, now)
     debate.cost_usd = cost_usd
-    if debate.live or isinstance(event, commands.ByPerson):
+    abandoned = isinstance(debate.stage, stages.Unreadable)  # unless someone acts; it has no time limit
+    if (debate.live and not abandoned) or isinstance(event, commands.ByPerson):
         debate.active_at = now
     if isinstance(event, results.Result):
         _conclude(debate, event)
@@ -120,7 +122,7 @@ def _obey(debate: Debate, command: commands.Command) -> None:
             team.stop_waiting(debate)
         case commands.WaitLonger():
             if debate.first_time(command.by):
-                team.wait_longer(debate, team.DAY if debate.awaited else team.HOUR)
+                team.wait_longer(debate, days.DAY if debate.awaited else days.HOUR)
         case commands.AskPeople():
             if debate.first_time(command.by):
                 team.invite(debate, command.by.user, command.users, command.question, from_brief=debate.finished)
@@ -331,14 +333,10 @@ def _step_within(debate: Debate, stage: stages.AnyStage) -> stages.AnyStage | No
     match stage:
         case stages.Reading():
             return None if stage.shown_at is None else _after_reading(debate)
+        case stages.Unreadable() if debate.unread:
+            return stages.Reading()
         case stages.Unreadable():
-            return (
-                stages.Reading()
-                if debate.unread
-                else stages.Framing()
-                if stage.go_on or stage.heard != debate.revision
-                else None
-            )
+            return stages.Framing() if stage.go_on or stage.heard != debate.revision else None
         case stages.Framing():
             return _frame(debate)
         case stages.Openings():
@@ -423,12 +421,11 @@ def _gather(debate: Debate, stage: stages.Gathering) -> stages.AnyStage | None:
 
 
 def _wait_for_team(debate: Debate, summary: Summary | None = None) -> stages.AnyStage:
-    earlier = min((each.id for each in debate.invitations if each.awaited), default=len(debate.invitations) + 1) - 1
-    seconds = debate.setup.room_wait_minutes * 60
-    return stages.Asking(seconds=seconds, invited_before=earlier, heard=debate.revision, summary=summary)
+    return stages.Asking(seconds=debate.setup.room_wait_minutes * 60, heard=debate.revision, summary=summary)
 
 
 def _await_team(debate: Debate, stage: stages.Asking) -> stages.AnyStage | None:
+    stage.for_invited |= any(invitation.state == "awaited" for invitation in debate.invitations)
     if debate.awaited or not (team.has_heard_enough(debate, stage) or _is_over(debate, stage)):
         return None
     if stage.summary and stage.heard == debate.revision:

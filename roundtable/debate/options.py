@@ -1,12 +1,10 @@
 """The options, as people and personas change them. A letter is never reused, so it is also the option's id."""
 
-from rapidfuzz import fuzz
-
 from roundtable.debate import facts
+from roundtable.debate.intents import bare
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, MAX_OPEN, Option, Speech
 
-SAME = 92  # similarity, out of 100, from which two labels name one option
 NEW = "new"  # the vote of a persona for the option that it is proposing
 
 
@@ -70,11 +68,7 @@ def unvoted(debate: Debate) -> bool:
 
 
 def _same_as(debate: Debate, label: str) -> str:
-    def same(other: str) -> bool:
-        digits_match = [c for c in label if c.isdigit()] == [c for c in other if c.isdigit()]
-        return digits_match and fuzz.ratio(label.casefold(), other.casefold()) >= SAME
-
-    return next((letter for letter, other in debate.open_options.items() if same(other)), "")
+    return next((letter for letter, other in debate.open_options.items() if bare(other) == bare(label)), "")
 
 
 def _has_room(debate: Debate, most: int) -> bool:

@@ -17,7 +17,7 @@ def hear(debate: Debate, reply: Reply) -> None:
     became = earlier.became if earlier else "nothing"
     debate.replies[reply.id] = Handled(edited=reply.edited, became=became)
     if len(reply.text) > MAX_REPLY_CHARS:
-        debate.refuse(reply.user, "reply", "too_long")
+        _refuse(debate, reply, "too_long")
     elif became == "point":
         _reword(debate, reply)
     elif became == "nothing":
@@ -37,6 +37,9 @@ def unhear(debate: Debate, reply: str) -> None:
         if answer.persona not in {each.persona for each in debate.run.addressed}:
             debate.work.cancel(Speak, id=answer.id)
     _take_out_files(debate, reply)
+    for option in debate.all_options:
+        if option.reply == reply:
+            option.label, option.name, option.withdrawn = "–", "", True
     for point in debate.points:
         if point.reply == reply:
             point.text = point.option = point.choice = ""
@@ -45,6 +48,9 @@ def unhear(debate: Debate, reply: str) -> None:
 
 
 def triaged(debate: Debate, reply: Reply, meaning: Meaning) -> None:
+    waits = isinstance(debate.stage, stages.Asking) or debate.awaited
+    if not waits and (meaning.intent == "nobody_knows" or (meaning.intent == "wait" and debate.finished)):
+        meaning = meaning.model_copy(update={"intent": "steer"})  # there is no wait for it to be about
     for waiting in [waiting for waiting in debate.inbox if waiting.reply.id == reply.id]:
         waiting.meaning = meaning
         if meaning.intent != "steer" and not waiting.sure:
@@ -92,6 +98,10 @@ def take_as_points(debate: Debate) -> None:
         waiting.meaning = waiting.meaning or STEER
 
 
+def _refuse(debate: Debate, reply: Reply, why: facts.Why) -> None:
+    debate.tell(facts.Refused(reply.user, "reply", why, in_private=reply.via == "private"))
+
+
 def _has_files(reply: Reply) -> bool:
     return any(attachment.kind != "link" for attachment in reply.attachments)
 
@@ -109,7 +119,7 @@ def _sort_private(debate: Debate, reply: Reply) -> None:
 
 
 def _sort(debate: Debate, reply: Reply) -> None:
-    may_answer = debate.live and isinstance(debate.stage, stages.Asking)
+    may_answer = bool(debate.open_questions) and not debate.brake
     if reply.user in debate.awaited and intents.has_nothing(reply.text):
         team.decline(debate, reply.user)
         debate.tell(facts.ReplyHeard(reply.id, reply.user, "nobody_knows"))
@@ -118,7 +128,7 @@ def _sort(debate: Debate, reply: Reply) -> None:
     elif meaning := intents.meaning_of(reply):
         _queue(debate, reply, meaning) if meaning.intent == "steer" else _obey(debate, reply, meaning)
     elif not _carry_out_request(debate, reply):
-        _queue(debate, reply, None if reply.text else STEER, sure=_has_files(reply))
+        _queue(debate, reply, None, sure=_has_files(reply))
     if _has_files(reply) and not any(waiting.reply.id == reply.id for waiting in debate.inbox):
         _queue(debate, reply.model_copy(update={"text": ""}), STEER)
 
@@ -131,15 +141,16 @@ def _obey(debate: Debate, reply: Reply, meaning: Meaning) -> None:
             team.wait_longer(debate, team.A_MOMENT, at_least=True)
         case "wait" if debate.live:
             return _obey(debate, reply, Meaning(intent="pause"))
-        case "nobody_knows" if isinstance(stage, stages.Asking):
+        case "nobody_knows":
             team.decline(debate, reply.user)
-            stage.seconds, stage.asked_for_time = 0, False
+            if isinstance(stage, stages.Asking):
+                stage.seconds, stage.asked_for_time = 0, False
         case "invite" if reply.mentions:
             team.invite(debate, reply.user, reply.mentions, meaning.question, from_brief=debate.finished)
             debate.replies[reply.id] = Handled(edited=reply.edited, became="request")
         case "invite":
             return debate.refuse(reply.user, "", "whom")
-        case "retract" if any(point.user == reply.user for point in debate.objections):
+        case "retract":
             retract(debate, reply.user)
         case "stop" | "pause" | "resume" | "wrap_up":
             if not brakes.control(debate, Control(at=reply.at, kind=intent, user=reply.user)):
@@ -151,9 +162,9 @@ def _obey(debate: Debate, reply: Reply, meaning: Meaning) -> None:
 
 def _queue(debate: Debate, reply: Reply, meaning: Meaning | None, *, sure: bool = False) -> None:
     if debate.closed:
-        debate.refuse(reply.user, "reply", "closed")
+        _refuse(debate, reply, "closed")
     elif len(debate.points) + len(debate.inbox) >= MAX_REPLIES:
-        debate.refuse(reply.user, "reply", "too_many")
+        _refuse(debate, reply, "too_many")
     else:
         waiting = Waiting(reply=reply, meaning=meaning, sure=sure)
         debate.inbox = sorted([*debate.inbox, waiting], key=lambda each: each.reply.at)
@@ -163,6 +174,8 @@ def _carry_out_request(debate: Debate, reply: Reply) -> bool:
     """Why, export, forget and, after the brief, reopening and follow-up questions. False if the reply is none."""
     word, moderator = intents.bare(reply.text), debate.setup.format.moderator
     match word:
+        case "why" | "export" if debate.closed:
+            debate.refuse(reply.user, "", "closed")
         case "why" | "export" | "forget":
             debate.tell(facts.Requested(word, reply.user))
         case _ if not debate.finished:

@@ -40,8 +40,15 @@ def seat(debate: Debate, framed: Framed) -> None:
 
 def call(debate: Debate, persona: str, task: Task, ranked: tuple[Score, ...] = (), *, leads: bool = False) -> Speak:
     own_model = debate.persona(persona).model != debate.setup.format.moderator.model
+    replies = tuple(each.reply for each in debate.run.addressed if each.persona == persona)
     return Speak(
-        persona=persona, task=task, knew=len(debate.all_options), scores=ranked, leads=leads, own_model=own_model
+        persona=persona,
+        task=task,
+        replies=replies,
+        knew=len(debate.all_options),
+        scores=ranked,
+        leads=leads,
+        own_model=own_model,
     )
 
 
@@ -82,7 +89,9 @@ def record(debate: Debate, called: Speak, result: Spoke) -> None:
     debate.transcript.append(turn)
     debate.tell(facts.TurnTaken(turn))
     if called.task == "addressed":
-        debate.run.addressed = [each for each in debate.run.addressed if each.persona != called.persona]
+        debate.run.addressed = [
+            each for each in debate.run.addressed if each.persona != called.persona or each.reply not in called.replies
+        ]
     if isinstance(stage, Speaking) and (called.task == "ballot") == isinstance(stage, Ballot):
         stage.waiting = [persona for persona in stage.waiting if persona != called.persona]
 

@@ -85,7 +85,7 @@ class Asking(Interval):
     """It lasts for as long as anyone invited is awaited, and otherwise for the short wait."""
 
     name: Literal["asking"] = "asking"
-    invited_before: int = 0  # invitations up to this id belong to an earlier wait
+    for_invited: bool = False  # then it ends with their answers, however little of the short wait has passed
     asked_for_time: bool = False
     heard: int = 0  # the debate's `revision` when it began
     summary: Summary | None = None  # the brief that prompted it, which stands if nobody adds anything

@@ -115,12 +115,14 @@ class Debate(BaseModel):
 
     inbox: list[Waiting] = []
     replies: dict[str, Handled] = {}
+    presses: set[tuple[str, float]] = set()
     revision: int = 0  # counts the points made, edited and deleted
 
     briefs: list[Brief] = []
     follow_ups: list[FollowUp] = []
     superseded_by: str = ""  # a later debate
-    replaced: str = ""  # an earlier one
+    replaces: str = ""  # an earlier one, for as long as this has an approved decision
+    replaced: str = ""  # the earlier one that has been told so
 
     facts: list[Any] = Field(default=[], exclude=True)  # those of the event being applied
 
@@ -187,7 +189,7 @@ class Debate(BaseModel):
     def news(self) -> list[Point]:
         """What bears on the decision, and the latest brief has not heard."""
         since = [point for point in self.points if self.briefs and point.after == len(self.briefs)]
-        return [point for point in since if not (point.objects or point.retracted)]
+        return [point for point in since if not point.retracted]
 
     @property
     def model_busy(self) -> bool:
@@ -250,13 +252,19 @@ class Debate(BaseModel):
     def open_options(self) -> dict[str, str]:
         return {option.letter: option.label for option in self.all_options if option.open}
 
+    def not_dealt_with(self, brief: Brief) -> list[Point]:
+        """Objections are left out, since they have a place of their own."""
+        others = (point for point in self.points if not (point.objects or point.retracted))
+        return [point for point in others if point.round <= brief.rounds and point.number not in brief.summary.answered]
+
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in (*self.panel, self.setup.format.moderator) if persona.id == persona_id)
 
     def first_time(self, by: Actor) -> bool:
         """For a command that would otherwise count again if it were delivered again."""
-        key = f"{by.user} {by.at}"
-        return key not in self.replies and bool(self.replies.setdefault(key, Handled(became="request")))
+        first = (by.user, by.at) not in self.presses
+        self.presses.add((by.user, by.at))
+        return first
 
     def tell(self, fact: Fact) -> None:
         self.facts.append(fact)

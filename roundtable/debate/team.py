@@ -6,13 +6,13 @@ An answer given in private is sealed until nobody is awaited, so that nobody anc
 from collections.abc import Iterable
 
 from roundtable.debate import facts, stages
+from roundtable.debate.days import DAY, HOUR
 from roundtable.debate.effects import Invite
 from roundtable.debate.people import Invitation, Reached
 from roundtable.debate.setup import MAX_INVITED, MAX_WAIT_DAYS, WAIT_HOURS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Need, Question, Reply
 
-HOUR, DAY = 3600, 24 * 3600
 MAX_POINTED = 3
 A_MOMENT = 15 * 60  # what "checking, one sec" adds to the wait
 
@@ -49,8 +49,10 @@ def invite(debate: Debate, by: str, users: Iterable[str], question: str = "", *,
     if not debate.may_invite:
         debate.refuse(by, "invite", "closed" if debate.closed else "private")
         return
-    latest = max((each.until for each in debate.invitations if each.awaited), default=debate.setup.until)
-    until = latest if latest > debate.now + 60 else debate.now + WAIT_HOURS * HOUR
+    if latest := max((each.until for each in debate.invitations if each.awaited), default=0):
+        until = max(latest, debate.now + HOUR)
+    else:
+        until = debate.setup.until if debate.setup.until > debate.now + 60 else debate.now + WAIT_HOURS * HOUR
     for user in dict.fromkeys(users):
         everyone = {each.user for each in debate.invitations if each.state != "left_out"} | {user}
         if user in debate.awaited:
@@ -152,5 +154,4 @@ def has_heard_enough(debate: Debate, stage: stages.Asking) -> bool:
         return False
     latest = max((question.asking for question in debate.questions), default=0)
     settled = not any(question.asking == latest for question in debate.open_questions)
-    invited = any(each.state != "left_out" and each.id > stage.invited_before for each in debate.invitations)
-    return (settled or invited) and not stage.asked_for_time
+    return (settled or stage.for_invited) and not stage.asked_for_time

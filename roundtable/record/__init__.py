@@ -80,7 +80,9 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         cost_usd=debate.cost_usd,
         standing=_decision(debate.standing) if debate.standing else None,
         superseded_by=debate.superseded_by or None,
-        added_by={o.letter: o.persona or o.user for o in debate.all_options if o.persona or o.reply},
+        added_by={
+            o.letter: o.persona or o.user for o in debate.all_options if (o.persona or o.reply) and not o.withdrawn
+        },
         objections=_objections(debate),
         team_input=[_team_input(debate, each) for each in {each.user: each for each in debate.invitations}.values()],
     )
@@ -90,7 +92,7 @@ def _objections(debate: Debate) -> list[Objection]:
     found = [Objection(user=point.user, name=point.name, text=point.text) for point in debate.objections]
     for brief in debate.briefs[-1:]:
         explained = {*(each.user for each in found), *(brief.decision.by if brief.decision else ())}
-        against = [user for user, mark in approval.stances(brief).items() if mark.choice == "reject"]
+        against = [user for user, mark in approval.stances(debate, brief).items() if mark.choice == "reject"]
         found += [Objection(user=user, name="", text="") for user in against if user not in explained]
     return found
 
@@ -139,11 +141,7 @@ def _brief(debate: Debate, brief: StoredBrief) -> Brief:
         missing_fact=summary.missing_fact,
         choose_otherwise_if=list(summary.otherwise),
         assumptions=wording.assumptions(brief),
-        open_points=[
-            p.text
-            for p in debate.points
-            if p.round <= brief.rounds and p.number not in summary.answered and not p.objects
-        ],
+        open_points=[point.text for point in debate.not_dealt_with(brief)],
         extra=summary.extra,
         deadline=Deadline(text=summary.deadline, day=_day(summary.deadline_on)) if summary.deadline else None,
         comparison=Comparison(columns=list(summary.columns), rows=[list(row.cells) for row in summary.rows])

@@ -73,7 +73,9 @@ def follow(debate: Debate, thread: Thread, told: list[facts.Fact]) -> None:
         _follow(debate, thread, fact)
     _announce(debate, thread)
     in_hand = {send.post.id for send in thread.work.of(Send)}
-    thread.outbox = [post for post in thread.outbox if post.id in in_hand or _wanted(debate, thread, post)]
+    for moot in [post for post in thread.outbox if post.id not in in_hand and not _wanted(debate, thread, post)]:
+        _drop(thread, moot.id)
+        thread.told.discard((moot.kind, moot.ref, moot.text))
     if not in_hand and (post := next((post for post in thread.outbox if may_send(debate, thread, post)), None)):
         thread.work.start(Send(post=post))
     for post in thread.posted:
@@ -91,6 +93,8 @@ def may_send(debate: Debate, thread: Thread, post: Post) -> bool:
         return False
     if post.kind in PANELS_WORDS:
         return debate.finished or (debate.live and not debate.listening)
+    if post.kind == "invitation":
+        return not debate.brake
     return bool(post.user or thread.card_ts) or post.kind == "card"
 
 
@@ -124,7 +128,7 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
         case facts.DeadlineNear():
             thread.queue("deadline", fact.version)
         case facts.TaskAssigned() if fact.owner != fact.by:
-            _about_task(debate, thread, "assigned", fact.task, fact.owner)
+            _about_task(debate, thread, "assigned", fact.task)
         case facts.TaskDue():
             _about_task(debate, thread, "overdue" if fact.overdue else "due", fact.task)
         case facts.TaskReported(state="declined"):
@@ -147,17 +151,17 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("reminder", fact.version)
         case facts.Requested(what="forget"):
             thread.queue("confirm_forget", user=fact.user)
-        case facts.Requested() if debate.closed:
-            thread.queue("whisper", text=whispers.text(debate, "closed"), user=fact.user)
         case facts.Requested():
             thread.queue("why" if fact.what == "why" else "export")
         case facts.Refused(why="give_a_reason"):
             thread.queue("give_a_reason", user=fact.user)
+        case facts.Refused(in_private=True):
+            thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), to=fact.user)
         case facts.Refused():
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), user=fact.user)
         case facts.Erased():
             elsewhere = tuple((post.channel, post.ts) for post in thread.posted if post.channel)
-            thread.outbox, thread.posted = [], []
+            thread.outbox, thread.posted, thread.told = [], [], set()
             thread.work.pending.clear()
             thread.place = place.model_copy(update={"response_url": ""})
             if thread.card_ts:
@@ -172,11 +176,12 @@ def _receipt(thread: Thread, reply: str, intent: Intent) -> None:
         thread.work.start(React(ts=reply, emoji=RECEIPTS[intent]))
 
 
-def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int, owner: str = "") -> None:
+def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int) -> None:
     if (brief := debate.standing) and brief.decision:
-        owner = owner or next(task.owner for task in brief.tasks if task.id == task_id)
-        to = owner if kind in ("assigned", "due") else brief.decision.by[0]
-        thread.queue(kind, brief.version, item=task_id, text=brief.decision.text, words=owner, to=to)
+        task = next(task for task in brief.tasks if task.id == task_id)
+        to = task.owner if kind in ("assigned", "due") else brief.decision.by[0]
+        due = task.due if kind in ("due", "overdue") else ""
+        thread.queue(kind, brief.version, item=task_id, text=brief.decision.text, owner=task.owner, due=due, to=to)
 
 
 def _announce(debate: Debate, thread: Thread) -> None:
@@ -185,7 +190,8 @@ def _announce(debate: Debate, thread: Thread) -> None:
         return
     kinds: tuple[Kind, ...] = ("announcement", "checklist") if brief.tasks else ("announcement",)
     for kind in kinds:
-        if not any((post.ref, post.text) == (brief.version, decision.text) for post in thread.posts(kind)):
+        if (kind, brief.version, decision.text) not in thread.told:
+            thread.told.add((kind, brief.version, decision.text))
             thread.queue(kind, brief.version, text=decision.text)
     for post in thread.posts("announcement"):
         if views.is_current(debate, thread, post):
@@ -246,14 +252,16 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
                 thread.work.start(effect, **later)
             else:
                 post.shown = views.of(debate, thread, post).digest()  # until the view next changes
-        case Send(post=post) if post.to:  # their direct messages are closed to us, so the thread must do
+        case Send(post=post) if (
+            post.to and post.kind != "whisper"
+        ):  # their direct messages are closed to us, so the thread must do
             for waiting in thread.outbox:
                 waiting.to = "" if waiting.id == post.id else waiting.to
-        case Send(post=post) if failure.cause == "gone" and not post.user and post.kind != "card":
+        case Send(post=post) if failure.cause == "gone" and not (post.user or post.to) and post.kind != "card":
             _drop(thread, post.id)
             return _deleted(thread, thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts)
         case Send(post=post):
-            if post.user or post.kind in ("card", "erased") or failure.cause == "content":
+            if post.user or post.kind in ("card", "erased", "whisper") or failure.cause == "content":
                 _drop(thread, post.id)
             elif post.kind in PANELS_WORDS and not debate.finished:
                 pass  # it is paid for, so it is sent when the debate is retried

@@ -42,7 +42,9 @@ class Post(BaseModel):
     ref: int = 0
     item: int = 0  # within that, such as a next step
     text: str = ""  # for a post about a decision, that decision's text
-    words: str = ""  # what the post must remember: the wording that it announced, or a step's owner
+    words: str = ""  # the wording that it announced
+    owner: str = ""  # of the step, when it was sent
+    due: str = ""  # likewise, if that is what it is about
     user: str = ""  # the one person in the channel who sees it
     to: str = ""  # the person whose direct messages it goes to
     channel: str = ""  # those direct messages, once it is there
@@ -116,6 +118,7 @@ class Thread(BaseModel):
     card_ts: str = ""
     outbox: list[Post] = []
     posted: list[Post] = []  # those that are kept true
+    told: set[tuple[Kind, int, str]] = set()  # announcements and checklists, even if someone has deleted them
     work: Work[SlackEffect] = Work[SlackEffect](prefix="s")
 
     def queue(self, kind: Kind, ref: int = 0, **fields: str | int) -> None:

@@ -277,7 +277,7 @@ class Life(RuleBasedStateMachine):
                 ), action
 
     def does_something(self, table, user, version, action, value):
-        table, quiet = deepcopy(table), {"now", "active_at", "replies"}
+        table, quiet = deepcopy(table), {"now", "active_at", "presses"}
         before, told = table.debate.model_dump(exclude=quiet), len(table.facts)
         table.apply(button_command(table.actor(user), version, action, value))
         refused = any(isinstance(fact, facts.Refused) and fact.why not in HINTS for fact in table.facts[told:])

@@ -8,7 +8,7 @@ from roundtable.debate.effects import WriteBrief
 from roundtable.debate.transcript import Meaning, Speech
 from roundtable.record import record_of
 from roundtable.record.madr import madr
-from roundtable.slack.thread import Deleted
+from roundtable.slack.thread import Deleted, Send
 from tests.table import ASKER, Table, cites, in_stage, persona
 from workers.evidence.dossier import Dossier
 from workers.evidence.library import Library
@@ -51,7 +51,7 @@ def test_rewording_is_a_new_option_and_deleting_withdraws_it_and_no_letter_is_re
     )
     assert [*table.debate.open_options] == [*"ABCE"]
     table.apply(Deleted("2000.1")).say("option: Sell")
-    assert ([*table.debate.open_options], table.debate.options["D"]) == ([*"ABCF"], "Rent")
+    assert ([*table.debate.open_options], table.debate.options["D"]) == ([*"ABCF"], "–")
 
 
 def test_the_seventh_option_and_a_repeated_one_each_get_an_answer():
@@ -213,3 +213,39 @@ def test_news_after_the_brief_is_acknowledged_shown_warned_of_and_heard_on_recon
     assert "cannot ship" in table.whispers()[0]
     table.press("reconsider").run()
     assert (table.brief.version, table.brief.heard, table.debate.news) == (2, 1, [])
+
+
+def test_an_option_that_differs_by_one_letter_is_another_option():
+    table = Table().run(in_stage("round")).say("option: Plan Z").say("option: plan a!")
+    assert list(table.debate.options.values())[3:] == ["Plan Z"]
+
+
+@pytest.mark.parametrize("end", ["deleted", "refused"])
+def test_an_announcement_is_not_sent_again_and_again(end):
+    table = Table("AAAB").run().react("+1")
+    if end == "refused":
+        table.fail(Send, "fatal")
+    else:
+        table.apply(Deleted(table.run().thread.ts_of("announcement", 1)))
+    assert len(table.run().posted("announcement")) == (end == "deleted")
+
+
+def test_an_objection_by_reaction_outlasts_a_reopening_and_one_taken_back_is_no_open_point():
+    table = Table("AAAB").run().react("x", "UOTHER").say("object: too risky", "UTHIRD").press("retract", user="UTHIRD")
+    record = record_of(table.say("reopen B is free now").run().debate)
+    assert ([each.user for each in record.objections], "too risky" in str(record.brief.open_points)) == (
+        ["UOTHER"],
+        False,
+    )
+
+
+@pytest.mark.parametrize("intent", ["wait", "nobody_knows"])
+def test_a_reply_after_the_brief_is_news_when_there_is_no_wait_for_it_to_be_about(intent):
+    table = Table("AAAB").run()
+    table.meaning = lambda reply: Meaning(intent=intent)
+    assert len(table.say("Wait, the fix cannot ship").run().debate.news) == 1
+
+
+def test_a_debate_whose_brief_was_deleted_can_be_decided_from_its_card():
+    table = Table("AAAB").run()
+    assert "Decide now" in table.apply(Deleted(table.thread.ts_of("brief", 1))).run().shown("card")

@@ -11,6 +11,7 @@ from roundtable.debate.results import Gathered, Summarised, WasRead
 from roundtable.debate.setup import MAX_INVITED, Attachment
 from roundtable.debate.transcript import Meaning, Need, Reading, Speech
 from roundtable.record import record_of
+from roundtable.slack import direct
 from roundtable.slack.thread import Deleted, Send
 from tests.table import Table, in_stage
 
@@ -198,3 +199,33 @@ def test_superseding_an_earlier_decision_is_undone_by_withdrawing():
     table.run().react("+1").press("replace", "yes")
     assert [(each.debate, each.superseded) for each in table.pending(TellEarlier)] == [("earlier", True)]
     assert [each.superseded for each in table.run().react("+1", added=False).pending(TellEarlier)] == [False]
+
+
+def test_a_decision_that_is_itself_superseded_does_not_revive_the_one_that_it_replaced():
+    table = Table("AAAB")
+    table.summary = lambda debate: Summary(headline="Go.", against="earlier")
+    table.run().react("+1").press("replace", "yes").run().apply(Supersede("later", True))
+    assert (table.pending(TellEarlier), table.debate.replaced) == ([], "earlier")
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "doubt"),
+    [
+        ("The lease ends in May.", True, True),
+        ("Should we let my assistant go? They missed three deadlines.", False, True),
+        ("Should we let my assistant go?", False, False),
+        ("private:yes Let my assistant go", False, False),
+        ("search: salary", False, False),
+        ("Hello!", False, False),
+    ],
+)
+def test_what_may_be_meant_for_the_bot_is_never_taken_for_an_answer(text, answer, doubt):
+    table = invited("U1")
+    message = {"user": "U1", "ts": table.stamp(), "text": text}
+    assert (direct.answers(table.debate, message), direct.may_answer(table.debate, message)) == (answer, doubt)
+    assert not direct.answers(table.wait(2 * DAY).debate, message)
+
+
+def test_cancel_may_answer_a_question_for_as_long_as_that_is_open():
+    table = curious().run(lambda debate: debate.round == 2).say("Cancel.").run()
+    assert ([point.text for point in table.debate.points], table.debate.finished) == (["Cancel."], True)

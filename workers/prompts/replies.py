@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 
+from roundtable.debate.days import LAST_YEAR
 from roundtable.debate.setup import Persona
 
 TAGS = "turn|task|person|member|question|source|earlier"  # every tag that the templates use
@@ -27,9 +28,10 @@ def letter(options: Mapping[str, str], vote: str) -> str:
 
 def day(text: str) -> str:
     try:
-        return date.fromisoformat(text.strip()).isoformat()
+        when = date.fromisoformat(text.strip())
     except ValueError:
         return ""
+    return when.isoformat() if 1970 < when.year <= LAST_YEAR else ""
 
 
 def own_words(text: str, speaker: Persona, everyone: Iterable[Persona]) -> str:

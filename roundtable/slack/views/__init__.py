@@ -38,7 +38,7 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "unreadable":
             return team.unreadable(debate) if current else past("What came with the question could not be read.")
         case "invitation":
-            return team.invitation(debate, thread, debate.invitations[post.ref - 1])
+            return team.invitation(debate, thread, debate.invitations[post.ref - 1], in_private=bool(post.to))
         case "nudge":
             return team.nudge(debate, debate.invitations[post.ref - 1])
         case "left_out":
@@ -96,7 +96,7 @@ def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
         case "stopped" | "failed":
             return debate.status == post.kind and post.id == thread.posts("stopped", "failed")[-1].id
         case "unreadable":
-            return isinstance(stage, stages.Unreadable) and post.id == thread.posts("unreadable")[-1].id
+            return isinstance(stage, stages.Unreadable) and debate.live and post.id == thread.posts("unreadable")[-1].id
         case "question":
             return isinstance(stage, stages.Asking) and post.ref == debate.questions[-1].asking
         case "invitation" | "nudge":

@@ -1,12 +1,12 @@
 """The brief. The count, the dissent, people's objections and the cost come from code, never from the moderator."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from roundtable.debate import approval
 from roundtable.debate.brief import Brief, Mark
 from roundtable.debate.commands import BUTTON
+from roundtable.debate.intents import without_label
 from roundtable.debate.state import Debate
 from roundtable.record import language, wording
 from roundtable.record.language import Language
@@ -18,7 +18,6 @@ from roundtable.text import date_of, one_line
 # The reactions that choose options A, B and so on.
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "keycap_ten")
 ASSUMPTIONS_SHOWN, POINTS_SHOWN = 2, 5
-PREFIX = re.compile(r"\A[\s*_`]*object(ion)?[*_`]*\s*[:：][*_`]*\s*", re.IGNORECASE)
 
 
 def brief(debate: Debate, version: Brief) -> Content:
@@ -33,6 +32,9 @@ def brief(debate: Debate, version: Brief) -> Content:
             *section(
                 ":no_entry_sign: " + _("*Superseded by version {number}.*", number=len(debate.briefs))
                 if superseded
+                else "",
+                ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
+                if debate.superseded_by
                 else "",
                 *(f":warning: {literal(caveat)}" for caveat in caveats),
                 _news(debate, _) if not superseded else "",
@@ -96,7 +98,7 @@ def review_day(version: Brief) -> str:
 
 
 def _news(debate: Debate, _: Language) -> str:
-    news = [f"{author(point)}: {short(point.text, 200)}" for point in debate.news[-3:]]
+    news = [f"{author(point)}: {short(point.text, 200)}" for point in debate.news[-3:] if not point.objects]
     return labelled(":newspaper: " + _("Not heard by this brief"), news)
 
 
@@ -112,7 +114,7 @@ def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     summary, tally = version.summary, version.tally
     yield _verdict(debate, version, _)
     yield labelled(_("What would settle it"), [prose(debate, summary.missing_fact)])
-    objections = [f"{author(point)}: {short(PREFIX.sub('', point.text), 400)}" for point in debate.objections]
+    objections = [f"{author(point)}: {short(without_label(point.text), 400)}" for point in debate.objections]
     dissent = [
         _(
             "{who}, for “{option}”: {why}",
@@ -137,9 +139,7 @@ def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     yield labelled(_("Not checked"), assumed[:ASSUMPTIONS_SHOWN]) + (" " + _("(+{count} in Details)", count=more)) * (
         more > 0
     )
-    unheard = [
-        p for p in debate.points if p.after < version.version and p.number not in summary.answered and not p.objects
-    ]
+    unheard = [point for point in debate.not_dealt_with(version) if point.after < version.version]
     yield labelled(_("Not dealt with"), [f"{author(p)}: {short(p.text, 300)}" for p in unheard[-POINTS_SHOWN:]])
 
 
@@ -198,7 +198,7 @@ def _people(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     if silent := [names[user] for user in version.silent if user not in heard_from]:
         yield _("Asked, and did not answer: {people}", people=", ".join(silent))
     groups: dict[str, list[str]] = {}
-    for user, mark in approval.stances(version).items():
+    for user, mark in approval.stances(debate, version).items():
         if not (version.decision and user in version.decision.by):
             groups.setdefault(_stance(version, mark, _), []).append(user)
     yield from (f"{label}: {mentions(users)}" for label, users in groups.items())
@@ -245,10 +245,10 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
         yield picker | {"initial_date": review_day(version)} if version.review_at else picker
         if not version.tasks and not debate.closed:
             yield button(_("Add next steps…"), "write_steps")
-        if version.summary.against:
+        if version.summary.against or debate.replaces:
             yield (
                 button(_("Restore the earlier decision"), "replace", "no")
-                if version.replaces
+                if debate.replaces
                 else button(_("Supersede the earlier decision"), "replace", "yes")
             )
     if version is debate.standing or (is_open and not version.decision and approval.subject(version)):

@@ -39,7 +39,7 @@ def card(debate: Debate, thread: Thread) -> Content:
             *context(*_options(debate, _)),
             *state(status(debate, thread), _awaited(debate, _), _still_standing(debate, _)),
             *context(" · ".join(filter(None, facts)), *_evidence(debate, _)),
-            *actions(debate.id, *_offers(debate, _), *brakes(debate), version=len(debate.briefs)),
+            *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.briefs)),
         ],
         minor=spend if debate.live else "",
     )
@@ -92,8 +92,9 @@ def brakes(debate: Debate) -> list[Block]:
     return []
 
 
-def _offers(debate: Debate, _: Language) -> Iterator[Block]:
-    if debate.brake:
+def _offers(debate: Debate, thread: Thread, _: Language) -> Iterator[Block]:
+    brief_deleted = debate.finished and all(post.ref != len(debate.briefs) for post in thread.posts("brief"))
+    if debate.brake or brief_deleted:
         yield from [] if debate.decision else [button(_("Decide now…"), "write_decision")]
         return
     if debate.awaited or isinstance(debate.stage, stages.Asking):

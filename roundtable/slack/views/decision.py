@@ -68,16 +68,19 @@ def checklist(debate: Debate, brief: Brief) -> Content:
 
 
 def task_of(debate: Debate, post: Post) -> Task | None:
-    """The step that a post is about, while its decision stands and it has the owner that it had."""
+    """The step that a post is about, while its decision stands and it has the owner and date that it had."""
     brief = debate.standing
     tasks = brief.tasks if brief and brief.version == post.ref and brief.tasks_for == post.text else []
-    return next((task for task in tasks if (task.id, task.owner) == (post.item, post.words)), None)
+    return next(
+        (task for task in tasks if (task.id, task.owner) == (post.item, post.owner) and post.due in ("", task.due)),
+        None,
+    )
 
 
 def task(debate: Debate, thread: Thread, post: Post) -> Content:
     _, step = language.of(debate), task_of(debate, post)
     if step is None:
-        return past(_("This step is no longer yours to do: it was changed, or its decision no longer stands."))
+        return past(_("This was about a step that has since been changed, or whose decision no longer stands."))
     owner, deciders = f"<@{step.owner}>", mentions(debate.setup.deciders)
     opening = {
         "assigned": _("{who}, this step is yours:", who=owner),

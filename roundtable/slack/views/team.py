@@ -1,6 +1,5 @@
 """The posts that ask people something, and that show what they answered."""
 
-from roundtable.debate import stages
 from roundtable.debate.people import Invitation, LeftOut
 from roundtable.debate.setup import MAX_INVITED
 from roundtable.debate.state import Debate
@@ -44,26 +43,27 @@ def questions(debate: Debate, asking: int, *, waiting: bool) -> Content:
 
 
 def unreadable(debate: Debate) -> Content:
-    if not (isinstance(debate.stage, stages.Unreadable) and debate.live):
-        return past("What came with the question could not be read.")
     problems = [f"• {short(r.name, 80)}: {short('; '.join(r.problems), 300)}" for r in debate.readings if not r.source]
     ask = "Attach another file here, paste the text, or go on without."
     blocks = section(f"<@{debate.setup.asker}> what came with the question could not be read.", *problems, ask)
     return Content(ask, blocks + actions(debate.id, button("Go on without", "carry_on")))
 
 
-def invitation(debate: Debate, thread: Thread, invited: Invitation) -> Content:
+def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_private: bool) -> Content:
     """It shows no vote and no turn, so that the answer is the person's own."""
     _ = language.of(debate)
     link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 1_000)}>"
     opening = _("{who}, {by} would like to know what you think.", who=f"<@{invited.user}>", by=f"<@{invited.by}>")
     asked = [literal(invited.question), *(_question(debate, question, _) for question in debate.questions)]
+    time = _.moment(invited.until, invited.reached.zone)
     standing = {
         "awaited": _(
             "Please answer by {time}. Use the form, or just reply here, with files if you like. Nobody sees your "
             "answer until all are in or time is up. It then appears in the thread under your name.",
-            time=_.moment(invited.until, invited.reached.zone),
-        ),
+            time=time,
+        )
+        if in_private
+        else _("Please answer by {time}. Only an answer through the form stays unseen until all are in.", time=time),
         "silent": _("The debate has gone on. You can still answer, and it will appear in the thread under your name."),
         "nothing": _("You have nothing to add. Thank you."),
         "answered": _("Thank you. Your answer appears in the thread under your name once all are in.")

@@ -103,7 +103,7 @@ def _effect(old: Json, effect: Json) -> Json | None:
             return (
                 kept
                 | {name: effect[name] for name in ("persona", "task", "scores", "leads")}
-                | {"knew": len(old["framing"]["options"])}
+                | {"knew": len(old["framing"]["options"]), "replies": [""]}
             )
         case "fold":
             return kept | {"upto": _turn_id(old, effect["upto"])}
@@ -205,6 +205,8 @@ def _thread(old: Json) -> Json:
         "place": old["place"],
         "card_ts": old["card_ts"],
         "outbox": outbox,
+        "told": [[p["kind"], p["ref"], p["text"]] for p in (*posted, *outbox) if p["kind"] == "announcement"]
+        * (not old["forgotten"]),
         "posted": [] if old["forgotten"] else posted,
         "work": {"prefix": "s", "pending": pending},
     }
