@@ -1,11 +1,13 @@
 """Home, `list` and `search:`, and who may see what in them."""
 
+import re
 import time
 from threading import Event
 
 from roundtable.debate.commands import Actor, Plan, Report, SetReview
 from roundtable.debate.days import day_of
 from roundtable.debate.people import Task
+from roundtable.sandbox.model import Reply
 from roundtable.sandbox.slack import ADMIN, YOU, Fault
 from tests.world import reply, until
 
@@ -100,6 +102,22 @@ def test_a_private_debate_is_listed_searched_and_recalled_only_where_it_ran(worl
         later = world.ask("rounds:1 Do we need a head of sales?", user=user, channel=channel)
         later.brief()
         assert ("Quentin" in later.asked("opening")[0].text) == recalled
+
+
+def test_a_persona_reads_the_rest_of_a_recalled_decision(world):
+    decided(world, f"Which payroll vendor? {'There is much to say. ' * 20}The code is Zanzibar.")
+
+    def script(asked):
+        address = re.search("can be read at: (.* in full)", asked.text)
+        if asked.kind == "opening" and address and len(asked.request.body["messages"]) == 1:
+            return Reply(tool_calls=[("read", {"address": address[1]})])
+        return None
+
+    world.script(script)
+    later = world.ask("rounds:1 Leave our payroll vendor?")
+    later.brief()
+    assert "Zanzibar" not in later.asked("opening")[0].text
+    assert any("Zanzibar" in passage.text for passage in later.state.turns[0].findings)
 
 
 def test_search_falls_back_to_this_channel_and_says_so(world):

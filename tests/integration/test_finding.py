@@ -156,7 +156,7 @@ def test_a_recalled_decision_brings_its_grounds_and_the_rest_can_be_read(engine)
     assert "Facts:\n- A fact" in text
     assert "€6,500" not in text
     source = in_full(engine.debates, earlier)
-    assert "€6,500" in read(Library([], documents=[source]), source.name).text
+    assert "€6,500" in read(Library([], records=[source]), source.name).text
 
     engine.apply(earlier.debate, commands.Forget(commands.Actor(ASKER, 9e9)))
     assert (recall(engine.debates, earlier), in_full(engine.debates, earlier)) == (None, None)
@@ -170,7 +170,7 @@ def test_the_approved_wording_and_open_steps_are_found_until_the_decision_is_sup
     earlier, index = Recollection(debate=keep(engine, table.run()), link="", date=""), engine.decisions
     text = recall(engine.debates, earlier).text
     assert "People decided: Move to Paydirt." in text
-    assert text.endswith("Open steps:\n- Tell the bank (due 2099-01-15)")
+    assert "Open steps:\n- Tell the bank (due 2099-01-15)\nThe rest" in text
     assert index.search(["C"], "paydirt", 5).ids == [earlier.debate]
     assert [index.shelf(["C"], entries.TO_DO.format(user), 5).total for user in ("U2", "U3")] == [1, 0]
 

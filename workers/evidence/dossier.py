@@ -11,7 +11,7 @@ from roundtable.store.debates import Debates
 from workers.evidence.documents import documents
 from workers.evidence.library import Library
 from workers.evidence.people import people_as_evidence
-from workers.evidence.recall import recall
+from workers.evidence.recall import in_full, recall
 from workers.evidence.source import Source
 from workers.evidence.tools import Toolbox
 
@@ -42,7 +42,8 @@ class Dossiers:
         replies = people_as_evidence(debate, {point.address: point.text for point in debate.points})
         findings = [passage for turn in debate.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
-        library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents))
+        records = [source for earlier in debate.recalled if (source := in_full(self.debates, earlier))]
+        library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents), records)
         return Dossier(sources, recalled, library, Toolbox(library, config.mcp, self.settings.env.secret))
 
     def _sources(self, debate: Debate) -> list[Source]:

@@ -20,16 +20,18 @@ class Library:
         extra: Sequence[Passage] = (),
         question: str = "",
         documents: Sequence[Source] = (),
+        records: Sequence[Source] = (),
     ) -> None:
         self.sources = sources
         self.documents = documents
+        self.records = records  # of recalled decisions
         self.question = question
         self._extra = list(extra)
 
     @property
     def readable(self) -> list[Source]:
         """What the tools can search and read."""
-        return [*self.sources, *self.documents]
+        return [*self.sources, *self.documents, *self.records]
 
     def add(self, passages: Iterable[Passage]) -> None:
         self._extra += [passage for passage in passages if passage not in self._extra]

@@ -29,6 +29,7 @@ def recall(debates: Debates, earlier: Recollection) -> Passage | None:
     ]
     for title, items in _grounds(debate, brief, decision).items():
         lines += _listed(title, [clip(item, LINE_CHARS) for item in items[:MOST_LINES]])
+    lines.append(f"The rest can be read at: {_address(earlier)} in full")
     return Passage(address=_address(earlier), text="\n".join(filter(None, lines)), link=earlier.link)
 
 
