@@ -22,7 +22,7 @@ debate:
   on_split: escalate            # escalate, majority or cautious; a format may set its own
   max_minutes: 30               # running time; waiting for a person does not count
   tool_calls: 3                 # tool calls in one turn
-  room_questions: 1             # how often a debate may ask the people for a missing fact
+  room_questions: 2             # how often a debate may ask the people for a missing fact
   room_wait_minutes: 3          # how long it waits for their answer
 
 budget:

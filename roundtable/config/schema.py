@@ -90,7 +90,7 @@ class DebateDefaults(Section):
     on_split: Annotated[OnSplit, AnyCase] = "escalate"
     max_minutes: Amount = 30
     tool_calls: Annotated[int, Field(ge=0, le=10)] = 3
-    room_questions: Count = 1
+    room_questions: Count = 2
     room_wait_minutes: Amount = 3
 
 

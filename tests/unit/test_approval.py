@@ -114,7 +114,7 @@ def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_ap
     assert (table.debate.status, table.debate.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
     assert "The decision on version 1 still stands: Do it." in table.shown("card")
     table.react("two").run()
-    assert (table.debate.standing_decision.option, table.stored.pending) == ("B", {})
+    assert (table.debate.standing_decision.option, table.debate.standing.review_on) == ("B", "1970-01-12")
 
 
 def test_replying_approve_is_told_how_to_approve():
