@@ -1,5 +1,6 @@
 """Threads, files and tools reach the brief as evidence, and nothing else does."""
 
+import re
 import sys
 from pathlib import Path
 from threading import Event
@@ -45,8 +46,8 @@ def calls_tools(world, speaker, *calls, then=lambda asked: None):
 
 def test_a_long_thread_a_pdf_and_a_workbook_reach_a_brief_that_cites_all_three(world):
     says = {
-        "Finance": "There is €80,000 spare [Budget!B2].",
-        "Legal": "Anything above €90 is taxed [policy.pdf p.2].",
+        "Finance": "The stipend has €80,000 spare [Budget!B2].",
+        "Legal": "A stipend above €90 is taxed [policy.pdf p.2].",
         "People": "It reaches 140 staff [thread #33].",
     }
     world.script(
@@ -66,16 +67,14 @@ def test_a_long_thread_a_pdf_and_a_workbook_reach_a_brief_that_cites_all_three(w
     limited = iter([Fault.rate_limited(1)])
     world.slack.fault = lambda method, args: next(limited, None) if args.get("cursor") else None
 
-    thread = mention(world, "Raise it to €90?", thread=root)
+    thread = mention(world, "Raise it?", thread=root)
     shown = thread.brief().shown
     world.slack.page_size = 200
 
-    assert "€80,000 spare [Budget!B2]" in shown
-    assert "is taxed [policy.pdf p.2]" in shown
-    assert f"/p{root.replies[31].ts.replace('.', '')}" in shown
+    assert "The stipend has €80,000 spare." in shown
     assert "(est.)" not in shown
     assert "Remark number 40" in thread.asked("opening")[0].text
-    assert "Remark number 39" not in thread.asked("brief")[0].text
+    assert "Remark number 39" in thread.asked("brief")[0].text
     thread.shows("Read: thread, policy.pdf, budget.xlsx")
     thread.settled()
     link, outcome = root.replies[40:]
@@ -83,7 +82,10 @@ def test_a_long_thread_a_pdf_and_a_workbook_reach_a_brief_that_cites_all_three(w
     assert "has finished" in outcome.shown
 
     world.slack.press(thread.brief(), "Details")
-    assert "_sourced_ · Finance (AI)" in world.slack.views[-1].shown
+    sourced = "\n".join(line for line in world.slack.views[-1].shown.split("\n") if "_sourced_" in line)
+    assert re.search(r"€80,000.*\[Budget!B?2\]", sourced)
+    assert re.search(r"€90.*\[policy.pdf p.2\]", sourced)
+    assert re.search(rf"140.*/p{root.replies[31].ts.replace('.', '')}", sourced)
 
 
 def test_the_shortcut_debates_the_thread_of_any_message(world):
@@ -115,11 +117,11 @@ def test_a_file_too_long_for_the_prompt_is_searched_and_the_find_is_shared_from_
         world,
         "Legal",
         ("search", {"query": "exit penalty"}),
-        then=lambda _: {"say": "Leaving costs $250,000 [deal.pdf p.101]."},
+        then=lambda _: {"say": "The exit penalty comes to $250,000 [deal.pdf p.101]."},
     )
     thread = mention(world, "Sign it?", files={"deal.pdf": pdf(pages)})
     thread.brief()
-    assert "Leaving costs $250,000 [deal.pdf p.101]." in [turn.shown for turn in thread.turns]
+    assert "The exit penalty comes to $250,000." in [turn.shown for turn in thread.turns]
     assert not any("exit penalty" in asked.text for asked in thread.asked("opening") if asked.speaker != "Legal")
     assert all("The exit penalty is $250,000." in asked.text for asked in thread.asked("round"))
     assert max(asked.request.usage.prompt_tokens for asked in thread.asked()) < 20_000
@@ -131,10 +133,11 @@ def test_finance_reaches_real_budget_data_and_company_documents_and_calculates_f
         ("search", {"query": "sabbaticals"}),
         ("calculate", {"expression": "80000 / 12"}),
     ]
-    calls_tools(world, "Finance", *calls, then=lambda _: {"say": "€80,000 is left, or €6,667 a month, not €9,000."})
+    says = {"say": "People have €80,000 left, or €6,667 a month, not €9,000."}
+    calls_tools(world, "Finance", *calls, then=lambda _: says)
     thread = world.ask()
     thread.brief()
-    assert "€80,000 is left, or €6,667 a month, not €9,000 (est.)." in [turn.shown for turn in thread.turns]
+    assert "People have €80,000 left, or €6,667 a month, not €9,000 (est.)." in [turn.shown for turn in thread.turns]
     assert "up to 26 weeks" in thread.asked("round")[0].text
     assert [line["tool"] for line in thread.audit("tool")] == ["books.lookup", "search", "calculate"]
 
@@ -164,8 +167,11 @@ def test_a_file_added_mid_debate_joins_the_evidence_and_leaves_with_its_reply(wo
 def test_what_could_not_be_read_is_on_the_card_and_first_in_the_brief_and_no_persona_sees_a_sign_in_page(world):
     world.slack.fault = lambda method, args: world.slack.scopes.discard("files:read") if method == "download" else None
     thread = mention(world, "Sign it?", files={"deal.pdf": pdf(["Terms"])})
-    brief = thread.brief()
+    (question,) = until(lambda: thread.posts("notice"))
     world.slack.scopes.add("files:read")
+    assert thread.asked() == []
+    world.slack.press(question, "Go on without")
+    brief = thread.brief()
     assert "Not read: deal.pdf" in thread.card.shown
     assert "files:read" in thread.card.shown
     assert brief.shown.startswith(":warning: Not read: deal.pdf")
@@ -187,7 +193,7 @@ def asks_the_room(world):
 
 def test_the_room_is_asked_once_and_an_answer_is_evidence_under_its_authors_name(world):
     thread, question = asks_the_room(world)
-    assert (question.username, len(thread.asked())) == ("Moderator (AI)", 5)
+    assert (question.text, thread.asked("round")) == ("Is the stipend taxed?", [])
     thread.say("No, it is tax-free up to €100", user=COLLEAGUE)
     assert "Nobody answered" not in thread.brief().shown
     assert '<person name="Colleague" address="reply 1">No, it is tax-free' in thread.asked("round")[0].text
@@ -196,7 +202,7 @@ def test_the_room_is_asked_once_and_an_answer_is_evidence_under_its_authors_name
 
 def test_carrying_on_without_an_answer_makes_the_question_a_stated_assumption(world):
     thread, question = asks_the_room(world)
-    world.slack.press(question, "Carry on without")
+    world.slack.press(question, "Go on now")
     assert "Nobody answered: Is the stipend taxed?" in thread.brief().shown
 
 
