@@ -170,10 +170,12 @@ class Chaos:
             self.deal(blow, over)
 
     def person(self, number):
-        """Ask, steer, sometimes stop and resume, and approve. Returns the channel and the steers."""
+        """Ask, steer, sometimes invite, stop and resume, and approve. Returns the channel and the steers."""
         world, random = self.world, Random(f"{self.seed} {number}")
         channel = world.slack.add_channel(f"chaos-{number}", bot_is_member=True)
         text = f"budget:0.35 Question {number}, wordy?" if number % 5 == 0 else f"Question {number}?"
+        invited = world.slack.add_user(f"Colleague {number}") if number % 4 == 1 else None
+        text = f"with:<@{invited}> {text}" if invited else text
 
         def answered():
             return world.slack.messages(channel) or [
@@ -194,6 +196,13 @@ class Chaos:
             until(lambda: thread.turns or not thread.state.live, 180)
             thread.say(random.choice(["stop", "pause"]))
             thread.say("resume")
+        if invited and until(
+            lambda: world.slack.messages(invited) or thread.posts("brief") or "Failed" in card.shown, 300
+        ):
+            for invitation in world.slack.messages(invited)[:1]:
+                time.sleep(random.uniform(0, 8))  # so that blows land on a debate that waits
+                self.faults["invitation answered"] += 1
+                steers.append(world.slack.say(f"Answer to question {number}", user=invited, thread=invitation))
         until(lambda: thread.posts("brief") or "Failed" in card.shown or "set aside" in card.shown, 300)
         if briefs := thread.posts("brief"):
             world.slack.react(briefs[0], "+1" if not until(lambda: thread.state.briefs)[0].tally.needs_person else "x")
@@ -218,7 +227,10 @@ def problems_in(world, channel, steers, bills):
             yield "turn never taken"
         if len(thread.posts("brief")) != len(state.briefs):
             yield "brief repeated"
-        if [point.reply for point in state.points] + [each.reply.id for each in state.inbox] != [s.ts for s in steers]:
+        if any(len(world.slack.messages(invitation.user)) > 1 for invitation in state.invitations):
+            yield "invitation repeated"
+        heard = [point.reply for point in state.points] + [each.reply.id for each in state.inbox]
+        if [reply.rpartition("/")[2] for reply in heard] != [steer.ts for steer in steers]:
             yield "reply lost, heard twice or out of order"
         if state.briefs and not state.decision:
             yield "reaction lost"

@@ -15,7 +15,7 @@ from roundtable.llm.call import Caller
 from roundtable.llm.port import Request, Shape
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
-from workers.handlers.calls import _read, unusable
+from workers.handlers.calls import read_reply, unusable
 
 LANE = "eval"  # no worker serves it
 ATTEMPTS = {"error": 3, "busy": 20}
@@ -57,7 +57,7 @@ class Meter:
         left = dict(ATTEMPTS)
         while not self._stopping.is_set():
             try:
-                fields = _read(self._caller.call(account, lease, request, keep=0), request.shape)
+                fields = read_reply(self._caller.call(account, lease, request, keep=0), request.shape)
                 if isinstance(fields, str):
                     raise unusable("was prose, and not the fields asked for")
                 return fields

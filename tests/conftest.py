@@ -15,7 +15,9 @@ settings.load_profile("seeded")
 def pytest_configure():
     """No test may pick up a credential or a proxy from the machine that runs it."""
     for name in list(os.environ):
-        if name.startswith(("SLACK_", "ANTHROPIC_", "ROUNDTABLE_", "REDIS_", "AWS_", "GOOGLE_", "OPENAI_")) or name.lower().endswith("_proxy"):
+        if name.startswith(
+            ("SLACK_", "ANTHROPIC_", "ROUNDTABLE_", "REDIS_", "AWS_", "GOOGLE_", "OPENAI_")
+        ) or name.lower().endswith("_proxy"):
             del os.environ[name]
 
 

@@ -70,7 +70,7 @@ def ask(
             answers = [_run(job, tools, call) for call in reply.tool_calls]
             request = replace(request, exchanges=[*request.exchanges, (reply, answers)], may_use_tools=tools.calls > 0)
         elif reply.shaped or reply.stop != "done" or _has_shape(reply, request.shape):
-            return accept(_read(reply, request.shape))
+            return accept(read_reply(reply, request.shape))
         else:
             request = replace(request, may_use_tools=False)
 
@@ -152,12 +152,12 @@ def _run(job: Job, tools: Tools, call: ToolCall) -> ToolAnswer:
 
 def _has_shape(reply: Reply, shape: type[Shape]) -> bool:
     try:
-        return not isinstance(_read(reply, shape), str)
+        return not isinstance(read_reply(reply, shape), str)
     except EffectError:
         return False
 
 
-def _read(reply: Reply, shape: type[Shape]) -> Shape | str:
+def read_reply(reply: Reply, shape: type[Shape]) -> Shape | str:
     """The reply's fields or its prose. Anything in between is an error."""
     if reply.stop != "done":
         category = reply.refusal.replace("_", " ") if re.fullmatch(r"[a-z_]{1,40}", reply.refusal) else ""
