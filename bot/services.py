@@ -20,6 +20,7 @@ from roundtable.engine import Engine
 from roundtable.slack import sender
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.client import Slack
+from roundtable.slack.manifest import DIRECT_SCOPES
 from roundtable.slack.presenter import RECEIPTS
 from roundtable.slack.text import readable
 from roundtable.slack.thread import CardOverwritten, Place
@@ -32,7 +33,6 @@ NO_THREAD = (
     "A private debate cannot read a thread in a channel. Forward the messages that matter to Roundtable, "
     "with your question."
 )
-DIRECT_SCOPES = ("im:write", "im:read", "im:history")
 STARTING_SECONDS = 60  # in which a worker that was started with the bot may still be on its way
 
 log = structlog.get_logger()

@@ -25,6 +25,7 @@ OPTIONAL_SCOPES = {
     "im:write": ("Open direct messages, for invitations and private debates", "debates run in channels"),
     "canvases:read": ("Read a canvas given as evidence", "files and threads are still read"),
 }
+DIRECT_SCOPES = ("im:write", "im:read", "im:history")
 EVENTS = (
     "app_home_opened",
     "app_mention",

@@ -10,10 +10,11 @@ from roundtable.debate.transcript import LETTERS, MAX_OPEN, Framing, Meaning, Op
 from roundtable.text import clip, one_line
 from workers.evidence.dossier import Dossier
 from workers.evidence.figures import Checker
-from workers.evidence.gather import gather as read_attachments
 from workers.evidence.people import people_as_evidence
 from workers.handlers.calls import ask, unusable
 from workers.handlers.checking import checker_for, needs_of
+from workers.handlers.reading import sources_of
+from workers.handlers.transcribing import Transcriber
 from workers.prompts import build
 from workers.prompts.replies import LETTERED, own_words
 from workers.prompts.shapes import FollowUpShape, FrameShape, GatherShape, TriageShape
@@ -83,13 +84,9 @@ def _triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:
 
 def answer(job: Job, call: Answer) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    attached = read_attachments(
-        call.reply.attachments,
-        slack=job.slack,
-        channel=debate.channel,
-        taken=dossier.sources,
-        check=job.check_wanted,
-    )
+    transcriber = Transcriber(job)
+    attached = sources_of(job, call.reply.attachments, transcriber) if call.reply.attachments else []
+    transcriber.finish()
     dossier.library.add(people_as_evidence(debate, {"their question": call.reply.text}))
     dossier.library.add(passage for source in attached for passage in build.leading(source.passages))
     return ask(job, build.follow_up(debate, dossier, call, attached), partial(_answered, debate, dossier, call))

@@ -9,12 +9,12 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.people import LeftOut, Reached
 from roundtable.debate.results import Allowed, Done, LookedUp, Result
 from roundtable.slack.client import translated
+from roundtable.slack.manifest import DIRECT_SCOPES
 from roundtable.store import keys
 from roundtable.text import date_of, one_line
 from workers.runtime.services import Job
 
 INVITATIONS_A_DAY = 5  # for one person, from all debates
-DIRECT_SCOPES = ("im:history", "im:read", "im:write")
 NOT_A_CHANNEL = "Roundtable cannot see this conversation. In a private channel, type /invite @Roundtable and ask again."
 DIRECT_MESSAGE = "Roundtable cannot hear replies in this conversation. Ask in a channel, or write to Roundtable itself."
 

@@ -1,6 +1,6 @@
 """Reading what a debate was given, choosing what sits in the prompt, and recalling earlier decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -8,6 +8,7 @@ from roundtable.config import prices
 from roundtable.debate.effects import Read
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Result, WasRead
+from roundtable.debate.setup import Attachment
 from roundtable.debate.transcript import Reading, Recollection
 from roundtable.store import keys
 from roundtable.text import date_of
@@ -31,16 +32,7 @@ def read(job: Job, effect: Read) -> Result:
     known = job.services.dossiers.of(debate).sources
     unread = effect.unread
     transcriber = Transcriber(job)
-    with _counting_crashes(job):
-        sources = gather(
-            unread.attachments,
-            slack=job.services.slack,
-            channel=debate.channel,
-            taken=known,
-            web=Web(job.services.settings.config.links),
-            transcribe=transcriber,
-            check=lambda: _check(job),
-        )
+    sources = sources_of(job, unread.attachments, transcriber)
     in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
     room = _room(job) - sum(_tokens(job, source) for source in known if source.name in in_prompt)
     readings, texts = {}, {}
@@ -61,6 +53,19 @@ def read(job: Job, effect: Read) -> Result:
     recalled = _recall(job) if debate.setup.memory and debate.channel and not unread.reply else ()
     transcriber.finish()
     return WasRead(effect.id, tuple(readings[id(source)] for source in sources), recalled, texts)
+
+
+def sources_of(job: Job, attachments: Sequence[Attachment], transcriber: Transcriber) -> list[Source]:
+    with _counting_crashes(job):
+        return gather(
+            attachments,
+            slack=job.services.slack,
+            channel=job.debate.channel,
+            taken=job.services.dossiers.of(job.debate).sources,
+            web=Web(job.services.settings.config.links),
+            transcribe=transcriber,
+            check=lambda: _check(job),
+        )
 
 
 @contextmanager

@@ -55,7 +55,7 @@ class Transcriber:
         if self._pages:
             self._job.engine.redis.hdel(keys.sources(self._job.debate.id), *self._pages)
 
-    def _ask(self, picture: Picture, tries: int = 2) -> str:
+    def _ask(self, picture: Picture, errors: tuple[str, ...] = ()) -> str:
         """A page that fails is that page's problem, and the other sources are still read."""
         job = self._job
         content = (
@@ -66,11 +66,11 @@ class Transcriber:
         request = Request("transcribe", model, [Text(ROLE)], content, PageShape, PAGE_TOKENS)
         job.check_wanted()
         try:
-            return ask(job, request, lambda page: page if isinstance(page, str) else page.text).strip()
+            return ask(job, request, lambda page: page if isinstance(page, str) else page.text, errors=errors).strip()
         except EffectError as error:
             if error.cause in ("busy", "halted"):
                 raise
-            if error.cause == "error" and tries > 1:
-                return self._ask(picture, tries - 1)
+            if error.cause == "error" and not errors:
+                return self._ask(picture, (error.reason,))
             failed = f"could not be transcribed ({error.reason.rstrip('.')}); paste its text instead"
             raise Unreadable(NO_MONEY if error.cause == "money" else failed) from None
