@@ -42,7 +42,8 @@ def xlsx(rows: int, *, formatted_to: int = 0) -> bytes:
             for name in set(empty.namelist()) - {SHEET}:
                 book.writestr(name, empty.read(name))
             with book.open(SHEET, "w") as sheet:
-                sheet.write(b"<worksheet><sheetData>")
+                sheet.write(b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">')
+                sheet.write(b"<sheetData>")
                 for number, row in enumerate(table(rows), 1):
                     cells = "".join(
                         cell(value, f"{column}{number}") for column, value in zip(COLUMNS, row, strict=True)

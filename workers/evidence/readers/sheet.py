@@ -97,7 +97,7 @@ def typed_cell(value: object, code: str = "General") -> Cell:
     """A cell from a value that a spreadsheet stores with its type."""
     if isinstance(value, bool):
         return written(str(value).upper())
-    if isinstance(value, int | float) and math.isfinite(value):
+    if isinstance(value, (float, int)) and math.isfinite(value):
         text = f"{value:.15g}"
         if code != "General" or "e" in text:
             text = " ".join(shown(value, code).split()) or text
