@@ -1,4 +1,4 @@
-"""The benchmark: python -m bench.run [bills] [recorded] [speed] [load] [lookup] [size].
+"""The benchmark: python -m bench.run [bills] [recorded] [speed] [load] [lookup] [size] [cpu].
 
 It needs Linux and, for its times, an idle machine.
 """
@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from bench import debates, load, lookup, size
+from bench import cpu, debates, load, lookup, size
 from roundtable.sandbox.recordings import answer_invitations, recordings
 from tests.acceptance.test_recordings import play
 from tests.world import world_in
@@ -68,7 +68,15 @@ def speed(folder):
     }
 
 
-PARTS = {"bills": bills, "recorded": recorded, "speed": speed, "load": load.run, "lookup": lookup.run, "size": size.run}
+PARTS = {
+    "bills": bills,
+    "recorded": recorded,
+    "speed": speed,
+    "load": load.run,
+    "lookup": lookup.run,
+    "size": size.run,
+    "cpu": cpu.run,
+}
 
 
 @click.command()

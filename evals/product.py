@@ -11,7 +11,7 @@ from tempfile import NamedTemporaryFile
 from threading import Event
 from typing import Any
 
-from roundtable.cli.up import _start
+from roundtable.cli.up import start_sides
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
 from roundtable.debate.commands import Actor, Forget
@@ -71,6 +71,6 @@ def running(own: Settings, model: str | None, out: Path, signals: Signals) -> It
         engine.redis.delete(keys.alive(keys.SLACK))
 
         children = stack.enter_context(Children(signals))
-        _start(children, env | slack.env | {"REDIS_URL": url}, slack.url, "127.0.0.1:0")
+        start_sides(children, env | slack.env | {"REDIS_URL": url}, slack.url, "127.0.0.1:0")
         children.watch(until=lambda: bool(slack.connected) and engine.agenda.has_workers(keys.SLACK))
         yield Product(settings, slack, engine, children, Event())

@@ -11,7 +11,7 @@ from redis.client import Pipeline
 from roundtable.config.prices import MILLION
 from roundtable.config.schema import Budget
 from roundtable.config.settings import Settings
-from roundtable.debate.commands import Halt, Tick
+from roundtable.debate.commands import Expire, Halt, Tick
 from roundtable.debate.results import WasRead
 from roundtable.debate.state import Debate
 from roundtable.slack.thread import Place, Thread
@@ -85,6 +85,8 @@ class Engine:
                 self.deliveries.note(pipe, debate_id, attempt)
             for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
+            if debate.erased or (isinstance(event, Expire) and not _sources(debate)):
+                pipe.delete(keys.sources(debate_id))  # with any pages of a reading that was never finished
             if isinstance(event, WasRead):
                 for source in _sources(debate) - sources:
                     pipe.hset(keys.sources(debate_id), source, event.texts[source])

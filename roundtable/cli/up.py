@@ -40,7 +40,7 @@ def _in_slack(settings: Settings, stack: ExitStack, children: Children) -> None:
     settings.require_model()
     url = stack.enter_context(redis_url(settings.env.redis_url, settings.env.data))
     with children:
-        crew = _start(children, {"REDIS_URL": url}, settings.env.slack_api_url, settings.env.metrics)
+        crew = start_sides(children, {"REDIS_URL": url}, settings.env.slack_api_url, settings.env.metrics)
         click.echo("Roundtable is starting. Press Ctrl-C to stop it.")
         children.watch(meanwhile=crew.grow_if_busy)
 
@@ -51,7 +51,7 @@ def _in_sandbox(settings: Settings, stack: ExitStack, children: Children, port: 
     sandbox = stack.enter_context(launch(settings, port))
     quiet = {"ROUNDTABLE_LOG_LEVEL": settings.env.variables.get("ROUNDTABLE_LOG_LEVEL", "warning")}
     with children:
-        crew = _start(children, sandbox.env | quiet, sandbox.url, settings.env.metrics or "127.0.0.1:0")
+        crew = start_sides(children, sandbox.env | quiet, sandbox.url, settings.env.metrics or "127.0.0.1:0")
         if children.watch(until=sandbox.ready):
             click.echo(f"The sandbox is at {sandbox.url}\n{sandbox.notice}")
             click.echo("To use a real workspace, run `roundtable init`. Press Ctrl-C to stop.")
@@ -60,7 +60,7 @@ def _in_sandbox(settings: Settings, stack: ExitStack, children: Children, port: 
             children.watch(meanwhile=crew.grow_if_busy)
 
 
-def _start(children: Children, extra: Mapping[str, str], slack_url: str, metrics: str | None) -> Crew:
+def start_sides(children: Children, extra: Mapping[str, str], slack_url: str, metrics: str | None) -> Crew:
     bot, worker = (_sparing_loopback({**os.environ, **extra}) for _ in range(2))
     if is_loopback(slack_url):  # Socket Mode ignores NO_PROXY, and the bot talks to nothing but Slack and Redis
         bot = {name: value for name, value in bot.items() if not name.lower().endswith("_proxy")}

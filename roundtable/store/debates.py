@@ -78,9 +78,6 @@ class Debates:
     def unfinished(self) -> list[str]:
         return strings(self.redis.smembers(keys.UNFINISHED))
 
-    def undecided(self, channel: str, most: int) -> list[str]:
-        return strings(self.redis.zrevrange(keys.undecided(channel), 0, most - 1))
-
     def last_active(self, since: float = 0, until: float = float("inf")) -> list[str]:
         """Debates by when they were last active, oldest first."""
         return strings(self.redis.zrangebyscore(keys.DEBATES, since, until))
@@ -125,10 +122,6 @@ class Debates:
         """Put the debate in the lists that its status calls for."""
         unfinished = debate.status in ("waiting", "running", "paused")
         (pipe.sadd if unfinished else pipe.srem)(keys.UNFINISHED, debate.id)
-        if debate.channel and (unfinished or debate.status in ("recommended", "needs_person")):
-            pipe.zadd(keys.undecided(debate.channel), {debate.id: debate.created_at})
-        elif debate.channel:
-            pipe.zrem(keys.undecided(debate.channel), debate.id)
 
     def delete(self, pipe: Pipeline, stored: Stored) -> None:
         """Remove what is left of an erased debate, but for its audit trail and a sign at its thread."""

@@ -25,7 +25,7 @@ __all__ = ["Decisions", "Found", "words_of"]
 PREFIX = f"{keys.PREFIX}index:"
 INDEXED = f"{PREFIX}debates:1"  # set: those that are indexed. A new number here has them all indexed afresh
 LANGUAGES = f"{PREFIX}languages"  # set: those in which any debate's words were stemmed
-FORMAT_1 = (f"{keys.PREFIX}word:*", f"{keys.PREFIX}decided:*")
+FORMAT_1 = (f"{keys.PREFIX}word:*", f"{keys.PREFIX}decided:*", f"{keys.PREFIX}undecided:*")
 
 MAX_QUERY_WORDS = 40
 MAX_SEARCH_WORDS = 8

@@ -96,9 +96,19 @@ def pace(name: str) -> str:
     return f"{PREFIX}pace:{name}"
 
 
-def undecided(channel: str) -> str:
-    """Sorted set: the channel's debates that are unfinished or wait for a decision, by age."""
-    return f"{PREFIX}undecided:{channel}"
+def invited(day: str, user: str) -> str:
+    """Sorted set, kept two days: the invitations that a person was sent."""
+    return f"{PREFIX}invited:{day}:{user}"
+
+
+def outage(model: str) -> str:
+    """String, short-lived: how many trials of a busy model have failed."""
+    return f"{PREFIX}outage:{model}"
+
+
+def outage_pause(model: str) -> str:
+    """String, short-lived: no call may try that model yet."""
+    return f"{PREFIX}outage-pause:{model}"
 
 
 def decided(channel: str) -> str:

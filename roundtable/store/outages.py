@@ -14,7 +14,7 @@ class Outage:
 
     def __init__(self, redis: Redis, model: str) -> None:
         self._redis = redis
-        self._trials, self._pause = f"{keys.PREFIX}outage:{model}", f"{keys.PREFIX}outage-pause:{model}"
+        self._trials, self._pause = keys.outage(model), keys.outage_pause(model)
         self._trial = 0  # which trial this call is, if it is one
 
     def wait(self) -> float:

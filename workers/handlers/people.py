@@ -68,7 +68,7 @@ def _left_out(job: Job, user: str, invitation: str) -> LeftOut:
         return "no_scopes"
     if user not in job.slack.members(job.debate.channel):
         return "not_in_channel"
-    today = f"{keys.PREFIX}invited:{date_of(job.debate.now)}:{user}"  # a sorted set, kept two days
+    today = keys.invited(date_of(job.debate.now), user)
     with job.engine.redis.pipeline() as pipe:
         pipe.zadd(today, {invitation: job.debate.now}, nx=True)
         pipe.expire(today, 2 * 24 * 3600)
