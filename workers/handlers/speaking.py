@@ -100,7 +100,7 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
 
 def _worth_sharing(library: Library, found: list[Passage], cited: set[str]) -> tuple[Passage, ...]:
     """What a tool computed or fetched exists nowhere else, so it is kept ahead of what a search merely turned up."""
-    origins = {passage.address: source.name for source in library.readable if found for passage in source.passages}
+    origins = {each.address: source.name for each in found if (source := library.origin(each.address))}
     findings = [passage.model_copy(update={"origin": origins.get(passage.address, "")}) for passage in found]
     kept = sorted(dict.fromkeys(findings), key=lambda passage: (bool(passage.origin), passage.address not in cited))
     return tuple(kept[:MAX_FINDINGS])
