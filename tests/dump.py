@@ -12,6 +12,7 @@ from roundtable.config.settings import load
 from roundtable.debate.state import Debate
 from roundtable.record import record_of
 from roundtable.sandbox.model import Reply
+from roundtable.sandbox.slack import ADMIN, COLLEAGUE
 from roundtable.store import keys
 from roundtable.store.stored import FORMAT
 from tests.files import workbook
@@ -58,7 +59,7 @@ def _text(value):
 
 
 def _fill(world):
-    """A reopened and approved debate with a file, a paused one, and a terminal's in the middle of a call."""
+    """A reopened and approved debate with a file, a paused one that awaits two people, and a terminal's in the middle of a call."""
 
     def script(asked):
         if asked.kind == "round" and "stipend" not in asked.question:
@@ -75,12 +76,21 @@ def _fill(world):
     decided.say("reopen Contractors want it too")
     world.slack.react(decided.brief(2), "+1")
     decided.settled()
+    checklist = decided.notice("Next steps")
+    decided.fill(checklist, "Edit steps…", {"owner-1": COLLEAGUE, "due-1": "2099-01-15"})
+    decided.say("object: It is too much", user=COLLEAGUE)
     world.slack.pick_date(decided.brief(2), "2099-01-31")
     decided.say("Finance, why?")
     decided.settled()
 
     paused = world.ask("Open on Sundays?")
     until(lambda: len(paused.turns) == 4)
+    paused.say("option: Only in summer")
+    paused.say(f"ask <@{COLLEAGUE}> <@{ADMIN}> Can we staff it?")
+    invitation = until(
+        lambda: [message for message in world.slack.messages(COLLEAGUE) if message.kind == "invitation"]
+    )[0]
+    world.slack.say("We can", user=COLLEAGUE, thread=invitation)
     paused.say("pause")
     paused.settled()
 

@@ -126,7 +126,7 @@ def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_non
     thread = world.ask()
     thread.brief()
     world.script(
-        lambda a: {"say": "", "remark": True} if "<person>good" in a.text else {"say": f"Answered by {a.speaker}."}
+        lambda a: {"say": "", "remark": True} if ">good work<" in a.text else {"say": f"Answered by {a.speaker}."}
     )
     thread.say(f"<@{world.slack.bot_user}> why not A?", deliveries=2)
     thread.settled()
@@ -144,7 +144,10 @@ def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_non
 def test_export_uploads_a_decision_record_with_the_dissent_verbatim_and_the_transcript(world):
     dissent = "I still say go, " + "and again " * 40 + "go"
     world.script(lambda a: {"say": dissent} if (a.speaker, a.kind) == ("Founder", "ballot") else None)
-    thread = approved(world, "Sign? <script> ![x](https://a.example/x.png)")
+    thread = world.ask("Sign? <script> ![x](https://a.example/x.png)")
+    world.slack.press(thread.notice("could not be read"), "Go on without")
+    world.slack.react(thread.brief(), "+1")
+    thread.shows("Approved by")
     thread.say("export")
     (upload,) = until(lambda: [file for message in thread.card.replies for file in message.files])
     text = upload.content.decode()

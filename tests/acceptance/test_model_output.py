@@ -173,7 +173,11 @@ def test_mentions_and_masked_links_are_inert_in_turns_questions_files_and_briefs
 
     assert {ping for post in [thread.card, *world.slack.thread(thread.card)] for ping in post.pings} == {YOU}
     assert not any(turn.pings for turn in thread.turns)
-    assert "<https://a.example" not in str([call.args for call in world.slack.calls[before:]])
+    sent = [call.args for call in world.slack.calls[before:]]
+    blocks = [block for args in sent for block in args.get("blocks", ()) if block["type"] != "table"]
+    cells = [cell for block in brief.blocks if block["type"] == "table" for row in block["rows"] for cell in row]
+    assert "<https://a.example" not in str([blocks, [args.get("text") for args in sent]])
+    assert {cell["type"] for cell in cells} == {"raw_text"}
     assert "bank.example (https://a.example)" in thread.turns[0].shown
 
 

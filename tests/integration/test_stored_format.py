@@ -91,7 +91,8 @@ def test_each_state_that_format_1_could_be_in_carries_on_to_a_decision(tmp_path)
                 t.say[:40] for t in state.spoken
             ] or state.follow_ups, name
             assert len(thread.posts("brief")) == len(state.briefs), name
-            assert not any(note.buttons for note in thread.posts("notice") if "review" not in note.shown), name
+            if not STATES[name]["record"]["brief"]:  # format 1 forgot its notes once it had a brief
+                assert not any({"Resume", "Retry", "Carry on without"} & {*n.buttons} for n in thread.posts("notice"))
             if not state.decision:
                 world.slack.react(thread.posts("brief")[-1], "one" if state.options else "+1")
                 thread.shows("Approved by")
