@@ -1,6 +1,7 @@
 """How often the figure check is wrong, in each direction: `python -m bench.figures`."""
 
 import json
+import re
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -99,15 +100,31 @@ def replayed(debate):
         offered = [checker.claim(*each) for each in reply.get("evidence", [])]
         yield from (*options, *(claim.text for claim in offered))
         yield from (checker.text(**text) for text in reply.get("texts", []))
+        yield from (claim.text for claim in checker.claims)
         labels += [Claim(text=label) for label in options]
         claims += [*offered, *checker.claims] if not options else []
 
 
-def marked(paths):
-    """How many amounts the recorded debates have, and the words around each one that is marked."""
-    texts = [text for path in paths for text in replayed(json.loads(path.read_text()))]
-    amounts = [(text, figure) for text in texts for figure in numbers.scan(text) if figure.is_amount]
-    return len(amounts), [text[max(each.start - 60, 0) : each.end + 40] for text, each in amounts if each.hedged]
+def amounts(debates):
+    """Whether each amount that people would read is marked."""
+    texts = (text for debate in debates for text in replayed(debate))
+    return [figure.hedged for text in texts for figure in numbers.scan(text) if figure.is_amount]
+
+
+def falsified(value):
+    """Replies with the first digit of every amount changed. Sources, workings and people's words stay as they were."""
+    if isinstance(value, dict):
+        return {key: each if key in ("said", "source", "working") else falsified(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [falsified(each) for each in value]
+    for figure in numbers.scan(value) if isinstance(value, str) else ():
+        if figure.is_amount and (digit := re.compile("[1-9]").search(value, figure.start, figure.end)):
+            value = f"{value[: digit.start()]}{(int(digit[0]) + 1) % 9 + 1}{value[digit.end() :]}"
+    return value
+
+
+def unlisted(replies):
+    return [reply | {"figures": []} for reply in replies]
 
 
 def main():
@@ -115,8 +132,10 @@ def main():
         for thing in THINGS[language]:
             print(f"{name}, {thing}:", json.dumps(unmarked(language, source, thing)))
     for folder in sorted(REPLIES.iterdir()):
-        amounts, marks = marked(sorted(folder.iterdir()))
-        print(f"{folder.name} replies: {len(marks)} of {amounts} amounts marked", *marks, sep="\n  ")
+        debates = [json.loads(path.read_text()) for path in sorted(folder.iterdir())]
+        for how, change in (("as written", list), ("falsified", falsified), ("with no list", unlisted)):
+            marks = amounts(debate | {"replies": change(debate["replies"])} for debate in debates)
+            print(f"{folder.name} replies, {how}: {sum(marks)} of {len(marks)} amounts marked")
 
 
 if __name__ == "__main__":

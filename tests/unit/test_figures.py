@@ -261,6 +261,15 @@ def test_a_working_must_come_to_the_figure_from_known_inputs(figure, working, gr
     assert checker.text(figure) == figure + (" (est.)" if grade == "estimate" else "")
 
 
+def test_a_wrong_sum_is_not_saved_by_a_source_that_has_its_result():
+    assert Checker(FILES, [entry("€80,000", "stipend", "Budget!22", "140 * 90 * 12")]).claims[0].grade == "estimate"
+
+
+def test_a_fraction_in_a_table_is_a_percentage_unless_it_is_money():
+    assert passes("50%", "share: 0.50", "notes row 2")
+    assert not passes("50%", "usd_per_kg: 0.50", "notes row 2")
+
+
 def test_a_working_may_use_figures_listed_after_it_but_not_estimates_or_itself():
     entries = [
         entry("€12,800", "left over", working="80000 - 67200"),

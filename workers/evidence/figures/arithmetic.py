@@ -4,12 +4,13 @@ import ast
 import math
 import operator
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from simpleeval import InvalidExpression, SimpleEval
 
 from workers.evidence.figures import notation, numbers
+from workers.evidence.figures.numbers import Figure, Value
 
 EQUALS = " = "  # parts a calculation from its result
 MAX_LENGTH = 300
@@ -93,6 +94,12 @@ def readings(working: str) -> list[Sum]:
         except BadSum:
             continue
     return list(dict.fromkeys(found))
+
+
+def comes_to(working: str, figure: Figure) -> bool:
+    """Whether the arithmetic is right, be the result a fraction for a percentage, or in thousands or millions."""
+    results = (abs(each.result) * scale for each in readings(working) for scale in (1, 100, 1e3, 1e6))
+    return figure.rounds(replace(figure, values=tuple(Value(result, 0) for result in results)))
 
 
 def _plain(term: re.Match[str], reading: int) -> str:

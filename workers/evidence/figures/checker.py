@@ -103,7 +103,7 @@ class Checker:
                 self._claims.append(self._listed(entry, own))
 
     def _support(self, figure: Figure, entry: FigureShape) -> Support | None:
-        if figure.hedged:
+        if figure.hedged or (arithmetic.readings(entry.working) and not arithmetic.comes_to(entry.working, figure)):
             return None
         cited = prose.passages_at(entry.source, self._library)
         found = self._evidence.of_working(figure, entry.about, entry.working, cited) if entry.working else None

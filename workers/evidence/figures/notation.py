@@ -110,7 +110,7 @@ AMOUNT_HEADER = re.compile(
 )
 
 PENCE = re.compile(r"(?<![\w.,])\d\d?(?:\.\d)?p\b")
-ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|\b(?:{CODES})\b", re.IGNORECASE)
+ANY_CURRENCY = re.compile(rf"[€£¥₹₩円]|\$(?<!r\$)|r\$|(?<![a-z])(?:{CODES})(?![a-z])", re.IGNORECASE)
 UNIT = re.compile(
     rf"(?:(?:{_LEADING}),? ?(?:in )?|\b(?:in|en|em) |\(|unit: |\| )(?P<word>thousands?|millions?|billions?|tausend|tsd"
     r"|mio|millionen|mrd|milliers|milliards|miles(?= de|\))|millones|milhares|milhões|mil(?=\)))\b"

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from roundtable.debate.transcript import Passage
 from workers.evidence.figures import arithmetic, notation, numbers
 from workers.evidence.figures.languages import any_of
-from workers.evidence.figures.numbers import Figure, Value
 from workers.evidence.figures.quotes import Quote
 
 if TYPE_CHECKING:
@@ -123,7 +122,11 @@ def _add(prose: Prose, text: str) -> None:
     for match in EQUATION.finditer(text) if "=" in text or "≈" in text else ():
         start = match.start() + max(match[0].count("(") - match[0].count(")"), 0)
         working, result = text[start : match.end()], numbers.scan(text[match.end() : match.end() + 40])[:1]
-        if result and text[match.end() :][: result[0].start] in ("", "-", "−", "~") and _comes_to(working, result[0]):
+        if (
+            result
+            and text[match.end() :][: result[0].start] in ("", "-", "−", "~")
+            and arithmetic.comes_to(working, result[0])
+        ):
             prose.text += text[position:start]
             prose.workings.append((len(prose.text) + result[0].end, working))
             position = match.end()
@@ -134,9 +137,4 @@ def _is_working(before: str, inner: str) -> bool:
     """Whether a bracket holds the sum for one of the figures just before it."""
     if not OPERATOR.search(inner) or notation.LINK.search(inner):
         return False
-    return any(_comes_to(inner, figure) for figure in numbers.scan(before[-60:]))
-
-
-def _comes_to(working: str, figure: Figure) -> bool:
-    results = (abs(each.result) * scale for each in arithmetic.readings(working) for scale in (1, 100, 1e3, 1e6))
-    return figure.rounds(replace(figure, values=tuple(Value(result, 0) for result in results)))
+    return any(arithmetic.comes_to(inner, figure) for figure in numbers.scan(before[-60:]))
