@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-LAST_FIGURE = re.compile(r"[$€£¥]?(?<![\d.,])\d[\d.,]{0,20}(?: ?[^\s\d(]{1,10}){0,2} ?(?:\(e?s?t?\.?)?\Z")
+LAST_FIGURE = re.compile(r"[$€£¥]?(?<![\d.,])\d[\d.,]{0,20}(?: ?[^\s\d(（]{1,10}){0,2} ?(?:[(（][^)）]{0,12})?\Z")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -59,7 +59,7 @@ def _text(value):
 
 
 def _fill(world):
-    """A reopened and approved debate with a file, a paused one that awaits two people, and a terminal's in the middle of a call."""
+    """One debate reopened and approved, one paused and awaiting two people, and a terminal's in mid-call."""
 
     def script(asked):
         if asked.kind == "round" and "stipend" not in asked.question:

@@ -36,7 +36,8 @@ def still_to_invite(debate: Debate) -> list[str]:
 def ask(debate: Debate, wanted: Iterable[Need]) -> bool:
     """Put the panel's questions to the team. False if there is nothing to ask and nobody to wait for."""
     asking = 1 + max((question.asking for question in debate.questions), default=0)
-    for need in list(wanted)[:MAX_POINTED]:
+    already = {question.text for question in debate.questions}
+    for need in [need for need in wanted if need.text not in already][:MAX_POINTED]:
         debate.questions.append(Question(number=len(debate.questions) + 1, asking=asking, **dict(need)))
     if users := still_to_invite(debate):
         invite(debate, debate.setup.asker, users)

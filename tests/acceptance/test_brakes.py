@@ -224,7 +224,7 @@ def test_a_debate_whose_aborted_briefs_used_up_its_budget_still_ends_with_the_co
         thread.say("stop")
         thread.settled()
         thread.say("resume")
-    assert thread.brief().shown.startswith(":warning: Cut short: the budget ran out.\n*Recommended* C")
+    assert thread.brief().shown.startswith(":warning: Cut short: the budget ran out.\n*Run a small trial first*")
 
 
 def test_stop_all_aborts_a_follow_up_and_a_resent_mention_cannot_lift_it(world):

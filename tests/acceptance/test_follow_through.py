@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from http.server import ThreadingHTTPServer
 from threading import Thread
 
+from roundtable.record import record_of
+from roundtable.record.madr import madr
 from roundtable.sandbox.slack import GUEST, MELBOURNE, YOU
 from tests.acceptance.test_webhooks import SECRET, Recorder
 from tests.world import until, world_in
@@ -44,6 +46,8 @@ def follow(world, hooks):
     until(lambda: slack.messages(MELBOURNE) and slack.messages(GUEST))
     slack.press(slack.messages(MELBOURNE)[0], "Done", user=MELBOURNE)
     until(lambda: ":white_check_mark: 1." in checklist.shown)
+    listed = f"- [x] Tell payroll · {MELBOURNE} · by {in_days(3)}\n- [ ] Announce it · {GUEST} · by {in_days(3)}\n"
+    assert listed in madr(record_of(thread.state))
 
     world.skip(6 * DAY)
     (overdue,) = until(lambda: slack.messages(YOU))

@@ -138,7 +138,7 @@ def test_doctor_passes_a_sound_installation_and_names_each_fix_in_a_broken_one(w
     assert broken.returncode == 1
     for fix in (
         "chat:write.customize is missing",
-        "claude-haiku-5-5 is unknown",
+        "claude-haiku-5-5: The model's server does not know",
         "SLACK_APP_TOKEN",
         "appendonly yes",
         "noeviction",

@@ -133,6 +133,9 @@ def test_an_erased_debate_leaves_nothing_in_the_index(engine, ending):
     assert engine.redis.keys(f"{PREFIX}*") == [f"{PREFIX}languages".encode()]
 
 
+OLD_INDEX = ("roundtable:word:", "roundtable:decided:", "roundtable:undecided:")
+
+
 def test_what_the_first_release_stored_is_indexed_once_and_left_untouched(engine):
     dump = json.loads((Path(__file__).parents[1] / "data/store-v1.json").read_text("utf-8"))
     restore(engine.redis, dump["keys"])
@@ -141,7 +144,7 @@ def test_what_the_first_release_stored_is_indexed_once_and_left_untouched(engine
     assert [engine.decisions.catch_up() for _ in range(2)] == [len(dump["records"]) + 1, 1]
     (record,) = [record for record in dump["records"] if record["status"] == "approved"]
     assert engine.decisions.shelf([record["channel"]], entries.STANDING, 5).ids == [record["id"]]
-    gone = [key for key in before if key.startswith(("roundtable:word:", "roundtable:decided:"))]
+    gone = [key for key in before if key.startswith(OLD_INDEX)]
     after = {key: value for key, value in contents(engine.redis).items() if not key.startswith(PREFIX)}
     assert gone
     assert after == {key: value for key, value in before.items() if key not in gone}

@@ -9,6 +9,7 @@ from roundtable.text import clip
 from tests.table import Table
 from workers.evidence import people
 from workers.evidence.figures import Checker
+from workers.evidence.figures.languages import LANGUAGES
 from workers.evidence.library import Library
 from workers.evidence.tools.calculator import calculate
 from workers.prompts.replies import letter
@@ -68,12 +69,13 @@ def test_a_rate_needs_a_source_however_it_is_written(question, grade):
     assert calculate(Library([], question=question), "80000 * 12 / 100").passages[0].grade == grade
 
 
-def test_shortening_never_parts_a_figure_from_its_digits_or_its_mark():
-    text = "It loses $48,000 (est.) a year, or 2 million euros (est.) in all."
+@pytest.mark.parametrize("mark", [language.estimate for language in LANGUAGES.values()])
+def test_shortening_never_parts_a_figure_from_its_digits_or_its_mark(mark):
+    text = f"It loses $48,000{mark} a year, or 2 million euros{mark} in all."
     for most in range(10, len(text)):
         short = clip(text, most)
-        assert "$4" not in short or "$48,000 (est.)" in short
-        assert "2" not in short or "2 million euros (est.)" in short
+        assert "$4" not in short or f"$48,000{mark}" in short
+        assert "2" not in short or f"2 million euros{mark}" in short
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class Library:
         self.documents = documents
         self.records = records  # of recalled decisions
         self.question = question
-        self._extra = list(extra)
+        self.added = list(extra)
 
     @property
     def readable(self) -> list[Source]:
@@ -34,7 +34,7 @@ class Library:
         return [*self.sources, *self.documents, *self.records]
 
     def add(self, passages: Iterable[Passage]) -> None:
-        self._extra += [passage for passage in passages if passage not in self._extra]
+        self.added += [passage for passage in passages if passage not in self.added]
 
     def find(self, address: str) -> Passage | None:
         return next(self.find_all(address), None)
@@ -77,7 +77,7 @@ class Library:
         # A tool may have added only an excerpt, so whole sources come first.
         for source in self.readable:
             yield from index.of_source(source).at(key)
-        yield from (passage for passage in reversed(self._extra) if index.address_key(passage.address) == key)
+        yield from (passage for passage in reversed(self.added) if index.address_key(passage.address) == key)
 
 
 def _cell(row: Passage, column: str, number: str) -> Iterator[Passage]:

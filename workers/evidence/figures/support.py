@@ -187,7 +187,7 @@ class Evidence:
         """What people said, what tools found, and the passages that verified figures rest on."""
         question = [Passage(address="question", text=self.library.question)]
         used = (known.support.passage for known in self.known if known.support.passage)
-        return list(dict.fromkeys([*question, *self.library._extra, *used]))
+        return list(dict.fromkeys([*question, *self.library.added, *used]))
 
     def _search(self, about: str, figure: Figure) -> list[Passage]:
         """Words such as "cost", and groups of zeros, are left out: they would match, slowly, most of a large table."""
