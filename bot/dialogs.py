@@ -83,9 +83,10 @@ def _objection(debate: Debate, version: int) -> Block:
 def _invitation(debate: Debate, version: int) -> Block:
     _ = language.of(debate)
     unchecked = wording.assumptions(debate.briefs[version - 1], _) if version else []
+    words = "\n".join([_("Not checked"), *(f"• {line}" for line in unchecked)]) if unchecked else ""
     blocks = [
         field("people", _("Who would know?"), {"type": "multi_users_select"}, optional=False),
-        _text("words", _("What should they tell us?"), "\n".join(unchecked), optional=True),
+        _text("words", _("What should they tell us?"), words, optional=True),
         *context(_("Each gets one direct message, with the question, the options and the panel's questions.")),
     ]
     return modal(_("Ask someone"), blocks, submit=plain(_("Ask")))

@@ -51,7 +51,7 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
     zone = next(zone for zone in ("UTC", "Asia/Tokyo") if days.morning(days.day_of(now, zone), zone) <= now)
     world.engine.apply(thread.id, SetReview(Actor(YOU, now), 2, days.day_of(now, zone), zone))
     (reminder,) = until(lambda: [post for post in thread.posts("notice") if "time to review" in post.shown])
-    assert "Assumed: One team is typical" in reminder.shown
+    assert "Assumed: that one team is typical" in reminder.shown
     assert "Choose otherwise if a rival moves first" in reminder.shown
     world.slack.press(reminder, "It went badly")
     until(lambda: "It went badly" in second.shown)

@@ -95,7 +95,7 @@ def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
     user = world.slack.add_user("Payroll")
     thread = world.ask()
     thread.fill(thread.brief(), "Ask someone", {"people": [user]})
-    assert "One team is typical" in invitation(world, user).shown
+    assert "one team is typical" in invitation(world, user).shown
     write(world, user, "It is not typical")
     thread.brief(2)
     assert "It is not typical" in thread.asked("brief")[-1].text

@@ -136,7 +136,7 @@ def _brief(asked: Asked) -> dict[str, Any]:
         ],
         "missing_fact": "" if recommends else "What it would cost to take back.",
         "otherwise": ["a rival moves first → go ahead in full"],
-        "assumptions": ["One team is typical of the rest."],
+        "assumptions": ["that one team is typical of the rest."],
         "answered": [int(number) for number, _ in asked.points],
         "difference": "The new point was heard.",
         "extra": "",
