@@ -9,6 +9,7 @@ from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Claim
 
 Basis = Literal["agreed", "majority", "cautious", "split", "no_vote", "conditions", "ranking"]
+ABREAST = 3  # what a phone shows beside a table's first column. A comparison with more columns is shown turned
 
 
 class Move(Frozen):

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from roundtable.debate import team, voting
-from roundtable.debate.brief import NextStep, Row, Summary, Tally
+from roundtable.debate.brief import ABREAST, NextStep, Row, Summary, Tally
 from roundtable.debate.effects import WriteBrief
 from roundtable.debate.keywords import keywords
 from roundtable.debate.results import Result, Summarised
@@ -19,7 +19,7 @@ from workers.prompts.replies import day, letter, own_words
 from workers.prompts.shapes import BriefShape
 from workers.runtime.services import Job
 
-MAX_COLUMNS, MAX_ROWS, MAX_STEPS = 3, MAX_OPEN, 4
+MAX_COLUMNS, MAX_STEPS = 7, 4
 
 
 def write_brief(job: Job, call: WriteBrief) -> Result:
@@ -63,7 +63,7 @@ def summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: Brief
                 ),
             ),
         )
-        for row in fields.rows[:MAX_ROWS]
+        for row in fields.rows[: ABREAST if len(columns) > ABREAST else MAX_OPEN]
     ]
     named, recommends = letter(debate.options, fields.option), count.option and not count.needs_person
     overtaken = fields.overtaken.strip() or (fields.headline if named not in ("", count.option) else "")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from roundtable.debate import approval
-from roundtable.debate.brief import Brief, Mark
+from roundtable.debate.brief import ABREAST, Brief, Mark
 from roundtable.debate.commands import BUTTON
 from roundtable.debate.intents import without_label
 from roundtable.debate.state import Debate
@@ -107,7 +107,8 @@ def _comparison(version: Brief, _: Language) -> list[Block]:
     rows = [
         [f"{'✅ ' if chosen and row.option == chosen else ''}{row.cells[0]}", *row.cells[1:]] for row in summary.rows
     ]
-    return table([[_("Option"), *summary.columns], *rows]) if rows else []
+    grid = [[_("Option"), *summary.columns], *rows]
+    return table(list(zip(*grid, strict=True)) if len(summary.columns) > ABREAST else grid) if rows else []
 
 
 def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
