@@ -2,6 +2,7 @@
 
 import time
 
+from roundtable.debate.days import DAY
 from roundtable.engine import Engine
 from roundtable.slack.thread import Reconnected
 from roundtable.store import keys
@@ -20,7 +21,7 @@ class CatchUp:
         """Start again from the top: unfinished debates, where a stop may have been missed, then the most recent."""
         debates = self._engine.debates
         unfinished = set(debates.unfinished())
-        recent = debates.last_active(since=time.time() - DAYS * 24 * 3600)[::-1][:MOST]
+        recent = debates.last_active(since=time.time() - DAYS * DAY)[::-1][:MOST]
         self._left = sorted(dict.fromkeys([*recent, *unfinished]), key=lambda debate: debate not in unfinished)
         for _ in range(AT_ONCE):
             self._reread_next()

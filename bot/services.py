@@ -13,6 +13,7 @@ from roundtable.config.asking import BadRequest, Request, cap_in, setup_for
 from roundtable.config.settings import Settings
 from roundtable.config.slips import understood
 from roundtable.debate.commands import Actor
+from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Attachment
 from roundtable.debate.state import Debate
@@ -123,7 +124,7 @@ class Services:
                 time.sleep(5)
 
     def first_delivery(self, channel: str, payload_id: str) -> bool:
-        return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * 24 * 3600))
+        return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * DAY))
 
     def actor(self, user: str, at: float) -> Actor:
         person = self.slack.person(user)

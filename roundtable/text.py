@@ -1,6 +1,7 @@
 """Plain text, wherever it is going."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 LAST_FIGURE = re.compile(r"[$€£¥]?(?<![\d.,])\d[\d.,]{0,20}(?: ?[^\s\d(（]{1,10}){0,2} ?(?:[(（][^)）]{0,12})?\Z")
@@ -24,3 +25,12 @@ def printable(text: str) -> str:
 def date_of(seconds: float) -> str:
     """The day in UTC, as in 2027-01-31."""
     return datetime.fromtimestamp(seconds, UTC).date().isoformat()
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every text in a dumped model, so that a new field is included without being named."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)

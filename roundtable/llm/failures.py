@@ -6,6 +6,7 @@ from typing import Self
 
 from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.debate.results import Cause
+from roundtable.web import seconds_asked
 
 RETRY_SECONDS = 2  # before the second attempt, and twice that before the third
 LONGEST_WAIT = 120
@@ -72,7 +73,7 @@ class ModelError(Exception):
         kind = next((kind for kind, words in WORDS if re.search(words, f"{code} {message}", re.IGNORECASE)), None)
         passing = status == 200 or (status >= 500 and status != 501)
         kind = kind or STATUSES.get(status, BUSY if passing else REJECTED)
-        wait = min(float(retry_after), LONGEST_WAIT) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else 0
+        wait = min(seconds_asked(retry_after), LONGEST_WAIT)
         return cls(kind, message, status=status, code=code, request_id=request_id, wait=wait)
 
     def for_people(self) -> EffectError:

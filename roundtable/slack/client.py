@@ -2,24 +2,23 @@
 
 import re
 import ssl
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from http.client import HTTPException
 from typing import Any
 from urllib.error import URLError
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import structlog
-import truststore
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
 from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.slack.thread import permalink
+from roundtable.web import certificates, seconds_asked
 
 GONE = ("thread_not_found", "message_not_found")
 BARRED = (
@@ -47,14 +46,6 @@ class Person:
     member: bool  # neither a bot, a guest nor from another organisation
     admin: bool
     tz: str = "UTC"  # an IANA name
-
-
-@cache
-def certificates() -> ssl.SSLContext:
-    """Trust what the system trusts. On Linux OpenSSL finds that once, where truststore rereads it at every call."""
-    context = ssl.create_default_context()
-    found = sys.platform == "linux" and context.get_ca_certs()
-    return context if found else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Slack:
@@ -152,7 +143,7 @@ class Slack:
 
 
 def retry_after(error: SlackApiError) -> float:
-    return max(float(_header(error.response.headers, "retry-after") or 1), 0.1)
+    return max(seconds_asked(_header(error.response.headers, "retry-after") or "1"), 0.1)
 
 
 def with_fix(error: EffectError, if_refused: str) -> str:

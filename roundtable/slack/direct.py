@@ -6,6 +6,7 @@ from typing import Any
 
 from roundtable.debate import team
 from roundtable.debate.commands import Hear, Unhear
+from roundtable.debate.days import DAY
 from roundtable.debate.people import Invitation
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Reply
@@ -14,7 +15,7 @@ from roundtable.slack.incoming import from_a_person, reply_of
 
 Message = dict[str, Any]
 
-LATE_SECONDS = 3 * 24 * 3600  # how long after the wait a message may still be meant as an answer
+LATE_SECONDS = 3 * DAY  # how long after the wait a message may still be meant as an answer
 RECENT = 50  # messages
 QUESTION = re.compile("[?？؟]")
 FOR_THE_BOT = re.compile(r"\s*(?:(?:list|help|usage|hello|hi|hey|stop-all|resume-all)\W*$|search:|[a-z]+:[^\s/])", re.I)

@@ -12,6 +12,7 @@ from roundtable.record import wording
 from roundtable.slack import views
 from roundtable.slack.thread import (
     FORM,
+    IN_ORIGIN,
     KEPT_TRUE,
     CardOverwritten,
     Deleted,
@@ -41,7 +42,6 @@ RECEIPTS: dict[Intent, str] = {
     "invite": "envelope",
     "retract": "ok_hand",
 }
-IN_ORIGIN = ("origin_link", "origin_outcome")
 PANELS_WORDS = ("turn", "question")
 CARD_DELETED = "The card was deleted."
 LONGEST_WAIT = 3600  # between two tries of a place that refuses us
@@ -259,7 +259,7 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
                 waiting.to = "" if waiting.id == post.id else waiting.to
         case Send(post=post) if failure.cause == "gone" and not (post.user or post.to) and post.kind != "card":
             _drop(thread, post.id)
-            return _deleted(thread, thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts)
+            return _deleted(thread, thread.root_of(post))
         case Send(post=post):
             if post.user or post.kind in ("card", "erased", "whisper") or failure.cause == "content":
                 _drop(thread, post.id)

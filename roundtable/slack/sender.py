@@ -14,7 +14,7 @@ from roundtable.record.madr import madr
 from roundtable.slack import views
 from roundtable.slack.blocks import STATE, Content, context
 from roundtable.slack.client import Slack, translated
-from roundtable.slack.presenter import CARD_DELETED, IN_ORIGIN
+from roundtable.slack.presenter import CARD_DELETED
 from roundtable.slack.thread import Place, Post, Thread
 
 T = TypeVar("T")
@@ -126,7 +126,7 @@ def _thread_of(thread: Thread, post: Post) -> str:
             sent for sent in thread.posted if (sent.kind, sent.ref, sent.to) == ("invitation", post.ref, post.to)
         ]
         return invitations[0].ts if invitations and post.kind == "nudge" else ""
-    return thread.place.origin_ts if post.kind in IN_ORIGIN else thread.card_ts
+    return thread.root_of(post)
 
 
 def _metadata(debate: Debate, post: Post) -> dict[str, Any]:

@@ -22,6 +22,7 @@ KEPT_TRUE: tuple[Kind, ...] = (
     "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "left_out",
     "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
 )  # fmt: skip
+IN_ORIGIN = ("origin_link", "origin_outcome")  # posted in the thread that was debated
 
 
 class Place(Frozen):
@@ -130,6 +131,9 @@ class Thread(BaseModel):
 
     def ts_of(self, kind: Kind, ref: int = 0) -> str:
         return next((post.ts for post in self.posted if (post.kind, post.ref) == (kind, ref)), "")
+
+    def root_of(self, post: Post) -> str:
+        return self.place.origin_ts if post.kind in IN_ORIGIN else self.card_ts
 
     def link(self, ts: str, thread_ts: str = "") -> str:
         return permalink(self.place.site, self.place.channel, ts) + f"?thread_ts={thread_ts}" * bool(thread_ts)

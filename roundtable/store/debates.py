@@ -10,6 +10,7 @@ from typing import cast
 from redis import Redis
 from redis.client import Pipeline
 
+from roundtable.debate.days import DAY
 from roundtable.debate.state import Debate
 from roundtable.store import keys
 from roundtable.store.migrations import upgraded
@@ -131,9 +132,9 @@ class Debates:
         for name in message_names(stored):
             pipe.hdel(keys.MESSAGES, name)
         if stored.thread and stored.thread.card_ts:
-            pipe.set(keys.erased(stored.debate.channel, stored.thread.card_ts), 1, ex=AUDIT_OUTLIVES_DAYS * 24 * 3600)
+            pipe.set(keys.erased(stored.debate.channel, stored.thread.card_ts), 1, ex=AUDIT_OUTLIVES_DAYS * DAY)
         self.log(stored.id, {"action": "erased"}, pipe=pipe)
-        pipe.expire(keys.audit(stored.id), AUDIT_OUTLIVES_DAYS * 24 * 3600)
+        pipe.expire(keys.audit(stored.id), AUDIT_OUTLIVES_DAYS * DAY)
         pipe.expire(keys.spend(f"debate:{stored.id}"), 3600)  # a call may have yet to settle
 
 

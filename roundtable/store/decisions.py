@@ -22,11 +22,6 @@ from roundtable.store.entries import DECIDED, EVERY, Entry, words_of
 
 __all__ = ["Decisions", "Found", "words_of"]
 
-PREFIX = f"{keys.PREFIX}index:"
-INDEXED = f"{PREFIX}debates:1"  # set: those that are indexed. A new number here has them all indexed afresh
-LANGUAGES = f"{PREFIX}languages"  # set: those in which any debate's words were stemmed
-FORMAT_1 = (f"{keys.PREFIX}word:*", f"{keys.PREFIX}decided:*", f"{keys.PREFIX}undecided:*")
-
 MAX_QUERY_WORDS = 40
 MAX_SEARCH_WORDS = 8
 SAMPLE = 300  # of the decisions that use a word; one that common says little anyway
@@ -77,26 +72,6 @@ class Found(NamedTuple):
     partial: bool = False  # no debate has all the words, and these have some
 
 
-def _of(channel: str) -> str:
-    """What all of a channel's sets begin with."""
-    return f"{PREFIX}{channel}:"
-
-
-def _shelf(name: str) -> str:
-    """Sorted set: a channel's debates that are on one of the shelves of `entries`, by time."""
-    return f"shelf:{name}"
-
-
-def _word(language: str, stem: str) -> str:
-    """Sorted set: a channel's debates that use a word, by how much it matters in them, and then by age."""
-    return f"{language}:{stem}"
-
-
-def _holders(debate_id: str) -> str:
-    """String: the sets that hold a debate, one to a line."""
-    return f"{PREFIX}of:{debate_id}"
-
-
 class Decisions:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
@@ -104,19 +79,19 @@ class Decisions:
     def index(self, pipe: Pipeline, debate: Debate, before: Entry | None, after: Entry) -> None:
         if before == after:
             return
-        scores = {_shelf(name): repr(at) for name, at in after.shelves.items()}
+        scores = {keys.shelf(name): repr(at) for name, at in after.shelves.items()}
         for stem, weight in after.weights().items():
-            scores[_word(after.language, stem)] = repr(weight + debate.created_at / 1e12)
-        pipe.eval(REPLACE, 1, _holders(debate.id), debate.id, _of(debate.channel), json.dumps(scores))
-        pipe.sadd(LANGUAGES, after.language)
-        (pipe.srem if after.erased else pipe.sadd)(INDEXED, debate.id)
+            scores[keys.word(after.language, stem)] = repr(weight + debate.created_at / 1e12)
+        pipe.eval(REPLACE, 1, keys.holders(debate.id), debate.id, keys.index_of(debate.channel), json.dumps(scores))
+        pipe.sadd(keys.LANGUAGES, after.language)
+        (pipe.srem if after.erased else pipe.sadd)(keys.INDEXED, debate.id)
 
     def catch_up(self) -> int:
         """Index the debates that an earlier release stored, newest first, and leave the debates themselves alone."""
-        for pattern in FORMAT_1:
+        for pattern in keys.INDEX_OF_FORMAT_1:
             for name in self.redis.scan_iter(pattern, count=1_000):
                 self.redis.unlink(name)
-        indexed = set(strings(self.redis.smembers(INDEXED)))
+        indexed = set(strings(self.redis.smembers(keys.INDEXED)))
         missing = [debate_id for debate_id in Debates(self.redis).last_active()[::-1] if debate_id not in indexed]
         for debate_id in missing:
             self.redis.transaction(partial(self._index_stored, debate_id), keys.debate(debate_id))
@@ -124,17 +99,19 @@ class Decisions:
 
     def shelf(self, channels: Collection[str], name: str, most: int, *, due_by: float | None = None) -> Found:
         """The newest debates on a shelf or, given a time, those that are due by then, the most overdue first."""
-        sets = [_of(channel) + _shelf(name) for channel in channels]
+        sets = [keys.index_of(channel) + keys.shelf(name) for channel in channels]
         order = ("inf", "newest") if due_by is None else (repr(due_by), "oldest")
         return _merged(self.redis.eval(SHELF, len(sets), *sets, str(most), *order), most, highest=due_by is None)
 
     def search(self, channels: Collection[str], text: str, most: int) -> Found:
         """The debates that have all the words or, failing that, some. Rare words and prominent places count most."""
-        sizes = dict(zip(channels, self._sizes([_of(each) + _shelf(EVERY) for each in channels]), strict=True))
+        sizes = dict(
+            zip(channels, self._sizes([keys.index_of(each) + keys.shelf(EVERY) for each in channels]), strict=True)
+        )
         in_use, total = [channel for channel, size in sizes.items() if size], sum(sizes.values())
         whole, some = [], []  # for a channel and a language, the sets of its words and how rare each is
         for language, stems in self._stems(text, MAX_SEARCH_WORDS).items():
-            names = [_of(channel) + _word(language, stem) for channel in in_use for stem in stems]
+            names = [keys.index_of(channel) + keys.word(language, stem) for channel in in_use for stem in stems]
             counts, step = self._sizes(names), len(stems)
             uses = [sum(counts[number::step]) for number in range(step)]
             affordable = _rarest(uses)
@@ -148,11 +125,11 @@ class Decisions:
 
     def related(self, channel: str, text: str, most: int) -> list[str]:
         """The standing decisions whose question and wording share two words with a text (or its only one)."""
-        (total,) = self._sizes([_of(channel) + _shelf(EVERY)])
+        (total,) = self._sizes([keys.index_of(channel) + keys.shelf(EVERY)])
         shared, weight, needed = Counter[str](), dict[str, float](), dict[str, int]()
         for language, stems in self._stems(text, MAX_QUERY_WORDS).items():
             with self.redis.pipeline(transaction=False) as pipe:
-                for key in (_of(channel) + _word(language, stem) for stem in stems):
+                for key in (keys.index_of(channel) + keys.word(language, stem) for stem in stems):
                     pipe.zcount(key, DECIDED, "inf")
                     pipe.zrevrangebyscore(key, "inf", DECIDED, start=0, num=SAMPLE)
                 replies = pipe.execute()
@@ -176,7 +153,7 @@ class Decisions:
 
     def _stems(self, text: str, most: int) -> dict[str, list[str]]:
         """Nothing says which language a few words are in, so they are read in each that is in use."""
-        languages = strings(self.redis.smembers(LANGUAGES))
+        languages = strings(self.redis.smembers(keys.LANGUAGES))
         return {language: stems for language in languages if (stems := terms(text, language)[:most])}
 
     def _sizes(self, names: Sequence[str]) -> list[int]:

@@ -5,6 +5,7 @@ from typing import cast
 from redis import Redis
 from redis.client import Pipeline
 
+from roundtable.debate.days import DAY
 from roundtable.store import keys
 from roundtable.store.debates import strings
 from roundtable.store.webhooks import Attempted
@@ -23,7 +24,7 @@ class Deliveries:
         else:
             pipe.hdel(keys.retrying(attempt.webhook), debate_id)
         if attempt.outcome == "given_up":
-            pipe.set(keys.given_up(attempt.webhook), attempt.reason, ex=LOSS_SHOWN_DAYS * 24 * 3600)
+            pipe.set(keys.given_up(attempt.webhook), attempt.reason, ex=LOSS_SHOWN_DAYS * DAY)
 
     def counts(self) -> dict[tuple[str, str], int]:
         """How often each webhook has had each outcome."""

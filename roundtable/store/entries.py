@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from roundtable.debate import days, stages
 from roundtable.debate.keywords import ENGLISH, characters, language_of, terms
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
+from roundtable.text import strings_in
 
 # How much a word matters. Only the question and the wording of a standing decision are DECIDED, and recalled.
 DECIDED, ASKED, ARGUED, SAID = 3, 2, 1.5, 1
@@ -90,15 +90,6 @@ def _texts(debate: Debate) -> Iterator[tuple[float, str]]:
     yield DECIDED if decision else ASKED, debate.setup.question
     for brief in filter(None, [debate.standing, *debate.briefs[-1:]]):
         summary = brief.summary.model_dump(exclude={"claims", "against", "deadline_on"})
-        yield ARGUED, "\n".join([*_strings(summary), *brief.options.values(), *(task.text for task in brief.tasks)])
+        yield ARGUED, "\n".join([*strings_in(summary), *brief.options.values(), *(task.text for task in brief.tasks)])
         yield from ((ARGUED, dissent.say) for dissent in brief.tally.dissent)
     yield from ((SAID, point.text) for point in debate.points)
-
-
-def _strings(value: Any) -> Iterator[str]:
-    """All the words in a summary, so that a new part of the brief is found without being named here."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | tuple | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)

@@ -11,6 +11,10 @@ MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> deb
 HALTED = PREFIX + "halted"  # string, present while stop-all is in force
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
+INDEX = PREFIX + "index:"  # what every key of the search index begins with
+INDEXED = INDEX + "debates:1"  # set: debates that are indexed. A new number here has them all indexed afresh
+LANGUAGES = INDEX + "languages"  # set: those in which any debate's words were stemmed
+INDEX_OF_FORMAT_1 = (PREFIX + "word:*", PREFIX + "decided:*", PREFIX + "undecided:*")  # deleted once replaced
 ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation
 STATUSES = PREFIX + "statuses"  # hash: status -> how often a debate has taken it
 DELIVERIES = PREFIX + "deliveries"  # hash: "webhook outcome" -> how often
@@ -111,11 +115,21 @@ def outage_pause(model: str) -> str:
     return f"{PREFIX}outage-pause:{model}"
 
 
-def decided(channel: str) -> str:
-    """Sorted set: the channel's debates with an approved decision, by its time."""
-    return f"{PREFIX}decided:{channel}"
+def index_of(channel: str) -> str:
+    """What all of a channel's sets in the index begin with. The next two follow it."""
+    return f"{INDEX}{channel}:"
 
 
-def word(channel: str, stem: str) -> str:
-    """Set: the channel's decided debates that use a word."""
-    return f"{PREFIX}word:{channel}:{stem}"
+def shelf(name: str) -> str:
+    """Sorted set: a channel's debates that are on one of the shelves of `entries`, by time."""
+    return f"shelf:{name}"
+
+
+def word(language: str, stem: str) -> str:
+    """Sorted set: a channel's debates that use a word, by how much it matters in them, and then by age."""
+    return f"{language}:{stem}"
+
+
+def holders(debate_id: str) -> str:
+    """String: the sets that hold a debate, one to a line."""
+    return f"{INDEX}of:{debate_id}"

@@ -168,10 +168,10 @@ class Ledger:
             raise EffectError("halted", HALTED)
         if answer == "money":
             cap = next(cap for cap in caps if cap.name == detail)
-            raise EffectError("money", self._refusal(debate, cap, amount + cast(int, more.get("keep", 0))))
+            raise EffectError("money", self._refusal(cap, amount + cast(int, more.get("keep", 0))))
         return answer, detail
 
-    def _refusal(self, debate: Debate, cap: Cap, needed: int) -> str:
+    def _refusal(self, cap: Cap, needed: int) -> str:
         problem = (
             f"This needs up to ${needed / MILLION + 0.005:.2f} set aside, and {TITLES[cap.name]} "
             f"of ${cap.limit / MILLION:.2f} has too little left (budget.{cap.name})."

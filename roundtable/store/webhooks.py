@@ -9,13 +9,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from roundtable.debate import facts
+from roundtable.debate.days import HOUR
 from roundtable.debate.results import Failed, Result
 from roundtable.debate.setup import Frozen
 from roundtable.debate.state import Debate
 from roundtable.debate.work import Effect, Work
 from roundtable.record import record_of
 
-HOUR = 3600
 WAITS = (5, 60, 300, 1800, *[HOUR] * 24)  # counted, so that our own time away does not use up the day
 
 Outcome = Literal["delivered", "withheld", "retrying", "given_up", "erased"]

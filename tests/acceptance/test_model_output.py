@@ -213,3 +213,14 @@ def test_a_figure_that_nobody_supplied_stays_an_estimate_however_often_it_is_rep
     thread = world.ask()
     brief = thread.brief()
     assert all("$48,000 (est.)" in post.shown for post in (by(thread, "Finance")[0], by(thread, "Legal")[1], brief))
+
+
+def test_a_sum_is_shown_as_the_lines_of_a_bill_under_at_most_three_options(world):
+    columns = ["Price", "Upkeep", "Resale", "Total"]
+    rows = [{"option": "", "name": name, "cells": [f"{name} {each}" for each in columns]} for name in "WXYZ"]
+    world.script(lambda asked: {"columns": columns, "rows": rows} if asked.kind == "brief" else None)
+    (table,) = [block for block in world.ask("rounds:1 Which?").brief().blocks if block["type"] == "table"]
+    assert [[cell["text"] for cell in row] for row in table["rows"]] == [
+        ["Option", "W", "X", "Y"],
+        *([each, f"W {each}", f"X {each}", f"Y {each}"] for each in columns),
+    ]

@@ -13,7 +13,7 @@ from roundtable.debate.people import Task
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.store import connect, entries, keys
-from roundtable.store.decisions import PREFIX, words_of
+from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
 from tests.dump import contents, restore
 from tests.table import ASKER, Table, cites, in_stage
@@ -130,7 +130,7 @@ def test_an_erased_debate_leaves_nothing_in_the_index(engine, ending):
     debate_id = keep(engine, briefed("Which payroll vendor?", "Zanzibar is cheaper."))
     assert "zanzibar" in str(engine.redis.keys())
     assert engine.apply(debate_id, ending).erased
-    assert engine.redis.keys(f"{PREFIX}*") == [f"{PREFIX}languages".encode()]
+    assert engine.redis.keys(f"{keys.INDEX}*") == [f"{keys.INDEX}languages".encode()]
 
 
 OLD_INDEX = ("roundtable:word:", "roundtable:decided:", "roundtable:undecided:")
@@ -145,7 +145,7 @@ def test_what_the_first_release_stored_is_indexed_once_and_left_untouched(engine
     (record,) = [record for record in dump["records"] if record["status"] == "approved"]
     assert engine.decisions.shelf([record["channel"]], entries.STANDING, 5).ids == [record["id"]]
     gone = [key for key in before if key.startswith(OLD_INDEX)]
-    after = {key: value for key, value in contents(engine.redis).items() if not key.startswith(PREFIX)}
+    after = {key: value for key, value in contents(engine.redis).items() if not key.startswith(keys.INDEX)}
     assert gone
     assert after == {key: value for key, value in before.items() if key not in gone}
 

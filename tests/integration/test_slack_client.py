@@ -19,9 +19,10 @@ from roundtable.debate.errors import EffectError
 from roundtable.runtime import logs
 from roundtable.sandbox.slack import ADMIN, GENERAL, YOU, Fault, LocalSlack
 from roundtable.slack.blocks import CUT, NO_BUTTONS, Content, actions, button, section, state, table
-from roundtable.slack.client import Slack, certificates, translated, with_fix
+from roundtable.slack.client import Slack, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES, manifest
 from roundtable.slack.sender import deliver
+from roundtable.web import certificates
 
 ROWS = [["", "Cost"], ["<!here> *A*", "€90"], ["B"]]
 CONTROLS = [*state("Waiting for you."), *actions("d", button("Approve", "approve"))]

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 from roundtable.config.schema import Links
-from roundtable.slack.client import certificates
+from roundtable.web import certificates
 from workers.evidence.download import REDIRECTS, body_of
 from workers.evidence.readers.encoding import as_utf8
 from workers.evidence.readers.limits import MB, Unreadable

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
+from roundtable.text import strings_in
 from workers.evidence.figures import notation, numbers, quotes
 from workers.evidence.figures.marks import with_marks
 
@@ -40,12 +41,4 @@ def _written_by_models(debate: Debate) -> Iterator[str]:
     for label in debate.options.values():
         yield with_marks(label, (figure for figure in numbers.scan(label) if figure.is_amount))
     for part in (*debate.turns, *debate.briefs, *debate.questions, *debate.follow_ups):
-        yield from _strings(part.model_dump(exclude={"findings"}))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+        yield from strings_in(part.model_dump(exclude={"findings"}))

@@ -1,7 +1,6 @@
 """Sending a webhook its next message, signed as Standard Webhooks specifies."""
 
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 import httpx2
@@ -11,8 +10,9 @@ from standardwebhooks import Webhook as Signer
 from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Done, Result
-from roundtable.slack.client import certificates, translated
+from roundtable.slack.client import translated
 from roundtable.store.webhooks import Deliver, Message, Withheld
+from roundtable.web import certificates, seconds_asked
 from workers.runtime.services import Job
 
 TIMEOUT_SECONDS = 15
@@ -63,14 +63,5 @@ def _post(url: str, secrets: list[bytes], message: Message) -> None:
     if 300 <= status < 400:
         raise EffectError("error", f"It answered {status}, and redirects are not followed. Give its final URL.")
     if not 200 <= status < 300:
-        wait = _seconds(retry_after, now)
+        wait = seconds_asked(retry_after)
         raise EffectError("gone" if status == HTTPStatus.GONE else "error", f"It answered {status}.", wait)
-
-
-def _seconds(retry_after: str, now: datetime) -> float:
-    try:
-        return (
-            int(retry_after) if retry_after.isdecimal() else (parsedate_to_datetime(retry_after) - now).total_seconds()
-        )
-    except (ValueError, TypeError):
-        return 0

@@ -4,6 +4,7 @@ from slack_sdk.errors import SlackApiError
 
 from roundtable.debate import days
 from roundtable.debate.commands import Supersede
+from roundtable.debate.days import DAY
 from roundtable.debate.effects import Enter, Invite, TellEarlier
 from roundtable.debate.errors import EffectError
 from roundtable.debate.people import LeftOut, Reached
@@ -71,7 +72,7 @@ def _left_out(job: Job, user: str, invitation: str) -> LeftOut:
     today = keys.invited(date_of(job.debate.now), user)
     with job.engine.redis.pipeline() as pipe:
         pipe.zadd(today, {invitation: job.debate.now}, nx=True)
-        pipe.expire(today, 2 * 24 * 3600)
+        pipe.expire(today, 2 * DAY)
         pipe.zrank(today, invitation)
         return "pinged_enough" if pipe.execute()[-1] >= INVITATIONS_A_DAY else ""
 

@@ -5,6 +5,7 @@ from typing import cast
 
 from roundtable.config.prices import MILLION
 from roundtable.debate.commands import Expire, Halt, Tick
+from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.slack.client import translated
 from roundtable.store import keys
@@ -14,7 +15,6 @@ from workers.runtime.services import Services
 WARN_AT = 0.8
 ABANDONED_SECONDS = 60
 CLOCKS_DIFFER_SECONDS = 60
-DAY = 24 * 3600
 
 
 def settle_abandoned(services: Services) -> None:
