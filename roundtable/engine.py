@@ -12,6 +12,7 @@ from roundtable.config.prices import MILLION
 from roundtable.config.schema import Budget
 from roundtable.config.settings import Settings
 from roundtable.debate.commands import Expire, Halt, Tick
+from roundtable.debate.effects import Answer
 from roundtable.debate.results import WasRead
 from roundtable.debate.state import Debate
 from roundtable.slack.thread import Place, Thread
@@ -75,7 +76,7 @@ class Engine:
             stored = parse(record)
             debate, lane = stored.debate, lane_of(stored.debate)
             status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
-            sources = _sources(debate)
+            sources, was_reading = _sources(debate), _is_reading(debate)
             facts = stored.step(event, time.time(), int(billed or 0) / MILLION, self.webhooks)
 
             pipe.multi()
@@ -86,7 +87,9 @@ class Engine:
             for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
             if debate.erased or (isinstance(event, Expire) and not _sources(debate)):
-                pipe.delete(keys.sources(debate_id))  # with any pages of a reading that was never finished
+                pipe.delete(keys.sources(debate_id), keys.pages(debate_id))
+            elif was_reading and not _is_reading(debate):
+                pipe.delete(keys.pages(debate_id))
             if isinstance(event, WasRead):
                 for source in _sources(debate) - sources:
                     pipe.hset(keys.sources(debate_id), source, event.texts[source])
@@ -120,3 +123,7 @@ def engine_for(settings: Settings) -> Iterator[tuple[Engine, str]]:
         check(url)
         with connect(url) as redis:
             yield Engine(redis, settings.config.budget), url
+
+
+def _is_reading(debate: Debate) -> bool:
+    return bool(debate.unread or debate.work.of(Answer))

@@ -16,18 +16,23 @@ class Enter(Effect):
     type: Literal["enter"] = "enter"
 
 
-class Admit(Effect):
-    """Take a slot, and hold the money that the debate cannot do without."""
+class NeedsModel(Effect):
+    """Work that waits while the model's server is busy."""
+
+    backoffs = 30  # about 25 minutes
+    paced = False
+
+
+class Admit(NeedsModel):
+    """Take a slot, and hold the money that the debate cannot do without. When that is tight, tokens are counted."""
 
     type: Literal["admit"] = "admit"
 
 
-class Call(Effect):
+class Call(NeedsModel):
     """Work that may call a model."""
 
     pool: ClassVar[Pool] = "model"
-    backoffs = 30  # about 25 minutes
-    paced = False
 
 
 class Step(Call):

@@ -58,7 +58,7 @@ class Unreadable(Stage):
     """None of the question's evidence could be read, so nothing is spent until people say what to do."""
 
     name: Literal["unreadable"] = "unreadable"
-    heard: int
+    heard: int  # how many points had been made. One more is taken as the missing text
     go_on: bool = False
 
 

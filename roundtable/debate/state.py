@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from roundtable.debate import stages
 from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.commands import Actor
-from roundtable.debate.effects import AnyEffect, Call, Triage
+from roundtable.debate.effects import AnyEffect, NeedsModel, Triage
 from roundtable.debate.facts import Fact, Refused, Why
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
@@ -193,7 +193,7 @@ class Debate(BaseModel):
 
     @property
     def model_busy(self) -> bool:
-        return any(call.waits for call in self.work.of(Call))
+        return any(call.waits for call in self.work.of(NeedsModel))
 
     @property
     def listening(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache, lru_cache
+from hashlib import sha256
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, Protocol, TypeVar
@@ -24,6 +25,7 @@ from roundtable.llm import failures
 from roundtable.llm.failures import ModelError
 from roundtable.llm.port import Image, Reply, Request, Text, Usage
 from roundtable.llm.providers import Provider, connect
+from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger
 from roundtable.store.outages import Outage
@@ -80,10 +82,12 @@ class Caller:
         attempt, amount = self._reserve(debate, lease, request, keep)
 
         def started(usage: Usage | None) -> None:
-            self._reached.add(model)
             began()
             with suppress(RedisError):  # the reply is worth more than this
                 outage.answered()
+                if model not in self._reached:
+                    self.ledger.redis.sadd(keys.ANSWERED, self._identity(model))
+                    self._reached.add(model)
                 if usage:
                     self.ledger.revise(attempt, self._cost(model, replace(usage, output=request.max_tokens)))
 
@@ -184,9 +188,16 @@ class Caller:
             reason=error.kind.reason,
         )  # fmt: skip
         # A server that has answered before is down, and will be back. One that never has is probably set up wrongly.
-        if error.kind is failures.BUSY or (error.kind is failures.UNREACHABLE and model in self._reached):
+        if error.kind is failures.BUSY or (error.kind is failures.UNREACHABLE and self._has_answered(model)):
             return EffectError("busy", error.kind.reason, outage.failed(error.wait))
         return error.for_people()
+
+    def _has_answered(self, model: str) -> bool:
+        return model in self._reached or bool(self.ledger.redis.sismember(keys.ANSWERED, self._identity(model)))
+
+    def _identity(self, model: str) -> str:
+        """It changes with the server's address, which may hold a secret."""
+        return sha256(f"{self.settings.locate(model)[0].base_url} {model}".encode()).hexdigest()
 
     def _run(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()

@@ -11,6 +11,7 @@ MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> deb
 HALTED = PREFIX + "halted"  # string, present while stop-all is in force
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
+ANSWERED = PREFIX + "answered"  # set: a digest of each server and model that has ever answered
 INDEX = PREFIX + "index:"  # what every key of the search index begins with
 INDEXED = INDEX + "debates:1"  # set: debates that are indexed. A new number here has them all indexed afresh
 LANGUAGES = INDEX + "languages"  # set: those in which any debate's words were stemmed
@@ -28,6 +29,11 @@ def debate(debate_id: str) -> str:
 def sources(debate_id: str) -> str:
     """Hash: key -> the text read from an attachment, as JSON."""
     return f"{PREFIX}sources:{debate_id}"
+
+
+def pages(debate_id: str) -> str:
+    """Hash, while files are being read: a picture's digest -> its transcription."""
+    return f"{PREFIX}pages:{debate_id}"
 
 
 def erased(channel: str, ts: str) -> str:

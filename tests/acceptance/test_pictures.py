@@ -27,6 +27,7 @@ def test_a_screenshot_is_evidence_and_a_busy_model_costs_no_page_twice(world):
     assert thread.turns[0].shown == "It is €41,300."  # with no mark of an estimate
     thread.shows("red.png (transcribed by a model)")
     assert world.engine.redis.hlen(keys.sources(thread.id)) == 2
+    assert not world.engine.redis.exists(keys.pages(thread.id))
 
 
 def test_a_page_that_the_model_fails_on_leaves_the_other_sources_and_no_more_than_ten_are_paid_for(world):

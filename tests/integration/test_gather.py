@@ -239,3 +239,10 @@ def test_sources_past_the_limit_are_counted_and_not_fetched(room):
     assert len(read) == MAX_SOURCES
     assert (rest.name, rest.passages) == ("3 more in the thread", ())
     assert sum(call.method == "download" for call in room.slack.calls) == MAX_SOURCES - 1
+
+
+def test_slow_files_keep_what_was_read_and_name_the_rest():
+    given = [Attachment(kind="text", name=name, ref="Rent is due in May.") for name in ("a.txt", "b.txt")]
+    first, second = gather(given, slack=None, channel="", seconds=0)
+    assert (len(first.passages), second.passages) == (1, ())
+    assert "attach it again" in second.problems[0]

@@ -215,9 +215,11 @@ def test_while_a_model_is_down_other_calls_hold_back_and_a_tight_budget_is_not_b
 def test_a_server_that_goes_away_is_waited_for_but_not_one_that_never_answered(settings, redis):
     redis.flushall()
     with LocalModel(lambda request: Reply()) as server:
-        known, unknown = (Line(server, load(server.env), Books(redis), SONNET) for _ in range(2))
+        known, restarted = (Line(server, load(server.env), Books(redis), SONNET) for _ in range(2))
         known.call(Reply("Hello."))
-    assert (unknown.failure(Reply()).cause, known.failure(Reply()).cause) == ("error", "busy")
+        with LocalModel(lambda request: Reply()) as other:
+            unknown = Line(other, load(other.env), Books(redis), SONNET)
+    assert [line.failure(Reply()).cause for line in (unknown, restarted, known)] == ["error", "busy", "busy"]
     assert known.usd == pytest.approx(server.bill_usd, abs=2e-6)
 
 

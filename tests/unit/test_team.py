@@ -5,7 +5,7 @@ import pytest
 from roundtable.debate import days
 from roundtable.debate.brief import NextStep, Summary
 from roundtable.debate.commands import AskPeople, Plan, Supersede
-from roundtable.debate.effects import Gather, Read, TellEarlier, WriteBrief
+from roundtable.debate.effects import Admit, Gather, Read, TellEarlier, WriteBrief
 from roundtable.debate.people import Task
 from roundtable.debate.results import Gathered, Summarised, WasRead
 from roundtable.debate.setup import MAX_INVITED, Attachment
@@ -229,3 +229,20 @@ def test_what_may_be_meant_for_the_bot_is_never_taken_for_an_answer(text, answer
 def test_cancel_may_answer_a_question_for_as_long_as_that_is_open():
     table = curious().run(lambda debate: debate.round == 2).say("Cancel.").run()
     assert ([point.text for point in table.debate.points], table.debate.finished) == (["Cancel."], True)
+
+
+def test_deleting_a_reply_is_no_consent_to_go_on_without_the_files():
+    scan = Attachment(kind="file", name="scan.bin", ref="")
+    table = Table(setup={"attachments": (scan,)}).run()
+    table.say("Try this", ts="2000.1", attachments=(scan,)).run()
+    assert table.apply(Deleted("2000.1")).run().debate.stage.name == "unreadable"
+    assert table.say("It says 40 a month").run().debate.finished
+
+
+def test_an_outage_at_admission_is_waited_out_like_any_other():
+    table = Table().run(lambda debate: debate.work.of(Admit))
+    for _ in range(20):
+        table.fail(Admit, "busy", wait=0.5)
+        assert table.debate.model_busy
+        table.now = table.pending(Admit)[0].at
+    assert table.run().debate.finished

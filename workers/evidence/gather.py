@@ -1,6 +1,7 @@
 """Reads what a debate was given, and keeps every name and address in it distinct."""
 
 import re
+import time
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
@@ -16,9 +17,11 @@ from workers.evidence.source import Source
 
 MAX_SOURCES = 20
 MAX_THREAD_LINKS = 5
+MAX_SECONDS = 360  # so that the last file ends before the debate counts as stalled
 
 _NO_LINKS = Web("off")
 _TOO_MANY = f"a debate reads {MAX_SOURCES} sources at most; attach only those that matter"
+_TOO_LATE = "the files before it took too long; attach it again in a reply"
 _SHARED_STEM = re.compile(r"(.+)(?:!| #)\d+(?:-\d+| part \d+)?")  # a sheet or a thread: no source's name is in it
 
 
@@ -31,13 +34,14 @@ def gather(
     web: Web = _NO_LINKS,
     transcribe: Transcribe = without_model,
     check: Callable[[], None] = lambda: None,
+    seconds: float = MAX_SECONDS,
 ) -> list[Source]:
     """A source for each attachment, in order, and then one for each thing attached to the messages among them.
 
     `check` is called before each and while it is being read, and raises to end the reading.
     """
     reader = Channel(slack, channel) if slack else None
-    sources = list(taken)
+    sources, deadline = list(taken), time.monotonic() + seconds
 
     def room() -> int:
         return max(0, MAX_SOURCES - sum(bool(source.passages) for source in sources))
@@ -48,6 +52,8 @@ def gather(
         try:
             if not room():
                 raise Unreadable(_TOO_MANY)
+            if len(sources) > len(taken) and time.monotonic() >= deadline:
+                raise Unreadable(_TOO_LATE)
             found = _fetch(attachment, reader, web, names)
             source = found if isinstance(found, Source) else isolated.read(*found, check=check).transcribed(transcribe)
             sources.append(_apart(source, sources))

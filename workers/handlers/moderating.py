@@ -86,7 +86,6 @@ def answer(job: Job, call: Answer) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
     transcriber = Transcriber(job)
     attached = sources_of(job, call.reply.attachments, transcriber) if call.reply.attachments else []
-    transcriber.finish()
     dossier.library.add(people_as_evidence(debate, {"their question": call.reply.text}))
     dossier.library.add(passage for source in attached for passage in build.leading(source.passages))
     return ask(job, build.follow_up(debate, dossier, call, attached), partial(_answered, debate, dossier, call))

@@ -51,7 +51,6 @@ def read(job: Job, effect: Read) -> Result:
             by_model=transcriber.has_read(source.name),
         )
     recalled = _recall(job) if debate.setup.memory and debate.channel and not unread.reply else ()
-    transcriber.finish()
     return WasRead(effect.id, tuple(readings[id(source)] for source in sources), recalled, texts)
 
 

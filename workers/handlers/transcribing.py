@@ -2,9 +2,11 @@
 
 from base64 import b64decode
 from hashlib import sha256
+from typing import cast
 
 from pydantic import BaseModel
 
+from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.llm.port import Image, Request, Text
 from roundtable.store import keys
@@ -19,7 +21,11 @@ ROLE = "You transcribe pictures exactly."
 NO_MONEY = "too little budget is left to transcribe it; paste its text instead"
 
 # Once a debate is erased, nothing may be stored under it again.
-KEEP = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end"
+KEEP = """
+if redis.call('EXISTS', KEYS[1]) == 0 then return end
+redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
+redis.call('EXPIRE', KEYS[2], ARGV[3])
+"""
 
 
 class PageShape(BaseModel):
@@ -27,7 +33,7 @@ class PageShape(BaseModel):
 
 
 class Transcriber:
-    """Until the reading is over, pages are kept beside the debate's sources, so that a retry pays for none again."""
+    """Until the reading is over, pages are kept, so that a retry pays for none again."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -35,14 +41,14 @@ class Transcriber:
         self._files: set[str] = set()
 
     def __call__(self, picture: Picture) -> str:
-        page = f"page {sha256(picture.data.encode()).hexdigest()}"
+        page = sha256(picture.data.encode()).hexdigest()
         if len(self._pages | {page}) > MAX_PICTURES:
             raise Unreadable(TOO_MANY_PICTURES)
         self._pages.add(page)
         engine, debate_id = self._job.engine, self._job.debate.id
-        kept = engine.debates.source(debate_id, page)
+        kept = cast(bytes | None, engine.redis.hget(keys.pages(debate_id), page))
         text = self._ask(picture) if kept is None else kept.decode()
-        engine.redis.eval(KEEP, 2, keys.debate(debate_id), keys.sources(debate_id), page, text)
+        engine.redis.eval(KEEP, 2, keys.debate(debate_id), keys.pages(debate_id), page, text, DAY)
         if text:
             self._files.add(picture.file)
         return text
@@ -50,10 +56,6 @@ class Transcriber:
     def has_read(self, name: str) -> bool:
         """Whether any of a source, or of what is attached to it, was transcribed."""
         return any(file == name or file.startswith(f"{name}/") for file in self._files)
-
-    def finish(self) -> None:
-        if self._pages:
-            self._job.engine.redis.hdel(keys.sources(self._job.debate.id), *self._pages)
 
     def _ask(self, picture: Picture, errors: tuple[str, ...] = ()) -> str:
         """A page that fails is that page's problem, and the other sources are still read."""
