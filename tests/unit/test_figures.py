@@ -337,6 +337,18 @@ def test_only_attributed_words_are_checked_as_a_quotation(text, marked):
     assert ("(unverified quote)" in shown(text, FILES)) == marked
 
 
+@pytest.mark.parametrize(
+    ("step", "marked"),
+    [
+        ("Once the slot is confirmed, answer the seller: “We will not take up your offer.”", False),
+        ("Une fois le créneau confirmé, répondez au vendeur : « Nous ne donnons pas suite. »", False),
+        ("Cancel now, since the contract says, “either side may leave at will”.", True),
+    ],
+)
+def test_a_step_may_give_words_to_send_but_not_misquote(step, marked):
+    assert (Checker(FILES, []).text(step, proposal=True) != step) == marked
+
+
 def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_working():
     staff, extra = entry("140", "staff", "thread #12"), entry("€67,200", "extra", working="140*(90-50)*12")
     checker = Checker(FILES, [staff, extra, staff, entry("€5k", "admin", "Budget!22")])

@@ -136,7 +136,7 @@ class Checker:
             found: dict[Figure | Quote, Support | None] = {}
             for quote in (each for each in quoted if start <= each.start < end):
                 before, after = read.text[start : quote.start], read.text[quote.end : end]
-                if _is_attributed(before, after, cited=bool(citations or cited)):
+                if _is_attributed(before, after, cited=bool(citations or cited), proposal=proposal):
                     passage = self._evidence.of_quote(quote, read.text[quote.start : quote.end], tied)
                     found[quote] = Support("sourced", passage) if passage else None
                     tied += [passage] if passage else []
@@ -208,8 +208,10 @@ class Checker:
         return with_marks(text, moved, self._words)
 
 
-def _is_attributed(before: str, after: str, *, cited: bool) -> bool:
+def _is_attributed(before: str, after: str, *, cited: bool, proposal: bool) -> bool:
     """Whether quoted words are given as someone's, and not as a name, a slogan or something to send."""
+    if proposal:  # there most are to be sent, so only the clause that introduces them can say otherwise
+        before = re.split(r"[,;、]", before.rstrip(", 、"))[-1]
     if DRAFTING.search(before[-80:]) or DRAFTING.match(after[1:]):
         return False
     return cited or bool(REPORTING.search(before[-120:]) or REPORTING.search(after[:40]))
