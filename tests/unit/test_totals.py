@@ -54,6 +54,13 @@ def test_a_pivot_parent_is_not_added_to_its_children_and_its_name_picks_them():
         ("Oak,10; Elm,20; Ash,30", "60"),
         ("Oak,5; Elm,5; Ash,5; Yew,5", "20"),
         ("Net curtains,30; Balance bike,45; All-weather tyres,20", "95"),
+        ("Excellent,11; Good,23; Average,47; Poor,5", "86"),
+        ("Good,23; Poor,5; Average,47; Total,75", "75"),
+        ("Oak,14; Elm,47; Ash,20; Mean,27; Median,20", "81"),
+        ("Oak,14; Elm,47; Total,61; Average,31", "61"),
+        ("Bois,61; dont chêne,14; Acier,20; Total,81", "81"),
+        ("Bois,61;   dont chêne,14; Acier,20", "81"),
+        ("Yes,50; No,31; Dont know,12; Total,93", "93"),
     ],
 )
 def test_each_amount_counts_once(rows, total):
@@ -73,6 +80,13 @@ def test_each_amount_counts_once(rows, total):
         ("Oak,14; Elm,47; Ash,23; Yard,84", 5, "may be their total"),
         ("East,70; Ely,30; Diss,40; West,55; Bude,20; Looe,35", 2, "may be their total"),
         ("East,70;   Ely,30;   Diss,25; West,9", 2, "is not their sum"),
+        ("Yes,50; No,31; Dont know,12", 4, "an average or a share"),
+        ("Good,23; Poor,5; Average,47", 4, "an average or a share"),
+        ("Excellent,10; Good,20; Average,15; Poor,4", 4, "an average or a share"),
+        ("All regions,1000; North,300; South,450; West,150", 2, "looks like a total"),
+        ("Pay,110; Rent,57; Food,40; ,217", 5, "looks like a total"),
+        ("Pay,110; Rent,57; Food,40; ,200", 5, "looks like a total"),
+        ("North,30; Oslo,11; Bergen,19; South,70; Rome,33; Bari,37; Online,45", 2, "may be their total"),
     ],
 )
 def test_an_unclear_structure_gets_no_number_but_the_row_in_doubt(rows, row, why):
@@ -94,6 +108,40 @@ def test_the_clear_part_of_an_unclear_table_can_still_be_added():
 def test_a_firm_called_total_is_a_row_like_any_other():
     rows = "Shell,Fuel,10; Esso,Fuel,25; Total Energies,Fuel,5; Casa Total,Food,7; Total Wine,Food,7"
     assert answer(csv(f"Payee,Kind,Cost; {rows}")) == "54"
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("HR,Total personnel,167", "167"),
+        ("HR,All staff,167", UNCLEAR),
+        ("HR,All items,167; HR,Total,167", "167"),
+        ("HR,Net 30,500", "667"),
+        ("HR,Total HR,167; IT,Pay,300; IT,Kit,101; IT,Total IT,401", "568"),
+        ("HR,Total HR,177; IT,Pay,300; IT,Kit,101; IT,Total IT,421", UNCLEAR),
+        ("HR,Total HR,167; IT,Pay,300; IT,Total IT,300", UNCLEAR),
+    ],
+)
+def test_a_total_may_be_named_in_a_later_column(rows, said):
+    found = answer(csv(f"Dept,Item,Cost; HR,Pay,110; HR,Rent,57; {rows}"))
+    assert said in found if said == UNCLEAR else found == said
+
+
+def test_a_total_may_be_named_in_the_fourth_column():
+    rows = "UK,Ely,HR,Pay,110; UK,Ely,HR,Rent,57; UK,Ely,HR,Food,40; UK,Ely,HR,Total,207"
+    assert answer(csv(f"Land,Town,Dept,Item,Cost; {rows}")) == "207"
+
+
+@pytest.mark.parametrize("rows", ["D,6,60", "D,4,40; E,7,70"])
+def test_rows_that_may_add_up_by_chance_in_every_column_are_only_in_doubt(rows):
+    assert "may be their total" in answer(csv(f"Plan,Seats,Cost; A,1,10; B,2,20; C,3,30; {rows}"))
+
+
+@pytest.mark.parametrize("other", ["€5000", "£7001", "5000 EUR"])
+def test_another_currency_is_seen_however_far_down(other):
+    source = csv("; ".join(["Item,Cost", *["Desk,$500"] * 120, f"Lamp,{other}", "Desk,$500"]))
+    assert "mixes currencies" in answer(source)
+    assert answer(source, where=["Item = Desk"]) == "$60,500"
 
 
 def test_a_column_that_a_total_does_not_add_is_not_summed_but_the_others_are():

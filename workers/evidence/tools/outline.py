@@ -10,6 +10,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from statistics import fmean, median
 from typing import NamedTuple
 
 from workers.evidence.source import Row
@@ -29,10 +30,10 @@ _NET = re.compile(
     r"|saldo|ergebnis|überschuss|gewinn|solde|résultat|resultado|beneficio|lucro)\b|利益|差引",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(
-    r"\W*(?:(?:of which|thereof|davon|darunter|dont|de los cuales|dos quais)\b.*|うち.*"
-    r"|(?:average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|média|平均)\W*)",
-    re.IGNORECASE,
+_OF_WHICH = re.compile(r"\W*(?:(?:of which|thereof|davon|darunter|de los cuales|dos quais)\b|うち)", re.IGNORECASE)
+_MAY_BE_OF_WHICH = re.compile(r"\W*dont\b", re.IGNORECASE)  # French, or "Dont know"
+_AVERAGE = re.compile(
+    r"\W*(?:average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|média|平均)\W*", re.IGNORECASE
 )
 
 
@@ -63,6 +64,7 @@ class Node(NamedTuple):
     parts: tuple["Node", ...] = ()
     counts: Sequence[int] = ()  # by column, how many of the rows under it have a figure
     subtracts: bool = False  # it is its first part less the others
+    may_restate: bool = False  # it may be an average or a share of other rows, or a row like any other
 
     def walk(self) -> Iterator["Node"]:
         waiting = [self]
@@ -75,15 +77,19 @@ class Node(NamedTuple):
         """What it is the total of: "North", for "North Total"."""
         return TOTAL_WORD.sub("", self.label).strip(" :*-–").removeprefix("for ")
 
+    @property
+    def is_called_total(self) -> bool:
+        return self.claim == Claim.SURE or (self.claim == Claim.WORD and not self.is_record)
+
     def sum(self, column: int) -> float:
         return sum(part.figures[column] for part in self.parts)
 
     def agrees(self, column: int) -> bool:
         return close(self.figures[column], self.sum(column), len(self.parts))
 
-    @property
-    def agreements(self) -> int:
-        return sum(self.agrees(column) for column, figure in enumerate(self.figures) if figure)
+    def agreements(self, least: float = 0) -> int:
+        """In how many columns it adds up, of those where it has a figure of this size."""
+        return sum(self.agrees(column) for column, figure in enumerate(self.figures) if figure and abs(figure) >= least)
 
 
 Starts = Callable[[Node, list[Node], list[int]], Iterable[int]]  # where in the stack a row's parts may start
@@ -101,33 +107,68 @@ def nodes_of(rows: Iterable[Row], *, with_struck: bool) -> tuple[list[Node], set
     """The rows that have figures, and the positions of those that stand aside from any sum, such as an average."""
     nodes: list[Node] = []
     aside: set[int] = set()
-    before, heading, described, opens = "", "", 0, False
+    before: list[str] = []  # the first labels of the last two nodes
+    heading, described, opens = "", 0, False
     for at, row in enumerate(rows):
-        labels = [(column, cell) for column, cell in enumerate(row.cells) if isinstance(cell, str)]
-        column, label = next((each for each in labels[:3] if _claim(each[1][:80]) == Claim.SURE), None) or (
-            labels[0] if labels else (0, "")
-        )
-        label, is_record = label[:80], len(labels) >= max(described, 2)
+        labels = [(column, cell[:80]) for column, cell in enumerate(row.cells) if isinstance(cell, str)]
+        column, label = max(labels, key=lambda each: _claim(each[1], each is labels[0]), default=(0, ""))
+        first, is_record = labels[0][1] if labels else "", len(labels) >= max(described, 2)
         figures = array("d", [cell if isinstance(cell, float) else 0 for cell in row.cells])
         for struck in () if with_struck else range(len(figures)) if is_struck(row) else row.struck:
             figures[struck] = 0
-        claim = Claim.SURE if row.formula else _claim(label) if label or not described else Claim.HINT
+        claim = Claim.SURE if row.formula else _claim(label, label == first) if label or not described else Claim.HINT
         if not any(figures):
             aside.update([at] if claim >= Claim.WORD and not is_record else [])
             if not any(isinstance(cell, float) for cell in row.cells):
-                opens, heading = True, label
+                opens, heading = True, first
             continue
-        if _ASIDE.fullmatch(label) and nodes and (not is_record or row.formula):
+        may_restate = bool(nodes and not is_record and _MAY_BE_OF_WHICH.match(first))
+        if nodes and (
+            (_OF_WHICH.match(first) and (not is_record or row.formula))
+            or (_AVERAGE.fullmatch(first) and row.formula)
+            or (may_restate and row.depth > nodes[-1].rank // 2)
+        ):
             aside.add(at)
             continue
         if claim == Claim.SURE and is_record and not row.formula and TOTAL_WORD.sub("", label).strip():
             claim = Claim.WORD
-        if label == before and len(nodes) > 1 and nodes[-2].label != label:
+        if len(before) > 1 and before[0] != before[1] == first:
             nodes[-1] = nodes[-1]._replace(opens=True)
-        rank, subtracts = 2 * row.depth + (not row.bold), row.formula or bool(claim and _NET.search(label))
-        nodes.append(Node(at, at, at, label, column, heading, figures, claim, rank, opens, is_record, subtracts))
-        before, described, opens = label, len(labels) or described, False
-    return nodes, aside
+        rank, subtracts = 2 * row.depth + (not row.bold), row.formula or bool(claim and _NET.search(first))
+        node = Node(at, at, at, label, column, heading, figures, claim, rank, opens, is_record, subtracts)
+        nodes.append(node._replace(may_restate=True) if may_restate else node)
+        before, described, opens = [*before[-1:], first], len(labels) or described, False
+    kept = list(_without_averages(nodes))
+    return kept, aside | ({node.at for node in nodes} - {node.at for node in kept})
+
+
+def _without_averages(nodes: list[Node]) -> Iterator[Node]:
+    """An average has the figure of one and ends its list. With one sign it is in doubt, and with none it is a row."""
+    run: list[Node] = []  # the plain rows since the last heading, total or average
+    for at, node in enumerate(nodes):
+        if node.is_record or not _AVERAGE.fullmatch(node.label):
+            if not node.claim:
+                run = run if at and not node.opens and run and run[-1] is nodes[at - 1] else []
+                run.append(node)
+            yield node
+            continue
+        after = nodes[at + 1] if at + 1 < len(nodes) else None
+        ends = (
+            not after or after.opens or after.claim or (after.label != node.label and _AVERAGE.fullmatch(after.label))
+        )
+        whole = nodes if at == 0 or at >= len(nodes) - 3 else []
+        plain = [each for each in whole if not each.claim and not _AVERAGE.fullmatch(each.label)]
+        fits = _is_average(node, run) or _is_average(node, plain)
+        if not (fits and ends):
+            yield node._replace(may_restate=bool(fits or ends))
+
+
+def _is_average(node: Node, rows: list[Node]) -> bool:
+    stated = [(figure, [row.figures[at] for row in rows]) for at, figure in enumerate(node.figures) if figure]
+    return len(rows) > 1 and any(
+        sum(close(figure, middle(column), 2) for figure, column in stated) * 2 > len(stated)
+        for middle in (fmean, median)
+    )
 
 
 def is_struck(row: Row) -> bool:
@@ -171,10 +212,11 @@ def total_of(node: Node, parts: Sequence[Node]) -> Node:
 
 
 @lru_cache(maxsize=4096)
-def _claim(label: str) -> Claim:
+def _claim(label: str, is_first: bool) -> Claim:
+    """Only a row's first label can name a difference: further on, "Net 30" describes it."""
     if TOTAL_WORD.search(label):
         return Claim.SURE if _SAYS_TOTAL.fullmatch(label) else Claim.WORD
-    return Claim.HINT if _MAY_TOTAL.match(label) or _NET.search(label) else Claim.NONE
+    return Claim.HINT if _MAY_TOTAL.match(label) or (is_first and _NET.search(label)) else Claim.NONE
 
 
 def _outranked(node: Node, stack: list[Node], _: list[int]) -> Iterable[int]:
@@ -190,7 +232,7 @@ def _claimed(node: Node, stack: list[Node], sections: list[int]) -> Iterable[int
     if not node.claim:
         return ()
     starts = {0, *sections[-REACH:]}
-    if node.claim == Claim.SURE or (node.claim == Claim.WORD and not node.is_record):
+    if node.is_called_total:
         return starts.union(range(max(len(stack) - REACH, 0), len(stack)))
     return {start for start in starts if start < len(stack) - 1}
 

@@ -3,16 +3,19 @@
 import math
 import operator
 import re
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from statistics import fmean
 from typing import Any
+from weakref import finalize
 
 from roundtable.debate.transcript import Passage
 from workers.evidence import index
-from workers.evidence.figures import numbers
+from workers.evidence.figures import notation, numbers
 from workers.evidence.figures.arithmetic import EQUALS
 from workers.evidence.index import address_key
 from workers.evidence.library import Library
@@ -24,6 +27,7 @@ from workers.evidence.tools.result import ToolError, ToolResult, finding, presen
 
 MAX_ROWS = 100
 MAX_GROUPS = 50
+SAMPLE = 5  # rows read for each way of writing amounts
 AGGREGATES: dict[str, Callable[[list[float]], float]] = {"sum": math.fsum, "avg": fmean, "min": min, "max": max}
 OPERATIONS = (*AGGREGATES, "count", "rows")
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -32,9 +36,12 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }  # fmt: skip
 CONDITION = re.compile(rf"(.+?)({'|'.join(COMPARISONS)})(.*)", re.DOTALL)
 ROW_NUMBER = re.compile(r"(\d+)(?: part \d+)?$")
+DIGITS = re.compile(r"\d+")
 OLD_TOTALS_NOTE = "totals are left out"  # ends the note of a table that was stored in format 1, with row numbers
 
 Test = Callable[[int, Row], bool]
+
+_NOTATIONS: dict[int, Sequence[int]] = {}  # by the id of a table, for as long as it lives
 
 
 @dataclass
@@ -125,9 +132,9 @@ def _result(source: Source, table: Table, selection: Selection, op: str, positio
 
 
 def _kind(source: Source, table: Table, chosen: list[int], position: int) -> tuple[bool, str]:
-    """Whether a column is shown as percentages, and in which currency, going by a sample of its rows."""
+    """Whether a column is shown as percentages, and in which currency, going by rows of every notation."""
     kinds = set()
-    for at in chosen[:MAX_ROWS]:
+    for at in _sample(source, table, chosen, position):
         cell = table.rows[at].cells[position]
         for figure in (each for passage in _passages(source, table, [at]) for each in numbers.scan(passage.text)):
             shown = abs(float(cell or 0)) * (100 if figure.percent else 1)
@@ -138,6 +145,37 @@ def _kind(source: Source, table: Table, chosen: list[int], position: int) -> tup
     if len(currencies) > 1:
         raise ToolError("That column mixes currencies. Filter with where, or use op rows.")
     return bool(kinds) and all(percent for percent, _ in kinds), "".join(currencies)
+
+
+def _sample(source: Source, table: Table, chosen: list[int], position: int) -> Iterator[int]:
+    """The first rows, and a few more for each notation, since reading the figures of every row would be slow."""
+    yield from chosen[:MAX_ROWS]
+    seen: Counter[int] = Counter()
+    for at in chosen[MAX_ROWS:]:
+        if seen[kind := _notations(source, table)[at]] < SAMPLE and table.rows[at].cells[position]:
+            seen[kind] += 1
+            yield at
+
+
+def _notations(source: Source, table: Table) -> Sequence[int]:
+    """By row, a number that is shared by the rows with the same currencies and percent signs in the same columns."""
+    if id(table) not in _NOTATIONS:
+        known: dict[tuple[tuple[str, str], ...], int] = {}
+        found, passages = array("I"), iter(source.passages)
+        for row in table.rows:
+            text = next((passage.text for passage in passages if passage.address == row.address), "")
+            cells = (DIGITS.sub("0", cell).partition(": ") for cell in text.split(" | "))
+            signs = tuple((header, sign) for header, _, value in cells if (sign := _signs(value)))
+            found.append(known.setdefault(signs, len(known)))
+        _NOTATIONS[id(table)] = found
+        finalize(table, _NOTATIONS.pop, id(table), None)
+    return _NOTATIONS[id(table)]
+
+
+@lru_cache(maxsize=4096)
+def _signs(value: str) -> str:
+    plain = value.translate(notation.PLAIN).replace("0", " ")
+    return " ".join(notation.ANY_CURRENCY.findall(plain)) + "%" * ("%" in plain)
 
 
 def _passages(source: Source, table: Table, positions: list[int]) -> list[Passage]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, takewhile
 from threading import Lock
 from typing import NamedTuple
 from weakref import finalize
@@ -17,7 +17,10 @@ from workers.evidence.tools.outline import Claim, Node
 _INCOMING = re.compile(r"income|revenue|receipts|assets|einnahmen|erträge|recettes|ingresos|receitas|収入", re.I)
 _OUTGOING = re.compile(r"expen|costs|payments|outgo|liabilit|ausgaben|aufw|dépenses|gastos|despesas|支出", re.I)
 _RECAP = re.compile(r"r[eé]cap|summary|zusammenfassung|übersicht|resum[eo]|総括|再掲", re.I)
+_MAY_BE_TOTAL = "equals the sum of the rows beside it, and may be their total"
 _MOST_COMPARED = 200
+_NEARLY = 0.75  # of the sum of some rows: a figure this large may be their total, mistyped or out of date
+_TELLING = 10  # smaller figures often add up by chance
 _MOST_NAMES = 20  # over one row: running totals nest without end
 
 Span = tuple[int, int]  # the first and last of some rows
@@ -128,34 +131,48 @@ def _likeliest(table: Table, *, counts_struck: bool) -> Structure:
     rows, aside = outline.nodes_of(table.rows, with_struck=counts_struck)
     nodes = outline.marked(rows)
 
-    def built(tops: list[Node]) -> Structure:
+    def built(tops: list[Node], aside: set[int] = aside) -> Structure:
         return Structure(outline.settled(tops), aside, counts_struck=counts_struck)
 
     plain = built(nodes)
     if plain.faults:
+        claims = {node.at for node in rows if node.claim}
+
+        def is_proven(found: Structure, whole: Span) -> bool:
+            return not found.faults and any(total.span == whole and total.at in claims for total in found.totals)
+
+        if 0 < len(sure := [node for node in rows if not node.may_restate]) < len(rows):
+            without = built(outline.marked(sure), aside | {node.at for node in rows if node.may_restate})
+            if is_proven(without, _span(sure)):
+                return without
         others = (built(outline.marked(each)) for start in (nodes, rows) for each in outline.unmarked(start))
-        claims, whole = {node.at for node in rows if node.claim}, _span(nodes)
-        proven = (each for each in others if any(t.span == whole and t.at in claims for t in each.totals))
-        return next((each for each in proven if not each.faults), plain)
-    for tops in _whole_groupings(nodes) if not plain.totals else ():
+        return next((each for each in others if is_proven(each, _span(nodes))), plain)
+    for tops in _groupings(nodes) if not plain.totals else ():
         groups = [node for top in tops for node in top.walk() if len(node.parts) > 1]
-        evidence = sum(node.agreements * min(len(node.parts) - 1, 2) for node in groups)
-        if evidence >= 4:
+        if _evidence(groups, _TELLING) >= 4 and len(groups) > 1 and all(node.parts for node in tops):
             return built(tops)
-        if evidence >= 2:
-            why = "equals the sum of the rows beside it, and may be their total"
-            plain.doubts += [Doubt(n.at, why, [(n.at, n.at), _span(n.parts)]) for n in groups]
+        if _evidence(groups) >= 2:
+            plain.doubts += [Doubt(n.at, _MAY_BE_TOTAL, [(n.at, n.at), _span(n.parts)]) for n in groups]
             break
     return plain
 
 
-def _whole_groupings(nodes: list[Node]) -> Iterator[list[Node]]:
-    """The ways in which arithmetic alone leaves no row outside a group."""
-    yield from (tops for tops in outline.unmarked(nodes) if all(node.parts for node in tops))
+def _evidence(groups: list[Node], least: float = 0) -> int:
+    return sum(node.agreements(least) * min(len(node.parts) - 1, 2) for node in groups)
+
+
+def _groupings(nodes: list[Node]) -> Iterator[list[Node]]:
+    """The ways in which arithmetic alone puts every row in a group, and then those with most rows in several."""
+    ways = list(outline.unmarked(nodes))
+    yield from (tops for tops in ways if all(node.parts for node in tops))
     for own, rest in ((nodes[-1], nodes[:-1]), (nodes[0], nodes[1:])) if len(nodes) > 2 else ():
         node, stated = outline.total_of(own, rest), [column for column, figure in enumerate(own.figures) if figure]
         if sum(outline.close(own.figures[at], node.sum(at), 0) for at in stated) * 2 > len(stated):
             yield [node]
+    for tops in ways:
+        groups = [node for node in tops if len(node.parts) > 1]
+        if len(groups) > 1 and sum(1 for group in groups for _ in group.walk()) * 2 > len(nodes):
+            yield tops
 
 
 def _recaps(tops: list[Node]) -> set[int]:
@@ -185,12 +202,20 @@ def _loose_ends(tops: list[Node]) -> Iterator[Doubt]:
     """Rows that look like totals or parents but are not, and rows that the sheet's one total leaves out."""
     whole = _span(tops) if tops else (0, 0)
     parents = {node.rank for node in tops if node.parts and node.parts[0].rank > node.rank and not node.claim}
-    for node, following in zip(tops, [*tops[1:], None], strict=False):
+    for at, (node, following) in enumerate(zip(tops, [*tops[1:], None], strict=False)):
         others = [(whole[0], node.at - 1), (node.at + 1, whole[1])]
         if node.parts:
+            if node.claim == Claim.HINT and node.is_record and node.label_column:  # "All staff" may only describe it
+                yield Doubt(node.at, _MAY_BE_TOTAL, _spans(node.parts))
             continue
-        if node.claim == Claim.SURE or (node.claim == Claim.WORD and not node.is_record):
+        if node.is_called_total:
             why = "is called a total, but does not add up the rows beside it"
+            yield from (Doubt(node.at, why, [(node.at, node.at), span]) for span in others)
+        elif node.may_restate:
+            why = "may be an average or a share of the rows beside it, rather than one of them"
+            yield from (Doubt(node.at, why, [(node.at, node.at), span]) for span in others)
+        elif node.claim and any(_outweighs(node, rows) for rows in _possible_parts(tops, at)):
+            why = "looks like a total, but does not add up the rows beside it"
             yield from (Doubt(node.at, why, [(node.at, node.at), span]) for span in others)
         elif following and (
             following.rank // 2 > node.rank // 2 or (following.rank > node.rank and node.rank in parents)
@@ -205,6 +230,23 @@ def _loose_ends(tops: list[Node]) -> Iterator[Doubt]:
             outside = [(whole[0], last.first - 1), (last.last + 1, whole[1])]
             why = "is the sheet's own total, and leaves out some of these rows"
             yield from (Doubt(last.at, why, [(last.first, last.last), span]) for span in outside)
+
+
+def _possible_parts(tops: list[Node], at: int) -> Iterator[list[Node]]:
+    """The least that a row would add up if it were a total. A mere hint counts only in the first or last row."""
+    if tops[at].claim == Claim.WORD:
+        for side in (tops[max(at - 2, 0) : at][::-1], tops[at + 1 : at + 3]):
+            yield side if len(side) > 1 else []
+            yield [node for node in side[:1] if node.parts or not node.claim]
+    elif at in (0, len(tops) - 1):
+        rest = tops[:at][::-1] if at else tops[1:]
+        run = list(takewhile(lambda node: not node.claim and not node.parts, rest))
+        yield run if len(run) > 1 else rest
+
+
+def _outweighs(node: Node, rows: list[Node]) -> bool:
+    sums = (abs(sum(row.figures[column] for row in rows)) for column in range(len(node.figures)))
+    return any(0 < added * _NEARLY <= abs(own) for own, added in zip(node.figures, sums, strict=True))
 
 
 def _rivals(tops: list[Node]) -> Iterator[Doubt]:
@@ -224,7 +266,7 @@ def _total(node: Node) -> Total:
     wrong = [column for column in range(len(node.figures)) if not node.agrees(column)]
     short = frozenset(column for column in wrong if 0 <= node.sum(column) / (node.figures[column] or 1) < 1)
     names = node.label, node.name
-    adds_up = not wrong or node.agreements > 0
+    adds_up = not wrong or node.agreements() > 0
     over = frozenset(wrong) - short
     return Total(
         node.at, _span([node]), _spans(node.parts), names, node.label_column, short, over, adds_up, node.counts
