@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bench.figures import budgets, unmarked
 from roundtable.debate.transcript import Claim, Passage
-from workers.evidence.figures import Checker, FigureShape
+from workers.evidence.figures import Checker, FigureShape, numbers
 from workers.evidence.library import Library
 from workers.evidence.readers import read_file
 from workers.evidence.source import Source
@@ -347,6 +347,11 @@ def test_only_attributed_words_are_checked_as_a_quotation(text, marked):
 )
 def test_a_step_may_give_words_to_send_but_not_misquote(step, marked):
     assert (Checker(FILES, []).text(step, proposal=True) != step) == marked
+
+
+@pytest.mark.parametrize(("text", "amount"), [("One $9,000 month", "$9,000"), ("two €40 seats", "€40")])
+def test_a_count_in_words_does_not_take_the_next_amounts_sign(text, amount):
+    assert [text[each.start : each.end] for each in numbers.scan(text) if each.is_amount] == [amount]
 
 
 def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_working():

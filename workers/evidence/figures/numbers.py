@@ -132,7 +132,8 @@ def _in_words(text: str, taken: list[Figure]) -> Iterator[Figure]:
     digits = {position for figure in taken for position in range(figure.start, figure.end)}
     found = []
     for start, end, number, words in spelled.numbers(text):
-        unit = notation.WORDED_UNIT.match(text, end)
+        following = next((figure.start for figure in taken if figure.start >= end), len(text))
+        unit = notation.WORDED_UNIT.match(text, end, following)  # in "two €40 seats", the sign is not the word's
         assert unit  # every part of the pattern is optional
         # Alone, "un", "cent" and "mil" are more often other words than numbers.
         if start in digits or not (unit[0] or words > 1 or 1 < number < 100):
