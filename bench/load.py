@@ -58,6 +58,7 @@ def run(folder):
 
         stops = paced(stop, threads[-STOPS:], 10)
         until(lambda: not world.engine.debates.unfinished(), 900)
+        until(lambda: all(thread.posts("brief") or not thread.state.finished for thread in threads), 120)
         pids = {side: processes[0].pid for side, processes in world.processes.items()} | {
             "redis": redis.info()["process_id"]
         }
