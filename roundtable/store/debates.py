@@ -79,9 +79,9 @@ class Debates:
     def unfinished(self) -> list[str]:
         return strings(self.redis.smembers(keys.UNFINISHED))
 
-    def last_active(self, since: float = 0, until: float = float("inf")) -> list[str]:
+    def last_active(self, since: float = 0) -> list[str]:
         """Debates by when they were last active, oldest first."""
-        return strings(self.redis.zrangebyscore(keys.DEBATES, since, until))
+        return strings(self.redis.zrangebyscore(keys.DEBATES, since, "+inf"))
 
     def source(self, debate_id: str, source_key: str) -> bytes | None:
         return cast(bytes | None, self.redis.hget(keys.sources(debate_id), source_key))

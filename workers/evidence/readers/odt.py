@@ -9,7 +9,7 @@ from workers.evidence.readers.grid import check_size
 from workers.evidence.readers.limits import PASSWORD, Unreadable
 from workers.evidence.readers.numbering import Counts, Level
 from workers.evidence.readers.package import Element, Package, tag
-from workers.evidence.readers.prose import LOGO_CM2, Prose, Slot, whole
+from workers.evidence.readers.prose import DEEPEST_STYLE, LOGO_CM2, Prose, Slot, whole
 from workers.evidence.readers.text import raised
 from workers.evidence.source import Source
 
@@ -17,7 +17,6 @@ _UNSEEN = {"tracked-changes", "annotation", "number", "desc", "title", "binary-d
 _MARKS = {"s": " ", "tab": " ", "line-break": "\n"}
 _CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 _OUTLINE = "Outline"  # the list that numbers headings
-_DEEPEST_STYLE = 20
 
 
 def read_odt(name: str, data: bytes) -> Source:
@@ -125,7 +124,7 @@ class _Document:
 
     def _look(self, name: str) -> dict[str, str]:
         look: dict[str, str] = {}
-        for _ in range(_DEEPEST_STYLE):
+        for _ in range(DEEPEST_STYLE):
             if not name or name not in self._styles:
                 break
             for each in self._styles[name].iterchildren("{*}text-properties"):

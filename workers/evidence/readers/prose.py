@@ -13,6 +13,8 @@ from workers.evidence.readers.text import passages_of, raised
 from workers.evidence.source import Source, Table
 
 LOGO_CM2 = 20  # a smaller picture is taken for decoration, and not reported
+EMU_PER_CM = 360_000
+DEEPEST_STYLE = 20  # a file may base two styles on each other
 
 _MOST_COLUMNS = 1_000
 

@@ -11,10 +11,9 @@ from workers.evidence.readers.equations import equation
 from workers.evidence.readers.formats import shown
 from workers.evidence.readers.limits import check_elements
 from workers.evidence.readers.package import Element, Package, tag
-from workers.evidence.readers.prose import LOGO_CM2, Prose, Slot, whole
+from workers.evidence.readers.prose import EMU_PER_CM, LOGO_CM2, Prose, Slot, whole
 from workers.evidence.source import Source
 
-_EMU_PER_CM = 360_000
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 
 
@@ -46,7 +45,7 @@ def _read_slide(prose: Prose, slide: Any, place: str) -> None:
             texts += (_text(prose, title) for title in shape.chart.element.iter("{*}title"))
             tables.append(("chart", rows))
         elif tag(shape.element) in ("pic", "graphicFrame"):
-            prose.pictures += (shape.width or 0) * (shape.height or 0) >= LOGO_CM2 * _EMU_PER_CM**2
+            prose.pictures += (shape.width or 0) * (shape.height or 0) >= LOGO_CM2 * EMU_PER_CM**2
         else:
             texts.append(_text(prose, shape.element))
     for newer in slide.element.iterfind(".//{*}spTree/{*}AlternateContent/{*}Choice"):  # python-pptx passes over these

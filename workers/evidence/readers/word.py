@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workers.evidence.readers.equations import equation
 from workers.evidence.readers.package import Element, Package, parse, tag
-from workers.evidence.readers.prose import LOGO_CM2, Prose, Slot, whole
+from workers.evidence.readers.prose import EMU_PER_CM, LOGO_CM2, Prose, Slot, whole
 from workers.evidence.readers.text import raised
 from workers.evidence.readers.word_styles import OFF, Styles, W, value
 from workers.evidence.source import Source
@@ -13,7 +13,6 @@ _STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "Fallback", "rt"}  # a fallback is a second copy, and rt a reading aid
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F0A3": "≤", "F0B3": "≥", "F0B1": "±", "F0B4": "×", "F02D": "−", "F025": "%", "F06D": "µ"}
-_EMU_PER_CM = 360_000
 
 
 def read_word(name: str, data: bytes) -> Source:
@@ -113,5 +112,5 @@ def _is_picture(drawing: Element) -> bool:
     """A picture, chart or diagram, and not a line, a box or a logo."""
     if next(drawing.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds"), None) is None:
         return False
-    sizes = (whole(each.get("cx")) * whole(each.get("cy")) / _EMU_PER_CM**2 for each in drawing.iter("{*}extent"))
+    sizes = (whole(each.get("cx")) * whole(each.get("cy")) / EMU_PER_CM**2 for each in drawing.iter("{*}extent"))
     return next(sizes, LOGO_CM2) >= LOGO_CM2

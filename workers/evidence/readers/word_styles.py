@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from workers.evidence.readers.numbering import Counts, Level
 from workers.evidence.readers.package import Element
-from workers.evidence.readers.prose import whole
+from workers.evidence.readers.prose import DEEPEST_STYLE, whole
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 OFF = ("0", "false", "off")
 
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
-_DEEPEST_STYLE = 20  # a file may base two styles on each other
 
 
 def value(element: Element, *path: str) -> str | None:
@@ -57,7 +56,7 @@ class Styles:
         return self._counts[rule_id].next(self._levels[list_id], whole(depth, 0))
 
     def _lineage(self, style: str | None) -> Iterator[Element]:
-        for _ in range(_DEEPEST_STYLE):
+        for _ in range(DEEPEST_STYLE):
             if style not in self._styles:
                 return
             yield self._styles[style]
