@@ -229,3 +229,12 @@ def test_retention_takes_file_text_out_of_an_approved_debates_findings():
     table = Table("AAAB", lambda *_: Speech(say="Seen.", vote="A", findings=found)).run().react("+1").run()
     assert "Timbuktu" not in table.apply(Expire(9e9)).stored.model_dump_json()
     assert table.debate.status == "approved"
+
+
+def test_a_point_during_every_writing_cannot_put_off_the_brief_for_ever():
+    table = Table("AAAA")
+    for number in range(5):
+        if table.run(lambda debate: debate.work.of(WriteBrief)).debate.finished:
+            break
+        table.say(f"Point {number}").run(lambda debate: not debate.listening and not debate.work.of(WriteBrief))
+    assert table.debate.finished
