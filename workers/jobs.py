@@ -65,6 +65,8 @@ def _carry_out(job: Job, effect: Pending) -> Result | Tick:
 
 def _handle(job: Job, effect: Pending) -> Result:
     match effect:
+        case effects.Step() if not job.debate.live:  # paused before it began, so resuming starts it afresh
+            return Done(effect.id)
         case effects.Enter():
             return people.enter(job, effect)
         case effects.Admit():

@@ -38,7 +38,15 @@ def failure(reason: str) -> Control:
 
 
 def rest(debate: Debate) -> None:
-    """A debate that is not live, or waits for people, holds no slot and has no step in hand."""
+    """Give up the work and the slot that the debate no longer wants.
+
+    An aborted call is billed all the same, so a pause keeps the steps under way, and drops those that wait to retry.
+    """
+    for step in debate.work.of(Step) if debate.status == "paused" else ():
+        if step.at >= debate.now:
+            debate.work.cancel(Step, id=step.id)
+    if debate.wants_slot:
+        return
     debate.work.cancel(Step)
     debate.work.cancel(Admit)
     debate.run.slot = "none"
@@ -59,7 +67,7 @@ def should_be_moving(debate: Debate) -> bool:
     stage = debate.stage
     waits_for_people = isinstance(stage, stages.Interval) and stage.until is not None and not debate.work.of(Step)
     waits = isinstance(stage, stages.Entering) or debate.run.slot == "queued" or waits_for_people or debate.model_busy
-    return debate.wants_slot and not waits
+    return debate.live and debate.wants_slot and not waits
 
 
 def next_check(debate: Debate) -> float | None:

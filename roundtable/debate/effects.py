@@ -36,7 +36,7 @@ class Call(NeedsModel):
 
 
 class Step(Call):
-    """What moves the debate on. Stopping or pausing cancels it."""
+    """What moves the debate on. A stop cancels it. A pause lets it finish, if it has begun."""
 
 
 class Read(Step):

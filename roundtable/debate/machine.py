@@ -16,8 +16,8 @@ From any stage:
 - A decider may decide with no further model call, which finishes it.
 - It can be erased.
 
-A stop, pause or failure is no stage. It cancels the work in hand, and since each stage starts whatever it still lacks,
-resuming only lifts the brake.
+A stop, pause or failure is no stage. Nothing new starts under it. A stop or failure cancels the work in hand, and a
+pause lets it finish. Since each stage starts whatever it still lacks, resuming only lifts the brake.
 """
 
 from typing import assert_never
@@ -283,8 +283,7 @@ def _advance(debate: Debate) -> None:
         if not (debate.live and not debate.listening and (following := _step(debate))):
             break
         _enter(debate, following)
-    if not debate.wants_slot:
-        brakes.rest(debate)
+    brakes.rest(debate)
     follow_through.keep_time(debate)
 
 

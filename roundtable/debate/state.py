@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from roundtable.debate import stages
 from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.commands import Actor
-from roundtable.debate.effects import AnyEffect, NeedsModel, Triage
+from roundtable.debate.effects import AnyEffect, NeedsModel, Step, Triage
 from roundtable.debate.facts import Fact, Refused, Why
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
@@ -165,7 +165,9 @@ class Debate(BaseModel):
 
     @property
     def wants_slot(self) -> bool:
-        """A debate that waits for people holds no slot and no money."""
+        """A debate that waits for people holds no slot and no money. Nor does a paused one, once its steps end."""
+        if self.status == "paused":
+            return bool(self.work.of(Step))
         waits = isinstance(self.stage, stages.Asking | stages.Unreadable) and not self.run.addressed
         return self.live and not waits
 

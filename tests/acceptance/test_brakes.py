@@ -73,7 +73,7 @@ def test_debates_past_the_limit_wait_visibly_and_start_in_order(world):
     first, second, third = world.ask("First?"), world.ask("Second?"), world.ask("Third?")
     third.shows("Waiting")
     assert "1 of 1, with 2 waiting" in str(world.slack.command("usage"))
-    first.say("pause")
+    first.say("stop")
     assert second.brief().ts < third.brief().ts
 
 

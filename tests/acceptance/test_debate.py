@@ -96,7 +96,6 @@ def test_the_buttons_pause_resume_and_wrap_up(world):
 
     thread.press("Pause", COLLEAGUE)
     thread.shows(f"Paused by <@{COLLEAGUE}>")
-    assert world.engine.ledger.slots() == (0, 0)
     thread.press("Resume")
     thread.shows(f"Resumed by <@{YOU}>")
     thread.press("Wrap up")

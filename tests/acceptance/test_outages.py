@@ -6,6 +6,7 @@ from threading import Event
 
 import pytest
 
+from roundtable.debate.effects import Speak
 from roundtable.sandbox.model import Reply
 from roundtable.store import keys
 from tests.world import reply, until, world_in
@@ -53,21 +54,42 @@ def test_fifteen_cents_hold_against_a_model_that_uses_all_its_room(world):
     assert world.model.bill_usd - billed <= 0.15
 
 
-@pytest.mark.parametrize(("budget", "pauses"), [(0.15, 1), (0.30, 2)])
-def test_pausing_during_the_openings_does_not_strand_a_debate(world, budget, pauses):
-    world.script(lambda asked: reply(asked, hold=Event()) if asked.kind == "opening" else None)
+@pytest.mark.parametrize("budget", [0.15, 0.30])
+def test_a_pause_during_every_call_costs_nothing_and_strands_nothing(world, budget):
+    billed, held = world.model.bill_usd, []
+
+    def script(asked):
+        held.append(Event())
+        return reply(asked, hold=held[-1])
+
+    world.script(script)
     thread = world.ask(f"budget:{budget} Should we?")
-    for left in reversed(range(pauses)):
-        until(lambda: sum(not asked.request.finished_at for asked in thread.asked("opening")) > 1)
+    while until(lambda: thread.state.finished or not all(hold.is_set() for hold in held)) and not thread.state.finished:
         thread.say("pause")
-        thread.settled()
-        until(lambda: not world.engine.redis.exists(keys.ATTEMPTS))
-        if not left:
-            world.script(lambda asked: None)
+        until(lambda: thread.state.status == "paused")
+        until(lambda: [hold.set() for hold in held] and not thread.state.wants_slot)
         thread.say("resume")
-    thread.brief()
-    assert len([turn for turn in thread.state.spoken if turn.task == "opening"]) == 4
-    assert charged(thread) <= budget
+        until(lambda: thread.state.status != "paused")
+    assert "Cut short" not in thread.brief().shown
+    assert [len(thread.asked(kind)) for kind in ("frame", "opening", "ballot", "brief")] == [1, 4, 4, 1]
+    assert len(thread.audit("pause")) >= 5
+    assert charged(thread) == pytest.approx(world.model.bill_usd - billed, abs=1e-4)
+
+
+def test_a_step_that_has_not_begun_at_a_pause_makes_no_call(tmp_path):
+    with world_in(tmp_path, {"workers": {"threads": 1}}) as world:
+        go = Event()
+        world.script(lambda asked: reply(asked, hold=go) if asked.kind == "opening" else None)
+        thread = world.ask("rounds:1 Should we?")
+        until(lambda: len(thread.state.work.of(Speak)) == 4)
+        thread.say("pause")
+        thread.shows("Paused")
+        go.set()
+        assert (len(thread.settled().spoken), len(thread.asked("opening")), thread.turns) == (1, 1, [])
+        assert world.engine.ledger.slots() == (0, 0)
+        thread.say("resume")
+        thread.brief()
+        assert (len(thread.turns), len(thread.asked("opening"))) == (4, 4)
 
 
 def test_check_and_admission_agree_on_what_a_debate_needs(world):

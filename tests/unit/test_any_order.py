@@ -70,7 +70,7 @@ def play(table, random, *, people=0.0, faults=0.0):
         history.append(event)
         table.apply(event)
         debate = table.debate
-        assert debate.status == "running" or not debate.work.of(Step)
+        assert debate.status in ("running", "paused") or not debate.work.of(Step)
         assert table.stored.pending or not debate.live, "nothing would ever move it on"
     return table.run().debate
 

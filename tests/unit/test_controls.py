@@ -58,6 +58,44 @@ def test_a_finished_turn_is_held_back_by_a_stop_and_posted_on_resuming():
     assert len(table.say("resume").run().posted("turn")) == 8
 
 
+def test_a_pause_keeps_the_turn_under_way_and_its_slot_until_it_ends_and_posts_it_on_resuming():
+    table = under_way().say("pause")
+    assert (len(table.pending(Speak)), table.debate.run.slot) == (1, "held")
+    table.run()
+    assert (len(table.debate.spoken), len(table.posted("turn")), table.debate.run.slot) == (5, 4, "none")
+    assert table.stored.pending == {}
+    assert len(table.say("resume").run().posted("turn")) == 8
+
+
+def test_resuming_before_the_turn_under_way_has_ended_does_not_start_it_again():
+    table = under_way()
+    calls = table.pending(Speak)
+    assert (table.say("pause").say("resume").pending(Step), table.debate.status) == (calls, "running")
+
+
+def test_a_stop_cancels_what_a_pause_had_left_to_finish():
+    table = under_way().say("pause").say("stop")
+    assert (table.pending(Step), table.debate.run.slot) == ([], "none")
+
+
+@pytest.mark.parametrize("cause", ["busy", "error", "fatal"])
+def test_a_step_that_fails_during_a_pause_waits_for_the_resume(cause):
+    table = under_way().say("pause").fail(Speak, cause)
+    assert (table.pending(Step), table.debate.status, table.debate.run.slot) == ([], "paused", "none")
+    assert len(table.say("resume").run().posted("turn")) == 8
+
+
+def test_a_pause_drops_a_step_that_waits_for_a_busy_model():
+    table = under_way().fail(Speak, "busy", wait=30).say("pause")
+    assert (table.pending(Step), table.debate.run.slot) == ([], "none")
+
+
+def test_the_time_that_a_step_takes_during_a_pause_does_not_count():
+    table = under_way(setup={"max_minutes": 1}).say("pause")
+    table.now += 120
+    assert table.run().say("resume").run().caveats == []
+
+
 def test_a_stop_during_the_last_call_prevents_the_brief():
     table = Table(setup={"last_call_seconds": 12}).run(in_stage("last_call")).say("stop").run()
     assert (table.debate.briefs, table.stored.pending) == ([], {})

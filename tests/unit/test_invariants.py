@@ -88,6 +88,7 @@ class Life(RuleBasedStateMachine):
         started = [call for call in table.pending(effects.Call) if call.id not in before]
         if self.debate.status == "stopped" or isinstance(event, commands.Halt):
             assert all(isinstance(call, effects.Answer) and call.waits + len(call.errors) for call in started)
+        assert self.debate.live or not any(isinstance(call, effects.Step) for call in started)
 
     def pick(self, data, items):
         return items[data.draw(st.integers(0, len(items) - 1))]
@@ -198,7 +199,9 @@ class Life(RuleBasedStateMachine):
     @invariant()
     def nothing_is_spent_unless_it_runs(self):
         debate = self.debate
-        assert debate.status == "running" or not debate.work.of(effects.Step)
+        assert (debate.status in ("running", "paused") and debate.run.slot == "held") or not debate.work.of(
+            effects.Step
+        )
         assert debate.wants_slot or debate.run.slot == "none"
         assert debate.status != "stopped" or not debate.work.of(effects.Triage)
         assert self.table.stored.pending or not debate.live, "nothing would ever move it on"
