@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache, lru_cache
 from hashlib import sha256
+from http import HTTPStatus
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 from uuid import uuid4
 
 import structlog
@@ -52,6 +53,13 @@ class Share(Protocol):
 Keep = int | Share  # what a call must leave unspent
 
 
+class Outages(NamedTuple):
+    """A rate limit is on one model. Any other outage is its endpoint's."""
+
+    model: Outage
+    endpoint: Outage
+
+
 class Caller:
     """Streams run on one event loop, because only there can a call be aborted at any moment."""
 
@@ -76,15 +84,17 @@ class Caller:
         began: Callable[[], object] = lambda: None,
     ) -> Reply:
         """Make a call within the caps. It is aborted as soon as the lease is lost."""
-        model, outage = request.model, Outage(self.ledger.redis, request.model)
+        model, outages = request.model, self._outages(request.model)
         if request.purpose != "triage":  # it has one try, and the reply may be a stop
-            _sit_out(outage, lease)
+            for outage in outages:
+                _sit_out(outage, lease)
         attempt, amount = self._reserve(debate, lease, request, keep)
 
         def started(usage: Usage | None) -> None:
             began()
             with suppress(RedisError):  # the reply is worth more than this
-                outage.answered()
+                for outage in outages:
+                    outage.answered()
                 if model not in self._reached:
                     self.ledger.redis.sadd(keys.ANSWERED, self._identity(model))
                     self._reached.add(model)
@@ -100,7 +110,7 @@ class Caller:
             return reply
         except ModelError as error:
             cost = None if error.billable else 0
-            raise self._explain(error, model, outage) from error
+            raise self._explain(error, model, outages) from error
         finally:
             self.ledger.settle(attempt, cost)
 
@@ -129,7 +139,7 @@ class Caller:
             counted = self._counted(model, text)
         except ModelError as error:
             if insist and error.kind in STOP_CALLS_TOO:  # or the loose bound would blame the budget
-                raise self._explain(error, model, Outage(self.ledger.redis, model)) from error
+                raise self._explain(error, model, self._outages(model)) from error
             counted = None
         return min(_bytes(text), round(counted * COUNT_MARGIN)) if counted else _bytes(text)
 
@@ -181,7 +191,7 @@ class Caller:
             _pause(lease)
         return attempt, amount
 
-    def _explain(self, error: ModelError, model: str, outage: Outage) -> EffectError:
+    def _explain(self, error: ModelError, model: str, outages: Outages) -> EffectError:
         """A plain reason for the channel. The cause goes to the log."""
         log.warning(
             "model_failed", model=model, status=error.status, code=error.code, request=error.request_id,
@@ -189,8 +199,13 @@ class Caller:
         )  # fmt: skip
         # A server that has answered before is down, and will be back. One that never has is probably set up wrongly.
         if error.kind is failures.BUSY or (error.kind is failures.UNREACHABLE and self._has_answered(model)):
+            outage = outages.model if error.status == HTTPStatus.TOO_MANY_REQUESTS else outages.endpoint
             return EffectError("busy", error.kind.reason, outage.failed(error.wait))
         return error.for_people()
+
+    def _outages(self, model: str) -> Outages:
+        endpoint = model.partition("/")[0] if self.models.endpoint_of(model) else ""
+        return Outages(Outage(self.ledger.redis, f"model:{model}"), Outage(self.ledger.redis, f"endpoint:{endpoint}"))
 
     def _has_answered(self, model: str) -> bool:
         return model in self._reached or bool(self.ledger.redis.sismember(keys.ANSWERED, self._identity(model)))

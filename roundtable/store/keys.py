@@ -111,14 +111,14 @@ def invited(day: str, user: str) -> str:
     return f"{PREFIX}invited:{day}:{user}"
 
 
-def outage(model: str) -> str:
-    """String, short-lived: how many trials of a busy model have failed."""
-    return f"{PREFIX}outage:{model}"
+def outage(scope: str) -> str:
+    """String, short-lived: how many trials of a busy endpoint or model have failed."""
+    return f"{PREFIX}outage:{scope}"
 
 
-def outage_pause(model: str) -> str:
-    """String, short-lived: no call may try that model yet."""
-    return f"{PREFIX}outage-pause:{model}"
+def outage_pause(scope: str) -> str:
+    """String, short-lived: no call may try it yet."""
+    return f"{PREFIX}outage-pause:{scope}"
 
 
 def index_of(channel: str) -> str:

@@ -1,4 +1,4 @@
-"""A busy model is waited out by all debates together: one call tries it now and then, and the rest hold back."""
+"""An outage is waited out by all debates together: one call is a trial now and then, and the rest hold back."""
 
 from redis import Redis
 
@@ -10,11 +10,11 @@ FORGOTTEN_SECONDS = 300
 
 
 class Outage:
-    """One call's view of its model's outage, if there is one."""
+    """One call's view of the outage, if there is one, of an endpoint or of a model on it."""
 
-    def __init__(self, redis: Redis, model: str) -> None:
+    def __init__(self, redis: Redis, scope: str) -> None:
         self._redis = redis
-        self._trials, self._pause = keys.outage(model), keys.outage_pause(model)
+        self._trials, self._pause = keys.outage(scope), keys.outage_pause(scope)
         self._trial = 0  # which trial this call is, if it is one
 
     def wait(self) -> float:

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from threading import Event
 from uuid import uuid4
@@ -209,6 +210,18 @@ def test_while_a_model_is_down_other_calls_hold_back_and_a_tight_budget_is_not_b
     line.server.fault = Reply(status=500)
     with pytest.raises(EffectError, match="overloaded"):
         line.caller.worst_case(line.request, exact=True)
+
+
+@pytest.mark.parametrize("api", ["vllm"])
+@pytest.mark.parametrize(("status", "held_back"), [(500, True), (529, True), (429, False)])
+def test_an_outage_holds_back_its_endpoints_other_models_but_a_rate_limit_does_not(line, status, held_back):
+    elsewhere, line.request = line.request, replace(line.request, model=SONNET)
+    line.failure(Reply(status=status, retry_after=20))
+    assert line.failure(Reply("Hello.")).cause == "busy"
+    with pytest.raises(EffectError, match="overloaded") if held_back else nullcontext():
+        line.call(Reply("Hello."), model="claude-opus-5-6")
+    assert len(line.server.requests) == (1 if held_back else 2)
+    assert line.call(Reply("Hello."), model=elsewhere.model).text == "Hello."
 
 
 @pytest.mark.parametrize("api", ["anthropic"])
