@@ -24,7 +24,7 @@ from roundtable.sandbox.model.script import Asked
 from roundtable.sandbox.slack import Fault
 from roundtable.store import keys
 from roundtable.store.embedded import server_binary
-from tests.world import Thread, reply, until, world_in
+from tests.world import Thread, reply, until, wordy, world_in
 
 AT_ONCE = 20
 DAY_USD, LAST_USD, LAST_DEBATES = 100, 0.70, 4  # the last debates compete for what is left of the day
@@ -89,9 +89,9 @@ class Chaos:
 
     def model(self, asked):
         self.strike("worker in a call")
-        padding = " " * 7_000 if "wordy" in asked.question and asked.kind != "triage" else ""
         say = {"say": f"{asked.speaker} in {asked.kind} {asked.round}: {self.random.random()}"} if asked.speaker else {}
-        return self.draw("model", MODEL_FAULTS) or Reply(reply(asked, **say).text + padding)
+        is_wordy = "wordy" in asked.question and asked.kind != "triage"
+        return self.draw("model", MODEL_FAULTS) or (wordy(asked, 1_850, **say) if is_wordy else reply(asked, **say))
 
     def before_slack(self, method, args):
         if method == "chat.postMessage" and self.strike("worker before a post"):

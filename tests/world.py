@@ -13,6 +13,7 @@ from pathlib import Path
 from roundtable.config.schema import Budget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel, Reply
+from roundtable.sandbox.model.prompt import BYTES_PER_TOKEN
 from roundtable.sandbox.model.script import Asked, fields
 from roundtable.sandbox.slack import YOU, LocalSlack
 from roundtable.store import connect, keys
@@ -204,6 +205,12 @@ class Thread:
 def reply(asked, *, hold=None, **changes):
     """The stock reply with some fields changed, held back until `hold` is set."""
     return Reply(json.dumps(fields(asked) | changes, ensure_ascii=False), hold=hold)
+
+
+def wordy(asked, most=None, **changes):
+    """The stock reply, padded to nearly all the room that it was given, or to `most` tokens."""
+    room = asked.request.body["max_tokens"]
+    return Reply(reply(asked, **changes).text.ljust(BYTES_PER_TOKEN * min(room, most or room) - 50))
 
 
 @contextmanager

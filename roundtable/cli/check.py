@@ -6,11 +6,12 @@ import click
 
 from roundtable.config import prices
 from roundtable.config.errors import ConfigError
-from roundtable.config.schema import Models
+from roundtable.config.schema import Config
 from roundtable.config.settings import Settings, load
 from roundtable.debate.setup import Format
+from roundtable.llm import room
 
-PROMPT_TOKENS, TURN_TOKENS = 3_000, 2_000  # about those of a call with no files
+PROMPT_TOKENS = 3_000  # about those of a call with no files
 
 
 @click.command()
@@ -36,7 +37,7 @@ def _caps_too_low(settings: Settings) -> Iterator[str]:
         if each.budget is not None
     ]
     for key, usd, name in caps:
-        needed = _to_start(config.models, settings.catalog().formats.find(name).rules)
+        needed = _to_start(config, settings.catalog().formats.find(name).rules)
         if prices.micros(usd) < needed:
             yield (
                 f"{key} is ${usd:.2f}, and a debate needs about ${needed / prices.MILLION:.2f} in hand to start. "
@@ -47,10 +48,12 @@ def _caps_too_low(settings: Settings) -> Iterator[str]:
             yield f"budget.{key} is 0, so debates will be refused."
 
 
-def _to_start(models: Models, rules: Format) -> int:
-    def call(model: str, output: int = TURN_TOKENS) -> int:
-        return prices.worst_case(models, model, PROMPT_TOKENS, output)
+def _to_start(config: Config, rules: Format) -> int:
+    turn = room.turn(config.debate.turn_words) + room.MORE_THINKING[config.models.effort.turn]
+
+    def call(model: str, output: int = turn) -> int:
+        return prices.worst_case(config.models, model, PROMPT_TOKENS, output)
 
     picked = sorted((call(persona.model) for persona in rules.pool), reverse=True)[: rules.picks]
     calls = [*(call(persona.model) for persona in (rules.moderator, *rules.panel)), *picked]
-    return prices.to_start(call(rules.moderator.model, prices.BRIEF_ROOM), calls)
+    return prices.to_start(call(rules.moderator.model, room.BRIEF), calls)

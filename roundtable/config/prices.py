@@ -5,7 +5,6 @@ from math import ceil
 from roundtable.config.schema import Models, Price
 
 MILLION = 1_000_000
-BRIEF_ROOM = 4_000  # the output tokens that are always kept for the brief
 
 LIST_PRICES = {
     "claude-sonnet-5-6": Price(input=2, output=10, cache_read=0.10),

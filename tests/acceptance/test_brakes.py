@@ -10,7 +10,7 @@ from redis import Redis
 from roundtable.sandbox.model import Reply
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, Fault
 from roundtable.store import keys
-from tests.world import reply, until, world_in
+from tests.world import reply, until, wordy, world_in
 
 CONFIG = {"budget": {"concurrent_debates": 1}}
 
@@ -21,11 +21,6 @@ def spend(world, cap, usd):
 
 def refusal(world, text="Should we?", **how):
     return world.whisper_after(lambda: world.slack.command(text, channel=world.channel, **how), **how).shown
-
-
-def wordy(asked):
-    """A model that uses nearly every token that it is allowed."""
-    return Reply(reply(asked).text + " " * 7_000)
 
 
 def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from roundtable.debate.effects import Speak
 from roundtable.sandbox.model import Reply
 from roundtable.store import keys
-from tests.world import reply, until, world_in
+from tests.world import reply, until, wordy, world_in
 
 CONFIG = {"debate": {"format": "panel"}}
 
@@ -47,7 +47,7 @@ def test_fifteen_cents_admit_a_whole_debate(world):
 
 def test_fifteen_cents_hold_against_a_model_that_uses_all_its_room(world):
     billed = world.model.bill_usd
-    world.script(lambda asked: Reply(reply(asked).text.ljust(4 * asked.request.body["max_tokens"] - 50)))
+    world.script(wordy)
     thread = world.ask("budget:0.15 Should we?")
     assert "Cut short" in thread.brief().shown
     assert thread.asked("brief")
@@ -110,6 +110,22 @@ def test_a_cut_off_reply_gets_more_room_and_a_rejected_one_the_reason(world):
     assert three.text.endswith("Your attempt 1 was cut off. Your attempt 2 could not be read. Put that right.")
     efforts = {asked.kind: asked.request.body["output_config"]["effort"] for asked in thread.asked()}
     assert (efforts["opening"], efforts["brief"]) == ("low", "medium")
+
+
+def test_longer_turns_and_a_higher_effort_get_more_room_and_a_brief_short_of_money_thinks_less(tmp_path):
+    config = {"models": {"effort": {"turn": "medium", "brief": "max"}}, "debate": {"turn_words": 400}}
+    with world_in(tmp_path, config) as world:
+
+        def terms(text):
+            thread = world.ask(text)
+            thread.brief()
+            bodies = {asked.kind: asked.request.body for asked in thread.asked()}
+            return {kind: (body["output_config"]["effort"], body["max_tokens"]) for kind, body in bodies.items()}
+
+        given = terms("Should we?")
+        assert (given["opening"], given["ballot"]) == (("medium", 3_740), ("medium", 1_900))
+        assert given["brief"] == ("max", 16_000)
+        assert terms("budget:0.18 Should we?")["brief"] == ("low", 4_000)
 
 
 def test_a_refusal_is_named_and_tried_on_another_model(world):

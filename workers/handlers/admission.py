@@ -1,13 +1,12 @@
 """Before a debate may spend anything: its slot, and the money that it cannot do without."""
 
-from dataclasses import replace
-
 from roundtable.config import prices
 from roundtable.debate import stages
 from roundtable.debate.effects import Admit, Speak
 from roundtable.debate.errors import EffectError
 from roundtable.debate.results import Done, Queued, Result
 from roundtable.debate.state import Debate
+from roundtable.llm import room
 from workers.prompts import build
 from workers.runtime.services import Job
 
@@ -26,29 +25,28 @@ def admit(job: Job, effect: Admit) -> Result:
 
 
 def brief_share(job: Job, *, exact: bool) -> int:
-    """What every other call must leave unspent, so that a brief can always be written."""
+    """What every other call must leave unspent, so that a brief can always be written, if only at the lowest effort."""
     debate = job.debate
     seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
     request = build.brief(debate, job.services.dossiers.of(debate))
-    request = replace(request, max_tokens=min(request.max_tokens, prices.BRIEF_ROOM))
     growth = seats * debate.setup.turn_words * TOKENS_PER_WORD
     return job.services.caller.worst_case(request, exact=exact, more_tokens=growth)
 
 
 def to_go_on(job: Job, *, exact: bool) -> int:
     """What it takes to get through the framing and openings still to come, and to write the brief."""
-    debate, caller = job.debate, job.services.caller
+    debate, caller, effort = job.debate, job.services.caller, job.services.settings.config.models.effort
     stage, reopening = debate.stage, isinstance(debate.stage, stages.Reopening)
     if debate.spoken and not reopening:
         return brief_share(job, exact=exact)
     dossier, calls = job.services.dossiers.of(debate), []
     if not debate.panel:
-        calls.append(caller.worst_case(build.frame(debate, dossier), exact=exact))
+        calls.append(caller.worst_case(room.as_configured(build.frame(debate, dossier), effort), exact=exact))
         debate = with_dearest_panel(job)
     tools = dossier.toolbox.definitions({tool for persona in debate.panel for tool in persona.tools})
     for persona in stage.waiting if isinstance(stage, stages.Openings) else debate.seats:
         request = build.turn(debate, dossier, Speak(persona=persona, task="round" if reopening else "opening"), tools)
-        calls.append(caller.worst_case(request, exact=exact, more_tokens=FRAMING_TOKENS))
+        calls.append(caller.worst_case(room.as_configured(request, effort), exact=exact, more_tokens=FRAMING_TOKENS))
     return prices.to_start(brief_share(job, exact=exact), calls)
 
 

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from roundtable.config import prices
 from roundtable.debate import stages
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Persona
 from roundtable.debate.transcript import Passage
+from roundtable.llm import room
 from roundtable.llm.call import Keep
 from roundtable.llm.port import Reply, Request, Shape, Text, ToolAnswer, ToolCall
 from workers.evidence.tools import Toolbox
@@ -82,10 +82,9 @@ def unusable(why: str) -> EffectError:
 
 def _for_this_attempt(job: Job, request: Request[Shape], whys: list[str]) -> Request[Shape]:
     """A rejected reply is never asked for again in the same way: the model is told why, and given room or relieved."""
-    efforts = job.services.settings.config.models.effort
-    effort = {"brief": efforts.brief, "triage": "low"}.get(request.purpose, efforts.turn)
+    request = room.as_configured(request, job.services.settings.config.models.effort)
     if not whys:
-        return replace(request, effort=effort)
+        return request
     # Only models that this debate's text goes to anyway.
     setup = job.debate.setup
     own = [persona.model for persona in (setup.format.moderator, *job.debate.panel)]
@@ -95,7 +94,6 @@ def _for_this_attempt(job: Job, request: Request[Shape], whys: list[str]) -> Req
     content += [Text(f"{last.text}\n\n{note}")] if isinstance(last, Text) and not last.cached else [last, Text(note)]
     return replace(
         request,
-        effort=effort,
         content=content,
         model=models[sum(why.startswith(UNUSABLE["refusal"]) for why in whys) % len(models)],
         max_tokens=request.max_tokens * 2 ** sum(why.startswith(UNUSABLE["cut_off"]) for why in whys),
@@ -122,9 +120,9 @@ def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
         return [(request, 0)]
     if isinstance(debate.stage, stages.Reading) and request.purpose != "triage":
         return [(request, partial(admission.to_go_on, job))]
-    room = min(request.max_tokens, prices.BRIEF_ROOM)
-    rooms = dict.fromkeys([request.max_tokens, *([room, room // 2] if may_shrink else [])])
-    with_less: Terms = [(replace(request, max_tokens=each), 0) for each in rooms]
+    plain = room.at_effort(request, "low")
+    smaller = [plain, replace(plain, max_tokens=plain.max_tokens // 2)] if may_shrink else []
+    with_less: Terms = [(request, 0), *((each, 0) for each in smaller if each != request)]
     if request.purpose == "brief":
         return with_less
     # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
+from roundtable.llm import room
 from roundtable.llm.port import Image, Request, Text
 from roundtable.store import keys
 from workers.evidence.readers.contents import TOO_MANY_PICTURES, Picture
@@ -16,7 +17,6 @@ from workers.handlers.calls import ask
 from workers.prompts.build import TEMPLATES
 from workers.runtime.services import Job
 
-PAGE_TOKENS = 6_000
 ROLE = "You transcribe pictures exactly."
 NO_MONEY = "too little budget is left to transcribe it; paste its text instead"
 
@@ -65,7 +65,7 @@ class Transcriber:
             Text(TEMPLATES.get_template("transcribe.j2").render()),
         )
         model = job.debate.setup.format.moderator.model
-        request = Request("transcribe", model, [Text(ROLE)], content, PageShape, PAGE_TOKENS)
+        request = Request("transcribe", model, [Text(ROLE)], content, PageShape, room.PAGE)
         job.check_wanted()
         try:
             return ask(job, request, lambda page: page if isinstance(page, str) else page.text, errors=errors).strip()

@@ -14,6 +14,7 @@ from roundtable.debate import drafts, team, voting
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
+from roundtable.llm import room
 from roundtable.llm.port import Request, Shape, Text, Tool
 from roundtable.record import wording
 from roundtable.text import clip, date_of
@@ -23,7 +24,6 @@ from workers.evidence.source import Source
 from workers.prompts.replies import TAGS
 from workers.prompts.shapes import BriefShape, FollowUpShape, FrameShape, GatherShape, TriageShape, TurnShape
 
-TURN_TOKENS, BRIEF_TOKENS, TRIAGE_TOKENS = 2_000, 5_000, 1_000
 TRIAGE_SECONDS = 8
 UNNAMED_LANGUAGE = "the language of the question"
 EXCERPT_CHARS = 1_500
@@ -52,7 +52,7 @@ BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 def frame(debate: Debate, dossier: Dossier) -> Request[FrameShape]:
     sources = _for_moderator(debate, dossier, MODERATOR_CHARS // 2)
     blocks = [BLOCKS.question(debate), *sources, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
-    return _to_moderator(debate, "frame", FrameShape, TURN_TOKENS, blocks)
+    return _to_moderator(debate, "frame", FrameShape, room.NOTES, blocks)
 
 
 def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Request[TurnShape]:
@@ -98,12 +98,12 @@ def brief(debate: Debate, dossier: Dossier) -> Request[BriefShape]:
         previous=debate.briefs[-1] if debate.briefs else None,
         language=_language(debate),
     )
-    return _to_moderator(debate, "brief", BriefShape, BRIEF_TOKENS, [*_record(debate, dossier), task])
+    return _to_moderator(debate, "brief", BriefShape, room.BRIEF, [*_record(debate, dossier), task])
 
 
 def gather(debate: Debate, dossier: Dossier) -> Request[GatherShape]:
     task = _text("gather", debate=debate, needs=team.needs(debate), language=_language(debate))
-    return _to_moderator(debate, "gather", GatherShape, TURN_TOKENS, [*_record(debate, dossier), task])
+    return _to_moderator(debate, "gather", GatherShape, room.NOTES, [*_record(debate, dossier), task])
 
 
 def follow_up(debate: Debate, dossier: Dossier, call: Answer, attached: Sequence[Source]) -> Request[FollowUpShape]:
@@ -115,13 +115,13 @@ def follow_up(debate: Debate, dossier: Dossier, call: Answer, attached: Sequence
     ]
     persona = debate.persona(call.persona)
     task = _text("follow_up", debate=debate, brief=debate.briefs[-1], persona=persona, text=call.reply.text)
-    return _to_moderator(debate, "follow_up", FollowUpShape, BRIEF_TOKENS, [*_record(debate, dossier), *files, task])
+    return _to_moderator(debate, "follow_up", FollowUpShape, room.BRIEF, [*_record(debate, dossier), *files, task])
 
 
 def triage(debate: Debate, text: str) -> Request[TriageShape]:
     system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, text=text)])
     return Request(
-        "triage", debate.setup.triage_model, system, content, TriageShape, TRIAGE_TOKENS, seconds=TRIAGE_SECONDS
+        "triage", debate.setup.triage_model, system, content, TriageShape, room.TRIAGE, seconds=TRIAGE_SECONDS
     )
 
 
@@ -144,7 +144,8 @@ def _to_panel(
         *_blocks(_transcript(debate, blind=purpose == "opening", findings=True), cached=True),
         *_blocks([task]),
     ]
-    return Request(purpose, model, system, content, TurnShape, TURN_TOKENS, tools)
+    max_tokens = {"ballot": room.BALLOT, "fold": room.FOLD}.get(purpose, room.turn(debate.setup.turn_words))
+    return Request(purpose, model, system, content, TurnShape, max_tokens, tools)
 
 
 def _to_moderator(
@@ -200,7 +201,7 @@ def _record(debate: Debate, dossier: Dossier) -> list[str]:
     return [BLOCKS.question(debate), *_for_moderator(debate, dossier, MODERATOR_CHARS), *_transcript(debate)]
 
 
-def _for_moderator(debate: Debate, dossier: Dossier, room: int) -> Iterator[str]:
+def _for_moderator(debate: Debate, dossier: Dossier, chars: int) -> Iterator[str]:
     """Each source whole while there is room, the shortest first. Of the rest, what was cited and what matches."""
     if dossier.recalled:
         yield BLOCKS.source("earlier decisions in this channel", dossier.recalled)
@@ -209,8 +210,8 @@ def _for_moderator(debate: Debate, dossier: Dossier, room: int) -> Iterator[str]
     shown, left_out = set[str](), []
     for source in sorted(dossier.sources, key=lambda source: len(source.passages)):
         block = whole(source.name, source.passages) if source.name in in_prompt else ""
-        if block and len(block) <= room:
-            room -= len(block)
+        if block and len(block) <= chars:
+            chars -= len(block)
             shown.update(passage.address for passage in source.passages)
             yield block
         else:
@@ -227,17 +228,17 @@ def _for_moderator(debate: Debate, dossier: Dossier, room: int) -> Iterator[str]
     }
     excerpts = [leading([passage], EXCERPT_CHARS)[0] for passage in unseen.values()]
     if excerpts:
-        yield BLOCKS.source("passages from the other sources", leading(excerpts, max(room, MODERATOR_CHARS // 3)))
+        yield BLOCKS.source("passages from the other sources", leading(excerpts, max(chars, MODERATOR_CHARS // 3)))
 
 
-def leading(passages: Sequence[Passage], room: int = MODERATOR_CHARS) -> list[Passage]:
+def leading(passages: Sequence[Passage], chars: int = MODERATOR_CHARS) -> list[Passage]:
     """As much as fits, from the start."""
     kept = []
     for passage in passages:
-        if room < 100:
+        if chars < 100:
             break
-        kept.append(passage.model_copy(update={"text": clip(passage.text, room)}))
-        room -= len(passage.address) + len(passage.text)
+        kept.append(passage.model_copy(update={"text": clip(passage.text, chars)}))
+        chars -= len(passage.address) + len(passage.text)
     return kept
 
 
