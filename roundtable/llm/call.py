@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from http import HTTPStatus
 from queue import Empty, SimpleQueue
@@ -25,7 +25,7 @@ from roundtable.debate.state import Debate
 from roundtable.llm import failures
 from roundtable.llm.failures import ModelError
 from roundtable.llm.port import Image, Reply, Request, Text, Usage
-from roundtable.llm.providers import Provider, connect
+from roundtable.llm.providers import BEFORE_SENDING, Provider, connect
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger
@@ -91,19 +91,19 @@ class Caller:
         attempt, amount = self._reserve(debate, lease, request, keep)
 
         def started(usage: Usage | None) -> None:
-            began()
             with suppress(RedisError):  # the reply is worth more than this
+                if usage:
+                    self.ledger.revise(attempt, self._cost(model, replace(usage, output=request.max_tokens)))
                 for outage in outages:
                     outage.answered()
                 if model not in self._reached:
                     self.ledger.redis.sadd(keys.ANSWERED, self._identity(model))
                     self._reached.add(model)
-                if usage:
-                    self.ledger.revise(attempt, self._cost(model, replace(usage, output=request.max_tokens)))
+            began()
 
         cost = None
         try:
-            reply = self._await(request, lease, started)
+            reply = self._await(request, lease, attempt, started)
             cost = self._cost(model, reply.usage) if reply.usage else None
             if reply.usage and reply.usage.output > request.max_tokens and (cost or 0) > amount:
                 self._uncapped.add(model)
@@ -217,11 +217,17 @@ class Caller:
     def _run(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    def _await(self, request: Request[Any], lease: Lease, started: Callable[[Usage | None], None]) -> Reply:
+    def _await(
+        self, request: Request[Any], lease: Lease, attempt: str, started: Callable[[Usage | None], None]
+    ) -> Reply:
         provider, name = self._provider(request.model)
         news = SimpleQueue[Usage | str | None]()
-        stream = asyncio.wait_for(provider.stream(name, request, news.put), request.seconds)
-        future = asyncio.run_coroutine_threadsafe(stream, self._loop)
+
+        async def stream() -> Reply:
+            BEFORE_SENDING.set(partial(self.ledger.send, attempt))
+            return await asyncio.wait_for(provider.stream(name, request, news.put), request.seconds)
+
+        future = asyncio.run_coroutine_threadsafe(stream(), self._loop)
         future.add_done_callback(lambda _: news.put("ended"))
         try:
             while not (lease.lost.is_set() and news.empty()):

@@ -92,7 +92,7 @@ local function reserve()
   end
   for _, cap in ipairs(ask.caps) do redis.call('INCRBY', cap.key, ask.amount) end
   local own = own_hold()
-  ask.drawn = 0
+  ask.drawn, ask.unsent = 0, true
   if own then
     -- A call draws on the money held for its debate, and what it does not use is held again.
     local left = math.max(ask.keep, own.amount - ask.amount)
@@ -100,6 +100,16 @@ local function reserve()
     ask.drawn = math.max(0, own.amount - left)
   end
   redis.call('HSET', key.attempts, ask.attempt, cjson.encode(ask))
+  return { 'ok' }
+end
+
+-- The request is about to leave, so from now on it can be billed. It may not leave once it has been settled.
+local function send()
+  local raw = redis.call('HGET', key.attempts, ask.attempt)
+  if not raw then return { 'cancelled' } end
+  local attempt = cjson.decode(raw)
+  attempt.unsent = nil
+  redis.call('HSET', key.attempts, ask.attempt, cjson.encode(attempt))
   return { 'ok' }
 end
 
@@ -121,6 +131,7 @@ local function settle()
   local raw = redis.call('HGET', key.attempts, ask.attempt)
   if not raw then return { 'ok' } end
   local attempt = cjson.decode(raw)
+  ask.cost = ask.cost or (attempt.unsent and 0)
   local cost = ask.cost or attempt.amount
   ask.debate = attempt.debate
   redis.call('HDEL', key.attempts, ask.attempt)
@@ -136,5 +147,6 @@ local function settle()
 end
 
 if operation == 'settle' then return settle() end
+if operation == 'send' then return send() end
 if operation == 'revise' then return revise() end
 return barred() or (operation == 'admit' and admit() or reserve())

@@ -106,12 +106,17 @@ class Ledger:
         )  # fmt: skip
         return answer == "ok"
 
+    def send(self, attempt: str) -> None:
+        """Call just before the request leaves. Until then an attempt that ends, however it ends, costs nothing."""
+        if self._run("send", {"attempt": attempt})[0] == "cancelled":
+            raise CancelledError
+
     def revise(self, attempt: str, amount: int) -> None:
         """Lower a reservation. What it is lowered to stands if the call breaks off or its worker dies."""
         self._run("revise", {"attempt": attempt, "amount": amount})
 
     def settle(self, attempt: str, cost: int | None) -> None:
-        """Replace a reservation with the cost or, given none, let it stand."""
+        """Replace a reservation with the cost or, given none, let it stand if the request was sent."""
         request = {"attempt": attempt, "now": round(time.time(), 3)}
         self._run("settle", request if cost is None else {**request, "cost": cost})
 

@@ -86,12 +86,22 @@ def test_a_command_that_a_client_resends_moves_money_once(books):
 def test_the_call_of_a_dead_worker_stays_charged_and_a_cancelled_one_never_starts(books):
     debate = books.debate("one")
     books.reserve(debate, "a", 40)
+    books.ledger.send("a")
     assert (books.ledger.settle_abandoned(), books.cents) == (set(), 0)
     books.engine.agenda.release(debate[1])
     assert (books.ledger.settle_abandoned(), books.cents) == ({"one"}, 40)
     books.engine.redis.delete(keys.agenda(keys.SLACK))
     with pytest.raises(CancelledError):
         books.reserve(debate, "b", 1)
+
+
+def test_a_call_that_a_dead_worker_never_sent_is_free_and_can_no_longer_be_sent(books):
+    debate = books.debate("one")
+    books.reserve(debate, "a", 40)
+    books.engine.agenda.release(debate[1])
+    assert (books.ledger.settle_abandoned(), books.cents) == ({"one"}, 0)
+    with pytest.raises(CancelledError):
+        books.ledger.send("a")
 
 
 def test_many_workers_at_once_never_pass_the_cap(books):

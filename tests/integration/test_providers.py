@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +24,7 @@ from roundtable.llm.port import Image, Request, Text, Tool, ToolAnswer
 from roundtable.sandbox.model import LocalModel, Reply
 from roundtable.sandbox.model.apis import AWS_KEY_ID
 from roundtable.sandbox.model.rules import API_KEY
-from roundtable.store import connect
+from roundtable.store import connect, keys
 from roundtable.store.embedded import redis_url
 from tests.integration.test_ledger import Books
 from tests.world import until
@@ -145,6 +146,31 @@ def test_an_aborted_call_hangs_up_and_is_charged_no_less_than_its_bill(line):
         line.call(Reply("word " * 800, hold=Event()), began=line.lease.lost.set)
     until(lambda: line.server.requests[-1].aborted)
     assert line.server.bill_usd <= line.usd <= line.caller.worst_case(line.request) / 1e6
+
+
+@each_sdk
+def test_a_call_aborted_after_it_was_sent_but_before_any_reply_is_charged_its_worst_case(line):
+    def script(request):
+        line.lease.lost.set()
+        return Reply("Hello.")
+
+    line.server.script, line.server.latency = script, 240
+    with pytest.raises(CancelledError):
+        line.caller.call(line.debate, line.lease, line.request)
+    assert line.usd == line.caller.worst_case(line.request) / 1e6
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
+def test_a_call_aborted_before_it_could_be_sent_is_free(settings, redis):
+    redis.flushall()
+    with socket.create_server(("127.0.0.1", 0)) as mute, ThreadPoolExecutor() as pool:
+        url = f"https://127.0.0.1:{mute.getsockname()[1]}"
+        line = Line(None, load({"ANTHROPIC_BASE_URL": url}), Books(redis), SONNET)
+        call = pool.submit(line.caller.call, line.debate, line.lease, line.request)
+        with mute.accept()[0]:  # and its handshake is never answered
+            line.lease.lost.set()
+            assert isinstance(call.exception(), CancelledError)
+    assert (line.usd, redis.exists(keys.ATTEMPTS)) == (0, 0)
 
 
 @each_sdk

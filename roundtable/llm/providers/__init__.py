@@ -1,6 +1,9 @@
 """One module for each wire format. Nothing else imports a vendor's SDK, and each is imported only when it is used."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import httpx2
@@ -12,6 +15,7 @@ from roundtable.llm.port import Reply, Request, Usage
 QUICK_SECONDS = 10
 
 Began = Callable[[Usage | None], None]  # told that a reply has started, and its input if that is reported
+BEFORE_SENDING = ContextVar[Callable[[], None] | None]("before_sending", default=None)  # set for a call's task
 
 
 class Provider(Protocol):
@@ -34,6 +38,23 @@ def connect(server: Server) -> Provider:
     from roundtable.llm.providers.messages import Messages
 
     return Messages(server)
+
+
+async def announce(request: httpx2.Request) -> None:
+    """Each SDK's HTTP client has this hook."""
+    request.stream = _Announced(await request.aread())
+
+
+@dataclass
+class _Announced(httpx2.AsyncByteStream):
+    """No server can bill a request until it has the body, so this is the last moment at which a call is free."""
+
+    body: bytes
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        if tell := BEFORE_SENDING.get():
+            await asyncio.to_thread(tell)
+        yield self.body
 
 
 def disconnected(error: Exception) -> ModelError:

@@ -13,7 +13,7 @@ import openai
 from roundtable.config.servers import OPENAI, Server
 from roundtable.llm.failures import BROKE_OFF, REJECTED, UNKNOWN_MODEL, ModelError
 from roundtable.llm.port import Image, Json, Reply, Request, Stop, Text, ToolCall, Usage
-from roundtable.llm.providers import QUICK_SECONDS, Began, disconnected
+from roundtable.llm.providers import QUICK_SECONDS, Began, announce, disconnected
 
 STOPS: dict[str, Stop] = {"stop": "done", "tool_calls": "tools", "length": "cut_off", "content_filter": "refusal"}
 SHAPE = "Give your final answer as one JSON object with this schema, and nothing else:"
@@ -37,7 +37,8 @@ class Dialect:
 
 class Chat:
     def __init__(self, server: Server) -> None:
-        self._client = openai.AsyncOpenAI(base_url=server.base_url, api_key=server.api_key or "none", max_retries=0)
+        key, http = server.api_key or "none", openai.DefaultAsyncHttpxClient(event_hooks={"request": [announce]})
+        self._client = openai.AsyncOpenAI(base_url=server.base_url, api_key=key, http_client=http, max_retries=0)
         if server.base_url != OPENAI:
             self._client.organization = self._client.project = None
         self._dialects = defaultdict[tuple[str, bool], Dialect](Dialect)

@@ -11,7 +11,7 @@ from anthropic.types import Message
 from roundtable.config.servers import Server
 from roundtable.llm.failures import BROKE_OFF, SIGN_IN, ModelError
 from roundtable.llm.port import Image, Json, Reply, Request, Stop, Text, ToolCall, Usage
-from roundtable.llm.providers import QUICK_SECONDS, Began, disconnected
+from roundtable.llm.providers import QUICK_SECONDS, Began, announce, disconnected
 
 NO_KEY = "none"  # given no key at all, the SDK would look for credentials elsewhere on the machine
 STOPS: dict[str, Stop] = {
@@ -78,13 +78,14 @@ def _client(
     server: Server,
 ) -> anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex:
     os.environ.update(server.variables)  # a cloud's SDK does not read .env
-    url, key = server.base_url, server.api_key
+    key, http = server.api_key, anthropic.DefaultAsyncHttpxClient(event_hooks={"request": [announce]})
+    common: Json = {"base_url": server.base_url, "http_client": http, "max_retries": 0}
     if server.api == "bedrock":
-        return anthropic.AsyncAnthropicBedrock(base_url=url, api_key=key, max_retries=0)
+        return anthropic.AsyncAnthropicBedrock(api_key=key, **common)
     if server.api == "vertex":
-        return anthropic.AsyncAnthropicVertex(base_url=url, access_token=key, max_retries=0)
+        return anthropic.AsyncAnthropicVertex(access_token=key, **common)
     headers = {"anthropic-workspace-id": server.workspace} if server.workspace else None
-    return anthropic.AsyncAnthropic(base_url=url, api_key=key or NO_KEY, default_headers=headers, max_retries=0)
+    return anthropic.AsyncAnthropic(api_key=key or NO_KEY, default_headers=headers, **common)
 
 
 def _body(name: str, request: Request[Any]) -> Json:
