@@ -31,8 +31,8 @@ from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger
 from roundtable.store.outages import Outage
 
-# A token is never shorter than a byte, which bounds short texts. Longer ones are counted by the server, once.
-COUNT_FROM_BYTES = 6_000
+# A token is never shorter than a byte, which bounds any text. A count by the server is closer, but takes a round trip.
+COUNT_FROM_BYTES = 3_000
 COUNT_MARGIN = 1.1
 IMAGE_TOKENS = 4_784  # the most that one can be
 HIDDEN_TOKENS = 700  # the server's own instructions for tools and schemas
@@ -115,16 +115,17 @@ class Caller:
             self.ledger.settle(attempt, cost)
 
     def worst_case(self, request: Request[Any], *, exact: bool = False, more_tokens: int = 0) -> int:
-        """The most that a request can cost. `exact` has the server count short texts too, for a closer bound."""
+        """The most that a request can cost. Unless `exact`, only long texts that other calls share are counted."""
         model = request.model
         self._require(model)
         texts = [block.text for block in (*request.system, *request.content) if isinstance(block, Text)]
         texts.append(json.dumps([request.schema, *map(asdict, request.tools)]))
         for reply, answers in request.exchanges:
             texts += [reply.text + repr(reply.tool_calls), *(answer.text for answer in answers)]
-        short = "\n".join(text for text in texts if _bytes(text) < COUNT_FROM_BYTES)
-        tokens = self._at_most(model, short, insist=True) if exact else _bytes(short)
-        tokens += sum(self._at_most(model, text) for text in texts if _bytes(text) >= COUNT_FROM_BYTES)
+        shared = {text for text in request.cached_prefix if _bytes(text) >= COUNT_FROM_BYTES}
+        rest = "\n".join(text for text in texts if text not in shared)
+        tokens = self._at_most(model, rest, insist=True) if exact else _bytes(rest)
+        tokens += sum(self._at_most(model, text) for text in texts if text in shared)
         tokens += sum(reply.usage.output for reply, _ in request.exchanges if reply.usage)  # thinking is replayed
         tokens += IMAGE_TOKENS * sum(isinstance(block, Image) for block in request.content)
         tokens += HIDDEN_TOKENS + 8 * len(texts) + more_tokens

@@ -92,6 +92,13 @@ class Request(Generic[Shape]):
         shape: type[BaseModel] = self.shape
         return _schema_of(shape)
 
+    @property
+    def cached_prefix(self) -> list[str]:
+        """The texts up to the last breakpoint."""
+        texts = [block for block in (*self.system, *self.content) if isinstance(block, Text)]
+        end = max((number for number, block in enumerate(texts, 1) if block.cached), default=0)
+        return [block.text for block in texts[:end]]
+
 
 @cache
 def _schema_of(shape: type[BaseModel]) -> Json:

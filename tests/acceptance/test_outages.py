@@ -92,6 +92,17 @@ def test_a_step_that_has_not_begun_at_a_pause_makes_no_call(tmp_path):
         assert (len(thread.turns), len(thread.asked("opening"))) == (4, 4)
 
 
+def test_with_money_to_spare_only_what_the_panel_shares_is_counted_and_only_once(world):
+    world.ask("Should we?").brief()
+    counts = world.model.counts
+    thread = world.ask("Should we really?")
+    thread.brief()
+    assert world.model.counts == counts
+    opening = thread.asked("opening")[0].request
+    reserved = next(line["reserved_usd"] for line in thread.audit("charge") if line["purpose"] == "opening")
+    assert opening.cost_usd < reserved < (len(opening.text) * 2.5 + opening.body["max_tokens"] * 10) / 1e6
+
+
 def test_check_and_admission_agree_on_what_a_debate_needs(world):
     (world.folder / "low.yaml").write_text("budget: {debate_usd: 0.05}")
     warning = world.cli("check", ROUNDTABLE_CONFIG="low.yaml").stderr

@@ -33,6 +33,7 @@ class LocalModel:
         self.lenient = lenient  # also accept older SDKs: x-api-key, their version header, sampling parameters
         self.models = set(PRICES)
         self.requests: list[Request] = []
+        self.counts = 0  # of tokens
         self.refused: list[str] = []  # why requests were turned down; errors that the script asks for are not here
         self.workspace: str | None = None  # the id that every request must name
         self.fault: Reply | None = None  # an error for every request, counting included
@@ -106,6 +107,7 @@ class LocalModel:
 
     async def _count(self, api: Messages) -> web.Response:
         _, blocks = await self._read(api, counting=True)
+        self.counts += 1
         return web.json_response(api.counted(blocks[-1].tokens))
 
     async def _create(self, api: Messages) -> web.StreamResponse:
