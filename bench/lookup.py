@@ -1,4 +1,4 @@
-"""Recall, search, list and Home with 10,000 decisions, in one channel and spread over a hundred."""
+"""Recall, search, list, Home and retention with 10,000 decisions, in one channel and spread over a hundred."""
 
 import time
 from random import Random
@@ -7,14 +7,15 @@ from types import SimpleNamespace
 
 from bench.load import timed
 from bot import home, lists
-from roundtable.config.schema import Budget
+from roundtable.config.schema import Budget, Config
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
-from roundtable.store import connect
+from roundtable.store import connect, keys
 from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
 from tests.table import ASKER, Table
 from workers.evidence.recall import recall
+from workers.runtime.chores import apply_retention
 
 DECISIONS = 10_000
 VOCABULARY = [f"word{rank}" for rank in range(1, 3_001)]
@@ -58,6 +59,11 @@ def measure(engine, channels):
         before, times = cpu(engine), [timed(find) for _ in range(100)]
         results[f"{name}, mean CPU ms with Redis's"] = round((cpu(engine) - before) * 1000 / len(times), 1)
         results[f"{name}, median and p95 ms"] = [round(median(times), 1), round(quantiles(times, n=20)[-1], 1)]
+    worker = SimpleNamespace(engine=engine, lane=keys.SLACK, settings=SimpleNamespace(config=Config()))
+    for due in ("all", "none"):
+        before = cpu(engine)
+        apply_retention(worker)
+        results[f"retention with {due} due, CPU ms with Redis's"] = round((cpu(engine) - before) * 1000, 1)
     return results
 
 
