@@ -9,7 +9,7 @@ from slack_sdk.webhook import WebhookClient
 
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GENERAL, MELBOURNE, OTHER_BOT, OUTSIDER, YOU, Fault
 from tests.integration import test_local_slack as base
-from tests.integration.test_local_slack import actions, button, hear, plain, refusal, section, until
+from tests.integration.test_local_slack import button, hear, plain, refusal, section, until
 
 no_proxy, slack, client, app = base.no_proxy, base.slack, base.client, base.app
 
@@ -147,7 +147,7 @@ def test_a_table_is_read_by_rows_and_pings_only_through_rich_text(slack, client)
     assert (message.shown, message.pings) == (f"Option | Cost\n<!here> | Ask <@{ADMIN}>\nMore", [ADMIN])
 
 
-def test_home_is_published_and_its_buttons_open_modals_that_can_change(slack, client, bot):
+def test_home_is_published_and_its_buttons_open_modals(slack, client, bot):
     rows = [section(name) | {"accessory": button("Open", value=name)} for name in ("First", "Second")]
     home, seen = {"type": "home", "blocks": rows}, []
 
@@ -165,15 +165,7 @@ def test_home_is_published_and_its_buttons_open_modals_that_can_change(slack, cl
     slack.press(slack.home(ADMIN), "Open", near="Second")
     assert (seen, slack.home(YOU)) == ([(ADMIN, "Second", "home", False)], None)
 
-    [view] = slack.views
-    change = {
-        "view_id": view.id,
-        "hash": view.hash,
-        "view": modal() | {"blocks": [actions(button("Map", url="https://example.com"))]},
-    }
-    client.views_update(**change)
-    assert view.buttons == ["Map"]
-    assert refusal(client.views_update, **change)["error"] == "hash_conflict"
+    assert [view.user for view in slack.views] == [ADMIN]
     slack.home_tab = False
     assert refusal(client.views_publish, user_id=YOU, view=home)["error"] == "not_enabled"
 

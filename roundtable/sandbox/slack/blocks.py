@@ -132,7 +132,6 @@ class Modal(Strict):
     close: Annotated[Plain, up_to(24)] | None = None
     callback_id: str = Field("", max_length=255)
     private_metadata: str = Field("", max_length=3000)
-    clear_on_close: bool = False
 
     @model_validator(mode="after")
     def can_be_submitted(self) -> Self:

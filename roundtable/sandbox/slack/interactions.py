@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from roundtable.sandbox.slack.blocks import checked_view
 from roundtable.sandbox.slack.forms import entered, fill
 from roundtable.sandbox.slack.model import APP, TEAM, YOU, Message, View
 from roundtable.sandbox.slack.people import People, present
@@ -49,8 +48,7 @@ class Interactions(People):
                 sent = entered(space, user, element, value)
             action = sent | {"action_id": action_id, "block_id": block_id, "action_ts": space.new_ts()}
             payload = self._on_view(on) if isinstance(on, View) else self._on_message(on, user)
-        modal = on if isinstance(on, View) and on.definition["type"] == "modal" else None
-        self._interact("block_actions", user, payload | {"actions": [action]}, modal)
+        self._interact("block_actions", user, payload | {"actions": [action]})
 
     def shortcut(self, message: Message, callback_id: str, *, user: str = YOU) -> None:
         """Run one of the app's message shortcuts."""
@@ -70,17 +68,9 @@ class Interactions(People):
             state, urls = fill(space, _open(view), values)
         payload = {"view": view_json(view) | {"state": {"values": state}}, "response_urls": urls}
         ack = self._interact("view_submission", user, payload)
-        with self._acting() as space:
-            view.errors = {}
-            match ack.get("response_action"):
-                case "errors":
-                    view.errors = ack["errors"]
-                case "update":
-                    space.show(view, checked_view(ack["view"]))
-                case "push":
-                    space.open_modal(view.user, checked_view(ack["view"]), view)
-                case action:
-                    _close(view, stack=action == "clear")
+        with self._acting():
+            view.is_open = ack.get("response_action") == "errors"
+            view.errors = ack["errors"] if view.is_open else {}
         if stray := view.errors.keys() - {block["block_id"] for block in view.blocks if block["type"] == "input"}:
             raise ValueError(f"The app reported errors on {sorted(stray)}, which are not inputs of the form.")
         return ack
@@ -88,7 +78,7 @@ class Interactions(People):
     def dismiss(self, view: View) -> None:
         """Close a modal without submitting it."""
         with self._acting():
-            _close(view, stack=view.definition.get("clear_on_close", False))
+            view.is_open = False
 
     def _on_view(self, view: View) -> Json:
         """Slack sends no channel and no response URL from a view."""
@@ -114,7 +104,7 @@ class Interactions(People):
         where: Json = {"channel": {"id": channel.id, "name": "directmessage" if channel.im else channel.name}}
         return where if present(message).only_for else where | {"message": self._space.message_json(message)}
 
-    def _interact(self, kind: str, user: str, payload: Json, modal: View | None = None) -> Json:
+    def _interact(self, kind: str, user: str, payload: Json) -> Json:
         person = self._space.users[user]
         with self._acting() as space:
             common = {
@@ -124,7 +114,7 @@ class Interactions(People):
                 "is_enterprise_install": False,
                 "api_app_id": APP,
                 "user": {"id": user, "username": person.name.lower(), "name": person.name, "team_id": person.team},
-                "trigger_id": space.new_trigger(user, modal),
+                "trigger_id": space.new_trigger(user),
             }
         return self._server.run(self._delivery.ask("interactive", common | payload))
 
@@ -139,9 +129,3 @@ def _open(view: View) -> View:
     if not view.is_open:
         raise ValueError("That form is closed.")
     return view
-
-
-def _close(view: View, *, stack: bool) -> None:
-    view.is_open = False
-    if stack and view.previous:
-        _close(view.previous, stack=True)

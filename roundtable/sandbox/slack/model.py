@@ -123,7 +123,6 @@ class View:
     is_open: bool = True
     errors: dict[str, str] = field(default_factory=dict)
     hash: str = ""
-    previous: "View | None" = None  # the modal that it was pushed onto
 
     @property
     def blocks(self) -> list[Json]:
@@ -147,7 +146,6 @@ class Trigger:
 
     user: str
     expires: float
-    view: View | None  # the modal whose control was used
     used: bool = False
 
 

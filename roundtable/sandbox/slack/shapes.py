@@ -103,5 +103,4 @@ def canvas_html(file: File) -> str:
 
 def view_json(view: View) -> Json:
     """A modal or a Home tab."""
-    previous = view.previous and view.previous.id
-    return view.definition | {"id": view.id, "team_id": TEAM, "hash": view.hash, "previous_view_id": previous}
+    return view.definition | {"id": view.id, "team_id": TEAM, "hash": view.hash, "previous_view_id": None}

@@ -86,10 +86,10 @@ class Workspace:
         self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
         return "{}.{:06d}".format(*divmod(self._microseconds + round(self.settings.clock_offset * 1e6), 1_000_000))
 
-    def new_trigger(self, user: str, view: View | None = None) -> str:
+    def new_trigger(self, user: str) -> str:
         """A trigger id, good for one modal."""
         trigger = secrets.token_hex(12)
-        self.triggers[trigger] = Trigger(user, time.monotonic() + self.settings.trigger_seconds, view)
+        self.triggers[trigger] = Trigger(user, time.monotonic() + self.settings.trigger_seconds)
         return trigger
 
     def new_response_url(self, user: str, channel: str, original: Message | None = None) -> str:
@@ -137,11 +137,8 @@ class Workspace:
         view.definition, view.errors, view.hash = definition, {}, f"{int(time.time())}.{secrets.token_hex(4)}"
         return view
 
-    def open_modal(self, user: str, definition: Json, previous: View | None = None) -> View:
-        """Open a modal, perhaps on top of another. A stack holds three."""
-        if previous and previous.previous and previous.previous.previous:
-            raise Refusal("push_limit_reached")
-        self.views.append(self.show(View(self.new_id("V"), user, {}, previous=previous), definition))
+    def open_modal(self, user: str, definition: Json) -> View:
+        self.views.append(self.show(View(self.new_id("V"), user, {}), definition))
         return self.views[-1]
 
     def open_tab(self, user: str, tab: str) -> None:

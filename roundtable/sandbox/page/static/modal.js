@@ -1,4 +1,4 @@
-// The modal that the app has open. As in Slack, what was entered outlives an update, and a modal pushed on top.
+// The modal that the app has open. As in Slack, what was entered outlives an update.
 
 import { act, encoded, request } from "./act.js";
 import { blocks } from "./blocks.js";

@@ -22,38 +22,14 @@ def open_view(space: Workspace, args: Json) -> Json:
     return {"view": view_json(space.open_modal(_spend(space, args["trigger_id"]).user, definition))}
 
 
-@method("views.push", None, 100)
-def push_view(space: Workspace, args: Json) -> Json:
-    definition, trigger = checked_view(args["view"]), _spend(space, args["trigger_id"])
-    if not trigger.view or not trigger.view.is_open:
-        raise Refusal("not_found")
-    return {"view": view_json(space.open_modal(trigger.user, definition, trigger.view))}
-
-
-@method("views.update", None, 100)
-def update_view(space: Workspace, args: Json) -> Json:
-    for view in [*space.views, *space.homes.values()]:
-        if view.id == args["view_id"] and view.is_open:
-            return _replace(space, view, args, view.definition["type"])
-    raise Refusal("not_found")
-
-
 @method("views.publish", None, 100)
 def publish(space: Workspace, args: Json) -> Json:
     if not space.settings.home_tab:
         raise Refusal("not_enabled")
     user = space.users[args["user_id"]].id
     home = space.homes.get(user) or View(space.new_id("V"), user, {})
-    answer = _replace(space, home, args, "home")
-    space.homes[user] = home
-    return answer
-
-
-def _replace(space: Workspace, view: View, args: Json, kind: str) -> Json:
-    definition = checked_view(args["view"], kind)
-    if args.get("hash", view.hash) != view.hash:
-        raise Refusal("hash_conflict")
-    return {"view": view_json(space.show(view, definition))}
+    space.homes[user] = space.show(home, checked_view(args["view"], "home"))
+    return {"view": view_json(home)}
 
 
 def _spend(space: Workspace, trigger_id: str) -> Trigger:
