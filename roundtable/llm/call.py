@@ -66,6 +66,7 @@ class Caller:
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         self.settings, self.models, self.ledger = settings, settings.config.models, ledger
         self._loop = asyncio.new_event_loop()
+        self._sending = asyncio.Lock()
         self._connect = cache(connect)
         self._counted = lru_cache(maxsize=256)(self._count)
         self._reached: set[str] = set()
@@ -225,7 +226,7 @@ class Caller:
         news = SimpleQueue[Usage | str | None]()
 
         async def stream() -> Reply:
-            BEFORE_SENDING.set(partial(self.ledger.send, attempt))
+            BEFORE_SENDING.set(partial(self._send, attempt))
             return await asyncio.wait_for(provider.stream(name, request, news.put), request.seconds)
 
         future = asyncio.run_coroutine_threadsafe(stream(), self._loop)
@@ -241,6 +242,11 @@ class Caller:
             raise ModelError(failures.BROKE_OFF, billable=True) from None
         finally:
             future.cancel()
+
+    async def _send(self, attempt: str) -> None:
+        """One at a time, so that a worker that is behind has its backlog in calls that cost nothing if it dies."""
+        async with self._sending:
+            await asyncio.to_thread(self.ledger.send, attempt)
 
     def _cost(self, model: str, usage: Usage) -> int:
         return prices.cost(self.models, model, **asdict(usage))

@@ -1,7 +1,6 @@
 """One module for each wire format. Nothing else imports a vendor's SDK, and each is imported only when it is used."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -15,7 +14,8 @@ from roundtable.llm.port import Reply, Request, Usage
 QUICK_SECONDS = 10
 
 Began = Callable[[Usage | None], None]  # told that a reply has started, and its input if that is reported
-BEFORE_SENDING = ContextVar[Callable[[], None] | None]("before_sending", default=None)  # set for a call's task
+# Set in the task of a call that can be billed.
+BEFORE_SENDING = ContextVar[Callable[[], Awaitable[None]] | None]("before_sending", default=None)
 
 
 class Provider(Protocol):
@@ -53,7 +53,7 @@ class _Announced(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         if tell := BEFORE_SENDING.get():
-            await asyncio.to_thread(tell)
+            await tell()
         yield self.body
 
 
