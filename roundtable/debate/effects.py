@@ -61,6 +61,7 @@ class Speak(Step):
     persona: str
     task: Task
     knew: int = 0
+    last_point: int = 0
     scores: tuple[Score, ...] = ()
     replies: tuple[str, ...] = ()  # those that had addressed it when it was called
     leads: bool = False  # others wait for this call to begin, so that they read its cache

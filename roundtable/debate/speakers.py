@@ -46,6 +46,7 @@ def call(debate: Debate, persona: str, task: Task, ranked: tuple[Score, ...] = (
         task=task,
         replies=replies,
         knew=len(debate.all_options),
+        last_point=max((point.number for point in debate.points), default=0),
         scores=ranked,
         leads=leads,
         own_model=own_model,
@@ -79,6 +80,7 @@ def record(debate: Debate, called: Speak, result: Spoke) -> None:
     turn = Turn(
         **{**dict(speech), "say": "" if repeats else speech.say},
         knew=len(debate.all_options) if knew_all else called.knew,
+        last_point=called.last_point,
         id=len(debate.turns) + 1,
         persona=called.persona,
         round=debate.round,

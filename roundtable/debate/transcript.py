@@ -127,6 +127,7 @@ class Turn(Speech):
     round: int
     task: Task
     knew: int  # how many options there had been when it was called
+    last_point: int = 0  # and the number of the latest point
     scores: tuple[Score, ...] = ()
     failure: str = ""
 

@@ -34,6 +34,16 @@ def test_a_reply_delivered_three_times_and_one_that_comes_only_as_a_retry_are_ea
     assert len(thread.asked("triage")) == 2
 
 
+def test_a_point_made_while_a_turn_is_being_written_is_put_to_that_persona_once_at_its_next_turn(world):
+    thread, go = held_at(world, "opening")
+    until(lambda: len(thread.asked("opening")) == 4)
+    heard(thread.say("Headcount is frozen"))
+    go.set()
+    thread.brief()
+    told = [asked for asked in thread.asked() if "Take account of reply 1." in asked.request.blocks[-1]]
+    assert [(asked.kind, asked.round) for asked in told] == [("round", 2)] * 4
+
+
 def test_a_reply_that_mentions_the_bot_is_one_steer_with_one_receipt_and_no_second_debate(world):
     thread, go = held_at(world, "opening")
     message = heard(thread.say(f"<@{world.slack.bot_user}> p99 must stay &lt; 200ms"))

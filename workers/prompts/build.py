@@ -57,9 +57,9 @@ def frame(debate: Debate, dossier: Dossier) -> Request[FrameShape]:
 
 def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Request[TurnShape]:
     persona, rules = debate.persona(call.persona), debate.setup.format
-    own = [i for i, entry in enumerate(debate.transcript) if entry.type == "turn" and entry.persona == persona.id]
-    since = debate.transcript[own[-1] if own else 0 :]
-    knew = max((turn.knew for turn in debate.turns if turn.persona == persona.id), default=len(debate.all_options))
+    own = [turn for turn in debate.turns if turn.persona == persona.id]
+    knew = max((turn.knew for turn in own), default=len(debate.all_options))
+    last_point = max((turn.last_point for turn in own), default=0)
     has_purpose = call.task in ("opening", "round") and 0 < debate.round <= len(rules.round_prompts)
     task = _text(
         "turn",
@@ -69,7 +69,7 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Re
         options=BLOCKS.options(debate, blind=call.task == "opening").strip(),
         new_options=[option.letter for option in debate.all_options[knew:] if option.open],
         purpose=rules.round_prompts[debate.round - 1] if has_purpose else "",
-        unheard=[entry.address for entry in since if entry.type == "point" and entry.text],
+        unheard=[point.address for point in debate.points if point.number > last_point],
         vote=voting.latest_votes(debate).get(persona.id),
         blind=next(iter(voting.blind_votes(debate).values()), ""),
         tools=[tool.name for tool in dossier.toolbox.definitions(persona.tools)] if tools else None,
