@@ -65,7 +65,7 @@ def _carry_out(job: Job, effect: Pending) -> Result | Tick:
 
 def _handle(job: Job, effect: Pending) -> Result:
     match effect:
-        case effects.Step() if not job.debate.live:  # paused before it began, so resuming starts it afresh
+        case effects.Step(errors=()) | effects.Read() if not job.debate.live:  # resuming starts it afresh
             return Done(effect.id)
         case effects.Enter():
             return people.enter(job, effect)

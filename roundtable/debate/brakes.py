@@ -40,10 +40,10 @@ def failure(reason: str) -> Control:
 def rest(debate: Debate) -> None:
     """Give up the work and the slot that the debate no longer wants.
 
-    An aborted call is billed all the same, so a pause keeps the steps under way, and drops those that wait to retry.
+    An aborted call is billed all the same, so a pause keeps the steps under way, unless they wait for a busy model.
     """
     for step in debate.work.of(Step) if debate.status == "paused" else ():
-        if step.at >= debate.now:
+        if step.waits and step.at >= debate.now:
             debate.work.cancel(Step, id=step.id)
     if debate.wants_slot:
         return

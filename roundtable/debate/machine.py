@@ -16,8 +16,8 @@ From any stage:
 - A decider may decide with no further model call, which finishes it.
 - It can be erased.
 
-A stop, pause or failure is no stage. Nothing new starts under it. A stop or failure cancels the work in hand, and a
-pause lets it finish. Since each stage starts whatever it still lacks, resuming only lifts the brake.
+A stop, pause or failure is no stage. No new step starts under it. A stop or failure cancels the steps in hand, and a
+pause lets them finish. Since each stage starts whatever it still lacks, resuming only lifts the brake.
 """
 
 from typing import assert_never

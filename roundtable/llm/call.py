@@ -86,7 +86,9 @@ class Caller:
     ) -> Reply:
         """Make a call within the caps. It is aborted as soon as the lease is lost."""
         model, outages = request.model, self._outages(request.model)
-        if request.purpose != "triage":  # it has one try, and the reply may be a stop
+        if request.purpose == "triage":  # it has one try, and the reply may be a stop. Nor does it hold up the panel
+            outages = outages._replace(endpoint=outages.model)
+        else:
             for outage in outages:
                 _sit_out(outage, lease)
         attempt, amount = self._reserve(debate, lease, request, keep)
@@ -147,7 +149,12 @@ class Caller:
 
     def _count(self, model: str, text: str) -> int | None:
         provider, name = self._provider(model)
-        return self._run(provider.count(name, text))
+        try:
+            return self._run(provider.count(name, text))
+        except ModelError as error:
+            if error.kind in (failures.UNKNOWN_MODEL, failures.REJECTED):  # this server cannot count
+                return None
+            raise
 
     def _require(self, model: str) -> None:
         if prices.price_of(self.models, model) is None:

@@ -123,6 +123,7 @@ local function revise()
   local own, freed = own_hold(), math.max(0, attempt.drawn - ask.amount)
   if own then hold(own.amount + freed, own.urgent) end
   attempt.reserved, attempt.amount, attempt.drawn = attempt.reserved or attempt.amount, ask.amount, attempt.drawn - freed
+  attempt.unsent = nil
   redis.call('HSET', key.attempts, ask.attempt, cjson.encode(attempt))
   return { 'ok' }
 end

@@ -92,6 +92,29 @@ def test_a_step_that_has_not_begun_at_a_pause_makes_no_call(tmp_path):
         assert (len(thread.turns), len(thread.asked("opening"))) == (4, 4)
 
 
+def test_a_brief_that_is_retried_and_finished_during_a_pause_is_posted_even_if_the_day_has_run_out(tmp_path):
+    with world_in(tmp_path) as world:
+        go = Event()
+        world.script(first("brief", Reply('{"a', stop_reason="max_tokens", hold=go)))
+        thread = world.ask("rounds:1 Should we?")
+        until(lambda: thread.asked("brief"))
+        thread.say("pause")
+        thread.shows("Paused")
+        go.set()
+        thread.settled()
+        world.engine.redis.set(world.engine.ledger.shared_caps()["day_usd"].key, 20_000_000)
+        thread.say("resume")
+        assert "Cut short" not in thread.brief().shown
+        assert [asked.request.body["max_tokens"] for asked in thread.asked("brief")] == [5_000, 10_000]
+
+
+def test_a_cut_off_brief_with_no_money_for_more_room_is_written_with_less_thinking(world):
+    world.script(first("brief", Reply('{"a', stop_reason="max_tokens")))
+    thread = world.ask("budget:0.15 Should we?")
+    assert "Cut short" not in thread.brief().shown
+    assert [asked.request.body["output_config"]["effort"] for asked in thread.asked("brief")] == ["medium", "low"]
+
+
 def test_with_money_to_spare_only_what_the_panel_shares_is_counted_and_only_once(world):
     world.ask("Should we?").brief()
     counts = world.model.counts

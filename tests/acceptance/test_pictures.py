@@ -61,6 +61,21 @@ def test_a_stop_ends_the_transcribing(world):
     assert len(thread.asked()) == 1
 
 
+def test_a_pause_ends_the_transcribing_after_its_page_and_no_page_is_paid_for_twice(world):
+    held = Event()
+    world.script(lambda asked: reply(asked, hold=held) if asked.kind == "transcribe" else None)
+    thread = mention(world, SHOTS)
+    until(lambda: thread.asked("transcribe"))
+    thread.press("Pause")
+    thread.shows("Paused")
+    held.set()
+    thread.settled()
+    assert len(thread.asked()) == 1
+    thread.press("Resume")
+    thread.brief()
+    assert len(thread.asked("transcribe")) == 2
+
+
 def test_a_worker_that_dies_while_reading_has_used_an_attempt(world):
     held = Event()
     world.script(lambda asked: reply(asked, hold=held) if asked.kind == "transcribe" else None)

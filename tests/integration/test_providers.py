@@ -160,6 +160,30 @@ def test_a_call_aborted_after_it_was_sent_but_before_any_reply_is_charged_its_wo
     assert line.usd == line.caller.worst_case(line.request) / 1e6
 
 
+@each_sdk
+def test_a_call_that_was_settled_as_abandoned_is_not_sent_and_the_model_is_not_blamed(line, monkeypatch):
+    ledger, send = line.books.ledger, line.books.ledger.send
+    monkeypatch.setattr(ledger, "send", lambda attempt: (ledger.settle(attempt, None), send(attempt)))
+    with pytest.raises(CancelledError):
+        line.call(Reply("Hello."))
+    assert (line.server.requests, line.usd) == ([], 0)
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
+def test_a_busy_triage_model_does_not_hold_back_the_panel(line):
+    with pytest.raises(EffectError):
+        line.call(Reply(status=529, retry_after=60), purpose="triage", model="claude-haiku-5-5")
+    assert line.call(Reply("Hello.")).text == "Hello."
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
+def test_a_server_that_cannot_count_is_asked_once(line):
+    line.server.fault = Reply(status=404)
+    bound = line.caller.worst_case(line.request)
+    line.server.fault = None
+    assert (line.caller.worst_case(line.request), line.server.counts) == (bound, 0)
+
+
 @pytest.mark.parametrize("api", ["anthropic"])
 def test_a_call_aborted_before_it_could_be_sent_is_free(settings, redis):
     redis.flushall()

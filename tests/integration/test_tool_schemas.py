@@ -1,10 +1,13 @@
 """MCP tools whose schemas a model API would refuse."""
 
+import json
 import sys
 
 import pytest
 
+from roundtable.cli.doctor_models import check_tools
 from roundtable.config.schema import McpServer
+from roundtable.config.settings import load
 from roundtable.runtime import mcp
 from roundtable.runtime.tool_schemas import plain
 from tests import mcp_server
@@ -13,7 +16,7 @@ from workers.evidence.library import Library
 from workers.evidence.tools import Toolbox
 
 
-def test_alternatives_are_merged_or_the_tool_is_left_out_and_the_probe_says_which():
+def test_alternatives_are_merged_or_the_tool_is_left_out_and_doctor_says_which(tmp_path, monkeypatch):
     odd = McpServer(command=(sys.executable, mcp_server.__file__), tools=tuple(SCHEMAS))
     try:
         (tool,) = Toolbox(Library([]), {"odd": odd}, {}.get).definitions(["odd"])
@@ -21,7 +24,10 @@ def test_alternatives_are_merged_or_the_tool_is_left_out_and_the_probe_says_whic
         mcp.close_all()
     assert (tool.name, tool.schema["required"], "anyOf" in tool.schema) == ("odd__either", ["year"], False)
     assert tool.schema["properties"] == {"id": NUMBER, "name": TEXT, "year": {"anyOf": [NUMBER, TEXT]}}
-    (problem,), (note,) = mcp.probe("odd", odd, {}.get)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text(json.dumps({"mcp": {"odd": {"command": odd.command, "tools": odd.tools}}}))
+    (failed, problem), (warned, note) = check_tools(load({}))
+    assert (failed, warned) == ("FAIL", "warn")
     assert "endless is left out" in problem
     assert "either has alternatives" in note
 

@@ -78,11 +78,16 @@ def test_a_stop_cancels_what_a_pause_had_left_to_finish():
     assert (table.pending(Step), table.debate.run.slot) == ([], "none")
 
 
-@pytest.mark.parametrize("cause", ["busy", "error", "fatal"])
+@pytest.mark.parametrize("cause", ["busy", "fatal"])
 def test_a_step_that_fails_during_a_pause_waits_for_the_resume(cause):
     table = under_way().say("pause").fail(Speak, cause)
     assert (table.pending(Step), table.debate.status, table.debate.run.slot) == ([], "paused", "none")
     assert len(table.say("resume").run().posted("turn")) == 8
+
+
+def test_a_reply_that_is_rejected_during_a_pause_is_asked_for_again_with_the_reason():
+    table = under_way().say("pause").fail(Speak, "error", "Cut off.")
+    assert [call.errors for call in table.pending(Speak)] == [("Cut off.",)]
 
 
 def test_a_pause_drops_a_step_that_waits_for_a_busy_model():

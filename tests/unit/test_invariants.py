@@ -88,7 +88,7 @@ class Life(RuleBasedStateMachine):
         started = [call for call in table.pending(effects.Call) if call.id not in before]
         if self.debate.status == "stopped" or isinstance(event, commands.Halt):
             assert all(isinstance(call, effects.Answer) and call.waits + len(call.errors) for call in started)
-        assert self.debate.live or not any(isinstance(call, effects.Step) for call in started)
+        assert self.debate.live or not any(isinstance(call, effects.Step) and not call.errors for call in started)
 
     def pick(self, data, items):
         return items[data.draw(st.integers(0, len(items) - 1))]

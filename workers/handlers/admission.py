@@ -37,6 +37,8 @@ def to_go_on(job: Job, *, exact: bool) -> int:
     """What it takes to get through the framing and openings still to come, and to write the brief."""
     debate, caller, effort = job.debate, job.services.caller, job.services.settings.config.models.effort
     stage, reopening = debate.stage, isinstance(debate.stage, stages.Reopening)
+    if isinstance(stage, stages.Writing) and stage.draft:  # it was written during a pause
+        return 0
     if debate.spoken and not reopening:
         return brief_share(job, exact=exact)
     dossier, calls = job.services.dossiers.of(debate), []

@@ -124,7 +124,8 @@ def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
     smaller = [plain, replace(plain, max_tokens=plain.max_tokens // 2)] if may_shrink else []
     with_less: Terms = [(request, 0), *((each, 0) for each in smaller if each != request)]
     if request.purpose == "brief":
-        return with_less
+        # One that was cut off while thinking hard may fit in the money kept for it, if it thinks less.
+        return with_less if may_shrink or plain == request else [*with_less, (replace(plain, max_tokens=room.BRIEF), 0)]
     # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.
     vital = not debate.spoken and request.purpose in ("frame", "opening")
     return [(request, partial(admission.brief_share, job)), *(with_less if vital else [])]

@@ -7,7 +7,7 @@ from typing import cast
 from pydantic import BaseModel
 
 from roundtable.debate.days import DAY
-from roundtable.debate.errors import EffectError
+from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.llm import room
 from roundtable.llm.port import Image, Request, Text
 from roundtable.store import keys
@@ -67,6 +67,8 @@ class Transcriber:
         model = job.debate.setup.format.moderator.model
         request = Request("transcribe", model, [Text(ROLE)], content, PageShape, room.PAGE)
         job.check_wanted()
+        if (debate := job.engine.debates.get(job.debate.id)) and debate.status == "paused":
+            raise CancelledError  # the pages so far are kept
         try:
             return ask(job, request, lambda page: page if isinstance(page, str) else page.text, errors=errors).strip()
         except EffectError as error:

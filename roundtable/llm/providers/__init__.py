@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import httpx2
+from redis import RedisError
 
 from roundtable.config.servers import Server
+from roundtable.debate.errors import CancelledError
 from roundtable.llm.failures import BROKE_OFF, UNREACHABLE, ModelError
 from roundtable.llm.port import Reply, Request, Usage
 
@@ -60,6 +62,8 @@ class _Announced(httpx2.AsyncByteStream):
 def disconnected(error: Exception) -> ModelError:
     """Only a connection that was never made has certainly cost nothing."""
     cause = error.__cause__
+    if isinstance(cause, CancelledError | RedisError):  # from BEFORE_SENDING, so no fault of the model's
+        raise cause
     if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout):
         return ModelError(UNREACHABLE, str(cause))
     return ModelError(BROKE_OFF, type(cause or error).__name__, billable=True)
