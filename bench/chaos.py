@@ -3,6 +3,7 @@
 The seed fixes which faults are drawn and in what order. Where they land depends on timing.
 """
 
+import re
 import signal
 import subprocess
 import sys
@@ -28,7 +29,8 @@ from tests.world import Thread, reply, until, wordy, world_in
 
 AT_ONCE = 20
 DAY_USD, LAST_USD, LAST_DEBATES = 100, 0.70, 4  # the last debates compete for what is left of the day
-BLOWS = ["worker in a call", "worker before a post", "worker after a post", "bot", "redis", "outage", "rolling restart"]
+KILLS = ["worker in a call", "worker before a post", "worker after a post", "bot", "redis"]
+BLOWS = [*KILLS, "outage", "full Redis", "rolling restart"]
 SLACK_FAULTS = {
     "429": Fault.rate_limited(1),
     "5xx": Fault.http(503),
@@ -96,6 +98,8 @@ class Chaos:
     def before_slack(self, method, args):
         if method == "chat.postMessage" and self.strike("worker before a post"):
             return Fault.http(503)
+        if method == "chat.postMessage" and args.get("blocks"):
+            return self.draw("Slack", SLACK_FAULTS | {"refused blocks": Fault.error("invalid_blocks")})
         # A bot that cannot sign in exits, for its supervisor to start again.
         return None if method in ("auth.test", "apps.connections.open") else self.draw("Slack", SLACK_FAULTS)
 
@@ -139,6 +143,10 @@ class Chaos:
             self.redis.kill()
             over.wait(2)
             self.redis.start()
+        elif blow == "full Redis":
+            world.engine.redis.config_set("maxmemory", 1)
+            over.wait(2)
+            world.engine.redis.config_set("maxmemory", 0)
         elif blow == "outage":
             world.model.fault = Reply(status=self.random.choice([500, 502, 529]))
             over.wait(OUTAGE_SECONDS)
@@ -150,7 +158,7 @@ class Chaos:
                 old.send_signal(signal.SIGTERM)
                 assert old.wait(60) == 0
                 processes.remove(old)
-        self.faults[f"SIGKILL {blow}" if blow not in ("outage", "rolling restart") else blow] += 1
+        self.faults[f"SIGKILL {blow}" if blow in KILLS else blow] += 1
 
     def leased(self):
         return [
@@ -195,6 +203,7 @@ class Chaos:
         if random.random() < 0.2:
             until(lambda: thread.turns or not thread.state.live, 180)
             thread.say(random.choice(["stop", "pause"]))
+            time.sleep(random.uniform(0, 3))  # so that calls end, and blows land, under the brake
             thread.say("resume")
         if invited and until(
             lambda: world.slack.messages(invited) or thread.posts("brief") or "Failed" in card.shown, 300
@@ -217,8 +226,9 @@ def problems_in(world, channel, steers, bills):
     for card in cards[:1]:
         thread = Thread(world, card, 0)
         state = thread.state
-        spoken = [turn.say for turn in state.spoken]
-        posted = [turn.text for turn in thread.turns]
+        # A turn whose blocks were refused has other markup, so turns are told apart by the random digits in them.
+        spoken = [re.sub(r"\D", "", turn.say) for turn in state.spoken]
+        posted = [re.sub(r"\D", "", turn.text) for turn in thread.turns]
         if posted != (spoken if state.briefs else spoken[: len(posted)]):
             yield "turn lost, repeated or out of order"
         if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
@@ -309,7 +319,8 @@ def run(debates, seed):
         problems.update(problem for found in channels for problem in problems_in(world, *found, bills))
         problems["day's cap passed"] += world.model.bill_usd - billed > LAST_USD
         problems["crash logged"] += sum(
-            line["level"] == "error" and line.get("error") != "EffectError" for line in world.logs("workers")
+            line["level"] == "error" and line.get("error") not in ("EffectError", "OutOfMemoryError")
+            for line in world.logs("workers")
         )
         stored = list(world.engine.debates.readable(world.engine.debates.last_active()))
         states = [each.debate for each in stored]
