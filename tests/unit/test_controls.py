@@ -137,6 +137,11 @@ def test_wrapping_up_early_lets_the_openings_finish():
     assert (len(table.debate.spoken), table.brief.tally.option) == (4, "B")
 
 
+def test_wrapping_up_before_anyone_has_spoken_still_gets_the_openings():
+    table = Table("ABBB").run(in_stage("framing")).say("wrap up").run()
+    assert (len(table.debate.spoken), table.brief.tally.option) == (4, "B")
+
+
 def test_a_reply_refused_as_too_long_is_heard_once_it_is_edited_shorter():
     table = under_way().say("x" * 5000, ts="2000.1").say("Short", ts="2000.1", edited=2001)
     assert [point.text for point in table.run().debate.points] == ["Short"]

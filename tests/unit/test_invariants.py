@@ -120,6 +120,9 @@ class Life(RuleBasedStateMachine):
     @rule(data=st.data(), cause=st.sampled_from(["busy", "error", "fatal", "barred", "money", "halted"]))
     def fail(self, data, cause):
         effect = self.pick(data, self.table.due())
+        direct = {post.id for post in self.table.thread.posted if post.to}
+        if isinstance(effect, slack.Edit) and effect.post in direct and cause == "barred":
+            return  # someone's direct messages may be closed for good, so that edit is given up on
         if not isinstance(effect, slack.Send | slack.Edit | slack.React) or cause in ("busy", "barred"):
             self.give(results.Failed(effect.id, cause, "A fault."))
 
