@@ -60,10 +60,11 @@ def _text(value):
 
 def _fill(world):
     """One debate reopened and approved, one paused and awaiting two people, and a terminal's in mid-call."""
+    go = Event()
 
     def script(asked):
         if asked.kind == "round" and "stipend" not in asked.question:
-            return reply(asked, hold=Event())
+            return reply(asked, hold=go if "Sundays" in asked.question else Event())
         if (asked.speaker, asked.kind, len(asked.request.body["messages"])) == ("Finance", "opening", 1):
             return Reply(tool_calls=[("calculate", {"expression": "80000 / 12"})])
         return None
@@ -92,6 +93,8 @@ def _fill(world):
     )[0]
     world.slack.say("We can", user=COLLEAGUE, thread=invitation)
     paused.say("pause")
+    paused.shows("Paused")
+    go.set()
     paused.settled()
 
     world.env["ROUNDTABLE_LANE"] = "terminal"
