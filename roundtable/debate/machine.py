@@ -335,7 +335,7 @@ def _step_within(debate: Debate, stage: stages.AnyStage) -> stages.AnyStage | No
         case stages.Unreadable() if debate.unread:
             return stages.Reading()
         case stages.Unreadable():
-            return stages.Framing() if stage.go_on or _points_made(debate) > stage.heard else None
+            return stages.Framing() if stage.go_on or debate.points_made > stage.heard else None
         case stages.Framing():
             return _frame(debate)
         case stages.Openings():
@@ -381,11 +381,7 @@ def _after_reading(debate: Debate) -> stages.AnyStage:
     if not debate.channel or not given or any(reading.source for reading in given):
         return stages.Framing()
     debate.tell(facts.NothingReadable())
-    return stages.Unreadable(heard=_points_made(debate))
-
-
-def _points_made(debate: Debate) -> int:
-    return sum(entry.type == "point" for entry in debate.transcript)
+    return stages.Unreadable(heard=debate.points_made)
 
 
 def _frame(debate: Debate) -> stages.AnyStage | None:

@@ -216,7 +216,7 @@ def reopen(debate: Debate, user: str, at: float) -> None:
 def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
     asked = [question.number for question in debate.open_questions]
     point = Point(
-        number=1 + sum(entry.type == "point" for entry in debate.transcript),
+        number=1 + debate.points_made,
         reply=reply.id,
         via=reply.via,
         at=reply.at,

@@ -240,6 +240,11 @@ class Debate(BaseModel):
         return [entry for entry in self.transcript if entry.type == "point" and entry.text]
 
     @property
+    def points_made(self) -> int:
+        """Deleted ones count too."""
+        return sum(entry.type == "point" for entry in self.transcript)
+
+    @property
     def open_questions(self) -> list[Question]:
         answered = {number for point in self.points for number in point.answers}
         answered |= {number for brief in self.briefs for number in brief.summary.settled}
