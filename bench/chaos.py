@@ -226,9 +226,10 @@ def problems_in(world, channel, steers, bills):
     for card in cards[:1]:
         thread = Thread(world, card, 0)
         state = thread.state
-        # A turn whose blocks were refused has other markup, so turns are told apart by the random digits in them.
-        spoken = [re.sub(r"\D", "", turn.say) for turn in state.spoken]
-        posted = [re.sub(r"\D", "", turn.text) for turn in thread.turns]
+        spoken = [turn.say for turn in state.spoken]
+        # A turn whose blocks were refused has other markup, so it is known by the random digits in it.
+        by_digits = {re.sub(r"\D", "", say): say for say in spoken}
+        posted = [turn.text if turn.blocks else by_digits.get(re.sub(r"\D", "", turn.text)) for turn in thread.turns]
         if posted != (spoken if state.briefs else spoken[: len(posted)]):
             yield "turn lost, repeated or out of order"
         if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
