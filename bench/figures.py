@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 
 from roundtable.debate.transcript import Claim, Passage
-from workers.evidence.figures import Checker, FigureShape, numbers
-from workers.evidence.library import Library
-from workers.evidence.readers import read_file
-from workers.evidence.source import Source
+from roundtable.evidence.figures import Checker, FigureShape, numbers
+from roundtable.evidence.library import Library
+from roundtable.evidence.readers import read_file
+from roundtable.evidence.source import Source
 
 DATA = Path(__file__).parents[1] / "tests/data/figures"
 REPLIES = Path(__file__).parent / "replies"

@@ -10,12 +10,12 @@ from bot import home, lists
 from roundtable.config.schema import Budget, Config
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
+from roundtable.evidence.recall import recall
 from roundtable.store import connect, keys
 from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
 from tests.table import ASKER, Table
-from workers.evidence.recall import recall
-from workers.runtime.chores import apply_retention
+from workers.chores import apply_retention
 
 DECISIONS = 10_000
 VOCABULARY = [f"word{rank}" for rank in range(1, 3_001)]

@@ -14,7 +14,7 @@ SENTENCE = "The stipend of {0} euros covers a desk, a chair and part of the broa
 SHEET, COLUMNS = "xl/worksheets/sheet1.xml", "ABCDEFGHIJKL"
 READ = """
 import json, pathlib, re, sys, time
-from workers.evidence.readers import read_file
+from roundtable.evidence.readers import read_file
 path = pathlib.Path(sys.argv[1])
 start = time.process_time()
 source = read_file(path.name, path.read_bytes())

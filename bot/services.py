@@ -18,6 +18,7 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Attachment
 from roundtable.debate.state import Debate
 from roundtable.engine import Engine
+from roundtable.engine.step import Event
 from roundtable.slack import sender
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.client import Slack
@@ -26,7 +27,6 @@ from roundtable.slack.presenter import RECEIPTS
 from roundtable.slack.text import readable
 from roundtable.slack.thread import CardOverwritten, Place
 from roundtable.store import connect, keys
-from roundtable.store.stored import Event
 
 ERASED = "This debate has been erased."
 NO_REDIS = "Roundtable cannot reach its Redis, so it cannot count spend and will start nothing. Try again shortly."

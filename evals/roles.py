@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from evals.case import Case, Colleague
+from roundtable.evidence.readers import read_file
 from roundtable.llm.port import Request, Shape, Text
-from workers.evidence.readers import read_file
 
 MAX_TOKENS = 8_000
 SECONDS = 3_600  # nobody is waiting in Slack, and a slow model must not lose by it

@@ -5,10 +5,10 @@ from pathlib import Path
 from openpyxl.styles import Alignment, Font
 
 from roundtable.config.personas import TOOLS
+from roundtable.evidence.library import Library
+from roundtable.evidence.readers import read_file
+from roundtable.evidence.tools import Toolbox
 from tests.files import workbook
-from workers.evidence.library import Library
-from workers.evidence.readers import read_file
-from workers.evidence.tools import Toolbox
 
 FILES = Path(__file__).parent / "data/files"
 

@@ -8,12 +8,13 @@ from roundtable.debate.people import Reached
 from roundtable.debate.setup import Format, Persona, Setup
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Framing, Meaning, Need, Option, Reading, Reply, Speech
+from roundtable.engine import audit
+from roundtable.engine.step import step
 from roundtable.record import wording
 from roundtable.slack import thread as slack
 from roundtable.slack import views
 from roundtable.slack.incoming import button_command, reaction_command
 from roundtable.slack.presenter import may_send
-from roundtable.store import audit
 from roundtable.store.stored import Stored
 
 ASKER = "UASKER"
@@ -61,7 +62,7 @@ class Table:
 
     def apply(self, event):
         self.now += 0.001
-        told = self.stored.step(event, self.now, 0)
+        told = step(self.stored, event, self.now, 0)
         self.facts += told
         self.audit += filter(None, (audit.line(self.debate, fact) for fact in told))
         self.stored = Stored.model_validate_json(self.stored.model_dump_json())

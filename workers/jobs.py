@@ -14,10 +14,9 @@ from roundtable.debate.results import Done, Failed, Result
 from roundtable.runtime import metrics
 from roundtable.slack import thread
 from roundtable.store.agenda import Lease
-from roundtable.store.stored import Pending
-from roundtable.store.webhooks import Deliver
+from roundtable.store.stored import Deliver, Pending
 from workers.handlers import admission, briefing, delivering, moderating, people, posting, reading, speaking
-from workers.runtime.services import Job, Services
+from workers.services import Job, Services
 
 SERVICES = ContextVar[Services]("services")
 

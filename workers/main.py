@@ -15,8 +15,8 @@ from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
 from roundtable.store import connect, keys
 from roundtable.store.agenda import queue_name
-from workers.runtime import chores, pool, sweeper
-from workers.runtime.services import Services
+from workers import chores, pool, sweeper
+from workers.services import Services
 
 DRAIN_SECONDS = 25
 # Each has a thread of its own, so that a slow chore cannot let a lease lapse.

@@ -15,11 +15,11 @@ from roundtable.config.settings import Settings, load
 from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.debate.errors import EffectError
 from roundtable.engine import engine_for
+from roundtable.engine.deliveries import Deliveries
 from roundtable.runtime.logs import configure
 from roundtable.slack.client import Slack, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from roundtable.store import explained, keys, try_writing
-from roundtable.store.deliveries import Deliveries
 from roundtable.text import printable
 
 

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from roundtable.config.errors import ConfigError
 from roundtable.config.servers import ANTHROPIC
 from roundtable.config.settings import Settings
+from roundtable.evidence.tools import mcp
 from roundtable.llm.failures import UNKNOWN_MODEL, ModelError
 from roundtable.llm.port import Request, Text
 from roundtable.llm.providers import connect
-from roundtable.runtime import mcp
 from roundtable.text import one_line
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str]

@@ -13,10 +13,10 @@ from roundtable.sandbox.page.state import glyphs
 from roundtable.sandbox.slack import COLLEAGUE, GENERAL, MELBOURNE, YOU, LocalSlack
 from roundtable.sandbox.slack.model import User
 from tests.acceptance.test_browser import CHROMIUM, picture, send
-from tests.integration import test_local_slack as base
-from tests.integration import test_local_slack_people as more
-from tests.integration.test_local_slack import actions, button, plain, section, until
-from tests.integration.test_local_slack_people import modal, table
+from tests.sandbox import test_local_slack as base
+from tests.sandbox import test_local_slack_people as more
+from tests.sandbox.test_local_slack import actions, button, plain, section, until
+from tests.sandbox.test_local_slack_people import modal, table
 
 no_proxy, client, app, bot = base.no_proxy, base.client, base.app, more.bot
 EXAMPLE = Example("Stipend", "Raise it to <90> & when?", {"budget.csv": b"a,b"}, User(MELBOURNE, "Melbourne"))

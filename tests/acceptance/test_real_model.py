@@ -15,7 +15,7 @@ from roundtable.llm.call import Caller
 from roundtable.llm.port import Request, Text, Tool, ToolAnswer
 from roundtable.store import connect
 from roundtable.store.embedded import redis_url
-from tests.integration.test_ledger import Books
+from tests.store.test_ledger import Books
 from tests.world import until, world_in
 
 URL = os.environ.get("LOCAL_MODEL_URL")

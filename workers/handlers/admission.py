@@ -7,8 +7,8 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.results import Done, Queued, Result
 from roundtable.debate.state import Debate
 from roundtable.llm import room
-from workers.prompts import build
-from workers.runtime.services import Job
+from roundtable.panel import build
+from workers.services import Job
 
 FRAMING_TOKENS = 600  # what the options add to a prompt
 TOKENS_PER_WORD = 8  # what a turn in flight may add to the brief's prompt, with its citations

@@ -10,14 +10,14 @@ from roundtable.debate.keywords import keywords
 from roundtable.debate.results import Result, Summarised
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
+from roundtable.evidence.dossier import Dossier
+from roundtable.panel import build
+from roundtable.panel.replies import day, letter, own_words
+from roundtable.panel.shapes import BriefShape
 from roundtable.text import clip, date_of, one_line
-from workers.evidence.dossier import Dossier
 from workers.handlers.calls import ask, unusable
 from workers.handlers.checking import checker_for, needs_of
-from workers.prompts import build
-from workers.prompts.replies import day, letter, own_words
-from workers.prompts.shapes import BriefShape
-from workers.runtime.services import Job
+from workers.services import Job
 
 MAX_COLUMNS, MAX_STEPS = 7, 4
 

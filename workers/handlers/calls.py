@@ -12,12 +12,12 @@ from roundtable.debate import stages
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import Persona
 from roundtable.debate.transcript import Passage
+from roundtable.evidence.tools import Toolbox
 from roundtable.llm import room
 from roundtable.llm.call import Keep
 from roundtable.llm.port import Reply, Request, Shape, Text, ToolAnswer, ToolCall
-from workers.evidence.tools import Toolbox
 from workers.handlers import admission
-from workers.runtime.services import Job
+from workers.services import Job
 
 REJECTED = "The model's reply "
 NO_CALLS_LEFT = "You have no tool calls left. Answer now with what you have."

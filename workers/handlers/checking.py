@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Need
+from roundtable.evidence.dossier import Dossier
+from roundtable.evidence.figures import Checker, FigureShape
+from roundtable.panel.shapes import NeedShape
 from roundtable.text import one_line
-from workers.evidence.dossier import Dossier
-from workers.evidence.figures import Checker, FigureShape
-from workers.prompts.shapes import NeedShape
 
 MAX_FIGURES = 40  # in one reply
 

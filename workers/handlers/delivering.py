@@ -10,10 +10,11 @@ from standardwebhooks import Webhook as Signer
 from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Done, Result
+from roundtable.engine.webhooks import Withheld
 from roundtable.slack.client import translated
-from roundtable.store.webhooks import Deliver, Message, Withheld
+from roundtable.store.stored import Deliver, Message
 from roundtable.web import certificates, seconds_asked
-from workers.runtime.services import Job
+from workers.services import Job
 
 TIMEOUT_SECONDS = 15
 

@@ -7,18 +7,18 @@ from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.results import Answered, Framed, Gathered, Result, Triaged
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, MAX_OPEN, Framing, Meaning, Option
+from roundtable.evidence.dossier import Dossier
+from roundtable.evidence.figures import Checker
+from roundtable.evidence.people import people_as_evidence
+from roundtable.panel import build
+from roundtable.panel.replies import LETTERED, own_words
+from roundtable.panel.shapes import FollowUpShape, FrameShape, GatherShape, TriageShape
 from roundtable.text import clip, one_line
-from workers.evidence.dossier import Dossier
-from workers.evidence.figures import Checker
-from workers.evidence.people import people_as_evidence
 from workers.handlers.calls import ask, unusable
 from workers.handlers.checking import checker_for, needs_of
 from workers.handlers.reading import sources_of
 from workers.handlers.transcribing import Transcriber
-from workers.prompts import build
-from workers.prompts.replies import LETTERED, own_words
-from workers.prompts.shapes import FollowUpShape, FrameShape, GatherShape, TriageShape
-from workers.runtime.services import Job
+from workers.services import Job
 
 ANSWER_CHARS, DRAFT_CHARS = 2_500, 9_000
 PROSE_INTENTS = ("stop", "wrap_up", "pause", "resume", "aside")

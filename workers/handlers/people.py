@@ -13,7 +13,7 @@ from roundtable.slack.client import translated
 from roundtable.slack.manifest import DIRECT_SCOPES
 from roundtable.store import keys
 from roundtable.text import date_of, one_line
-from workers.runtime.services import Job
+from workers.services import Job
 
 INVITATIONS_A_DAY = 5  # for one person, from all debates
 NOT_A_CHANNEL = "Roundtable cannot see this conversation. In a private channel, type /invite @Roundtable and ask again."

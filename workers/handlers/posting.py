@@ -8,13 +8,13 @@ from roundtable.debate.brief import Brief
 from roundtable.debate.commands import BUTTON, Actor, Hear
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Done, Result
+from roundtable.engine.step import Event
 from roundtable.slack import direct, presenter, sender, views
 from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted, Edit, React, Reread, Retire, Send, Sent
 from roundtable.store import keys
-from roundtable.store.stored import Event
-from workers.runtime.services import Job
+from workers.services import Job
 
 POSTS_PER_EDIT = 2  # a message is edited at most this much less often than a channel is posted to
 

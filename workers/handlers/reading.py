@@ -10,15 +10,15 @@ from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Result, WasRead
 from roundtable.debate.setup import Attachment
 from roundtable.debate.transcript import Reading, Recollection
+from roundtable.evidence.gather import gather
+from roundtable.evidence.links import Web
+from roundtable.evidence.source import Source
+from roundtable.panel import build
 from roundtable.store import keys
 from roundtable.text import date_of
-from workers.evidence.gather import gather
-from workers.evidence.links import Web
-from workers.evidence.source import Source
 from workers.handlers.admission import with_dearest_panel
 from workers.handlers.transcribing import Transcriber
-from workers.prompts import build
-from workers.runtime.services import Job
+from workers.services import Job
 
 IN_PROMPT_TOKENS = 44_000  # 40,000 and the margin on a count
 TOO_LONG_CHARS = 8 * IN_PROMPT_TOKENS  # by any count of tokens

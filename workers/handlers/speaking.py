@@ -8,16 +8,16 @@ from roundtable.debate.results import Result, Spoke
 from roundtable.debate.setup import Persona
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, Passage, Speech
+from roundtable.evidence.dossier import Dossier
+from roundtable.evidence.library import Library
 from roundtable.llm.port import Tool
+from roundtable.panel import build
+from roundtable.panel.replies import letter, own_words
+from roundtable.panel.shapes import TurnShape
 from roundtable.text import clip, one_line
-from workers.evidence.dossier import Dossier
-from workers.evidence.library import Library
 from workers.handlers.calls import Tools, ask, unusable
 from workers.handlers.checking import checker_for
-from workers.prompts import build
-from workers.prompts.replies import letter, own_words
-from workers.prompts.shapes import TurnShape
-from workers.runtime.services import Job
+from workers.services import Job
 
 CHARS_PER_WORD = 12  # a turn is cut at about twice the length that it was asked for
 MAX_CLAIMS, MAX_FINDINGS = 3, 6

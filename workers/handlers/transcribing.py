@@ -8,14 +8,14 @@ from pydantic import BaseModel
 
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import CancelledError, EffectError
+from roundtable.evidence.readers.contents import TOO_MANY_PICTURES, Picture
+from roundtable.evidence.readers.limits import MAX_PICTURES, Unreadable
 from roundtable.llm import room
 from roundtable.llm.port import Image, Request, Text
+from roundtable.panel.build import TEMPLATES
 from roundtable.store import keys
-from workers.evidence.readers.contents import TOO_MANY_PICTURES, Picture
-from workers.evidence.readers.limits import MAX_PICTURES, Unreadable
 from workers.handlers.calls import ask
-from workers.prompts.build import TEMPLATES
-from workers.runtime.services import Job
+from workers.services import Job
 
 ROLE = "You transcribe pictures exactly."
 NO_MONEY = "too little budget is left to transcribe it; paste its text instead"

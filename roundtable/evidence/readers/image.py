@@ -1,0 +1,74 @@
+"""Screenshots and photos, made ready for a model to read: upright, legible and of a known size."""
+
+import io
+from base64 import b64encode
+from collections.abc import Iterator
+from itertools import islice
+
+from PIL import Image, ImageOps, ImageSequence
+
+from roundtable.evidence.readers.contents import Contents, Picture
+from roundtable.evidence.readers.limits import MAX_PAGES, MAX_PICTURES, MAX_PIXELS, MB, Unreadable, too_large
+from roundtable.evidence.source import Source
+
+LONG_SIDE = 1_800  # pixels
+
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF")
+_TALLEST = 2.5  # times its width, which leaves a phone's screenshot whole
+_PNG_BYTES = MB // 2
+
+Image.MAX_IMAGE_PIXELS = None  # checked here, with a clearer message
+
+
+def read_image(name: str, data: bytes) -> Contents:
+    if data[4:8] == b"ftyp" and data[8:12] != b"avif":
+        raise Unreadable("a HEIC photo; attach it as JPEG, or a screenshot of it")
+    image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    image.draft("RGB", (LONG_SIDE, LONG_SIDE))  # a large JPEG is decoded at a fraction of its size
+    frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax's pages, and no animation
+    pages = islice((page for frame in frames for page in _pages(frame)), MAX_PAGES)
+    pictures = (
+        picture(name, number, page) if number <= MAX_PICTURES else Picture(file=name, page=number)
+        for number, page in enumerate(pages, 1)
+    )
+    return Contents(source=Source(name=name), pictures=tuple(pictures))
+
+
+def picture(file: str, page: int, image: Image.Image) -> Picture:
+    """As PNG, which keeps small print sharp, unless that is large, as it is for a photo."""
+    image.thumbnail((LONG_SIDE, LONG_SIDE))
+    image.save(saved := io.BytesIO(), "png")
+    if saved.tell() <= _PNG_BYTES:
+        return Picture(file=file, page=page, media_type="image/png", data=b64encode(saved.getvalue()).decode())
+    image.save(saved := io.BytesIO(), "jpeg", quality=85)
+    return Picture(file=file, page=page, media_type="image/jpeg", data=b64encode(saved.getvalue()).decode())
+
+
+def _pages(image: Image.Image) -> Iterator[Image.Image]:
+    """A long screenshot would shrink past reading, so it is cut, between lines where possible."""
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large(f"{MAX_PIXELS // 10**6} megapixels")
+    ImageOps.exif_transpose(image, in_place=True)
+    image = _opaque(image)
+    top, height = 0, max(LONG_SIDE, image.width * 3 // 2)
+    while image.height - top > max(height, image.width * _TALLEST):
+        cut = min(range(top + height, top + height * 7 // 8, -2), key=lambda row: _contrast(image, row))
+        yield image.crop((0, top, image.width, cut))
+        top = cut
+    yield image.crop((0, top, image.width, image.height)) if top else image
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """What is transparent becomes a light grey, on which both black and white letters show."""
+    if not image.has_transparency_data:
+        if image.mode == "RGB" and image.format != "TIFF":  # a copy of a large one takes hundreds of megabytes
+            return image
+        return image.point(lambda value: value / 256).convert("RGB") if "16" in image.mode else image.convert("RGB")
+    image, backed = image.convert("RGBA"), Image.new("RGB", image.size, (200, 200, 200))
+    backed.paste(image, mask=image)
+    return backed
+
+
+def _contrast(image: Image.Image, row: int) -> int:
+    """How many pixels of a row differ from its commonest shade."""
+    return image.width - max(image.crop((0, row, image.width, row + 1)).convert("L").histogram())

@@ -1,0 +1,128 @@
+"""What is on a PDF page, as PDFium finds it: letters, what was typed in, lines and pictures."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from pypdfium2 import raw  # type: ignore[import-untyped]
+
+from roundtable.evidence.readers.encoding import clean, paired
+from roundtable.evidence.readers.limits import check_chars
+from roundtable.evidence.readers.pdf_layout import arranged
+from roundtable.evidence.readers.pdf_phrases import Box, phrases, struck
+
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
+_GAP = "\u200b"  # holds the place of a struck letter, until the text is cleaned
+_SPACE = Box(" ", 0, 0, 0, 0)
+_THIN = 3  # points
+_MOST_LINES = 2_000
+
+
+def page_text(page: Any) -> tuple[str, bool]:
+    """Its text, and whether any was left out as struck. Text at another angle, such as a watermark, comes last."""
+    by_angle: dict[int, list[Box]] = {}
+    with closing(page.get_textpage()) as letters:
+        for quarter, letter in _letters(letters):
+            by_angle.setdefault(quarter, []).append(letter)
+    upright = max(by_angle, key=lambda quarter: sum(len(box.text) for box in by_angle[quarter]), default=0)
+    main = by_angle.pop(upright, [])
+    drawn = (_turned(shape, upright) for shape in shapes(page))
+    left_out = struck(main, [line for line in drawn if line.size < _THIN < line.right - line.left][:_MOST_LINES])
+    for letter in left_out:
+        letter.text = _GAP
+    parts = [arranged(phrases(main), [_turned(box, upright) for box in _typed_in(page)])]
+    parts += [arranged(phrases(each)) for each in by_angle.values()]
+    lines = clean(paired("\n".join(parts).translate(_LIGATURES))).split("\n")
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip()), bool(left_out)
+
+
+def shapes(page: Any) -> list[Box]:
+    return list(_objects(page, raw.FPDF_PAGEOBJ_PATH))
+
+
+def pictured(page: Any) -> float:
+    """The share of the page under pictures."""
+    area = sum(box.size * (box.right - box.left) for box in _objects(page, raw.FPDF_PAGEOBJ_IMAGE))
+    return float(area / max(page.get_width() * page.get_height(), 1))
+
+
+def _objects(page: Any, kind: int) -> Iterator[Box]:
+    for each in page.get_objects([kind]):
+        bounds, holder = each.get_bounds(), each.container
+        while holder:
+            bounds, holder = holder.get_matrix().on_rect(*bounds), holder.container
+        yield Box("", bounds[0], bounds[2], bounds[1], bounds[3])
+
+
+def _letters(letters: Any) -> Iterator[tuple[int, Box]]:
+    """Each character, turned upright, with the quarter turns that this took. A slanted one counts as four.
+
+    A plain word comes whole, which is several times quicker.
+    """
+    handle, rect = letters.raw, raw.FS_RECTF()
+    check_chars(count := letters.count_chars())
+    codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
+    text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
+
+    def placed(index: int, quarter: int) -> Box:
+        raw.FPDFText_GetLooseCharBox(handle, index, rect)
+        return _turned(Box(text[index], rect.left, rect.right, rect.bottom, rect.top), quarter)
+
+    for match in re.finditer(r"\S+", text):
+        word, start, end = match[0], match.start(), match.end()
+        turns = raw.FPDFText_GetCharAngle(handle, start) / (math.pi / 2)
+        quarter = round(turns) % 4 if abs(turns - round(turns)) < 0.25 else 4
+        first, last = placed(start, quarter), placed(end - 1, quarter)
+        if word.isalpha() and first.is_level_with(last) and 0 < last.right - first.left < 0.7 * first.size * len(word):
+            yield quarter, Box(word, first.left, last.right, first.bottom, first.top)
+        else:
+            yield from ((quarter, placed(index, quarter)) for index in range(start, end))
+        yield quarter, _SPACE
+
+
+def _turned(box: Box, quarters: int) -> Box:
+    for _ in range(quarters % 4):
+        box = Box(box.text, -box.top, -box.bottom, box.left, box.right)
+    return box
+
+
+def _typed_in(page: Any) -> Iterator[Box]:
+    """Form values and text boxes, which lie over the page and are no part of its own text."""
+    rect = raw.FS_RECTF()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        if not (note := raw.FPDFPage_GetAnnot(page, index)):
+            continue
+        kind, text = raw.FPDFAnnot_GetSubtype(note), ""
+        if kind == raw.FPDF_ANNOT_FREETEXT:
+            text = _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
+        elif kind == raw.FPDF_ANNOT_WIDGET:
+            text = _field(page.formenv, note)
+        hidden = raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
+        raw.FPDFAnnot_GetRect(note, rect)
+        raw.FPDFPage_CloseAnnot(note)
+        if text and not hidden:
+            (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
+            yield Box(text, left, right, max(bottom, top - 20), top)  # a tall box belongs with its first line
+
+
+def _field(form: Any, note: Any) -> str:
+    if not form:  # the file has lost its list of fields
+        value, name = (_string(raw.FPDFAnnot_GetStringValue, note, key) for key in (b"V", b"T"))
+    else:
+        value = _string(raw.FPDFAnnot_GetFormFieldValue, form, note)
+        name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
+        name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, note).rpartition(".")[2]
+        kind = raw.FPDFAnnot_GetFormFieldType(form, note)
+        if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+            value = "☒" if raw.FPDFAnnot_IsChecked(form, note) else "☐"
+    return f"{value} (field: {name})" if value and name else value
+
+
+def _string(getter: Any, *arguments: Any) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
+    return " ".join(buffer.raw[:-2].decode("utf-16-le", "replace").split())

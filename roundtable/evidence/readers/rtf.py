@@ -1,0 +1,71 @@
+"""Rich text. striprtf finds the words, once those that are struck out, hidden or raised have been dealt with."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from striprtf.striprtf import rtf_to_text
+
+from roundtable.evidence.readers.encoding import paired
+from roundtable.evidence.readers.limits import check_elements
+from roundtable.evidence.readers.prose import Prose, Slot
+from roundtable.evidence.source import Source
+
+_TOKEN = re.compile(r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
+_LOOKS = {
+    "strike": "struck",
+    "striked": "struck",
+    "v": "hidden",
+    "deleted": "hidden",
+    "super": "raised",
+    "up": "raised",
+}
+_CELL = "\ue000"
+_AS_TEXT = {"cell": _CELL, "nestcell": " ", "row": r"\par ", "tab": " "}
+_CHARACTERS = ("u", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote")
+
+
+def read_rtf(name: str, data: bytes) -> Source:
+    check_elements(data.count(b"\\"))
+    prose = Prose(name)
+    marked = "".join(_marked(_spelt_out(data), prose))
+    prose.pictures = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
+    text = paired(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
+    for in_table, lines in groupby(text.split("\n"), lambda line: _CELL in line):
+        if in_table:
+            prose.table(map(Slot, line.split(_CELL)) for line in lines)
+        else:
+            for line in lines:
+                prose.paragraph(line)
+    return prose.source()
+
+
+def _spelt_out(data: bytes) -> str:
+    """RTF should be ASCII. Other bytes are UTF-8 if they make sense as that, or else in the file's own code page."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        return re.sub(rb"[\x80-\xff]", lambda byte: b"\\'%02x" % byte[0][0], data).decode()
+
+
+def _marked(rtf: str, prose: Prose) -> Iterator[str]:
+    """The same RTF as a reader sees it, with each table row on one line and a mark after each cell."""
+    looks: list[frozenset[str]] = [frozenset()]  # one for each open group
+    in_table = False
+    for match in _TOKEN.finditer(rtf):
+        token, word, look = match[0], match[1], looks[-1]
+        in_table = word == "intbl" or (in_table and word not in ("pard", "row"))
+        if token == "{":
+            looks.append(look)
+        elif token == "}":
+            looks[1:] = looks[1:-1]
+        elif word in _LOOKS:
+            looks[-1] = look - {_LOOKS[word]} if match[2] == "0" else look | {_LOOKS[word]}
+        elif word in ("plain", "nosupersub", "sub"):
+            looks[-1] = frozenset() if word == "plain" else look - {"raised"}
+        elif word in _AS_TEXT or (in_table and (word in ("par", "line") or token in ("\\\n", "\\\r"))):
+            token = "{}" + _AS_TEXT.get(word, " ")
+        elif word in _CHARACTERS or (not word and token not in ("\\*", "\\\n", "\\\r")):
+            struck, is_raised = "struck" in look, "raised" in look and token[0] != "\\"
+            token = "" if "hidden" in look else prose.styled(token, struck=struck, superscript=is_raised)
+        yield f"{token} " if word and token == match[0] and token[-1] != " " else token

@@ -1,0 +1,101 @@
+"""Earlier decisions, as evidence. They are read afresh for each call, and only while they stand."""
+
+from collections.abc import Iterable, Iterator
+
+from roundtable.debate.brief import Brief, Decision
+from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Passage, Point, Recollection
+from roundtable.evidence.people import people_as_evidence
+from roundtable.evidence.readers.text import passages_of
+from roundtable.evidence.source import Source
+from roundtable.record.wording import TURNED_OUT, assumptions
+from roundtable.store.debates import Debates
+from roundtable.store.entries import open_steps
+from roundtable.text import clip
+
+MOST_LINES, LINE_CHARS = 4, 240  # of each list in the prompt, where every call pays for it
+
+
+def recall(debates: Debates, earlier: Recollection) -> Passage | None:
+    """What was decided, why, on what facts, and what came of it."""
+    if not (found := _standing(debates, earlier)):
+        return None
+    debate, brief, decision = found
+    lines = [
+        f"Asked: {clip(debate.setup.question, 400)}",
+        f"People decided: {clip(decision.statement, 600)}",
+        f"Outcome: {TURNED_OUT.get(brief.turned_out, 'Not yet reviewed')}",
+        "" if debate.status == "approved" else "It has since been reopened, with no new decision.",
+    ]
+    for title, items in _grounds(debate, brief, decision).items():
+        lines += _listed(title, [clip(item, LINE_CHARS) for item in items[:MOST_LINES]])
+    lines.append(f"The rest can be read at: {_address(earlier)} in full")
+    return Passage(address=_address(earlier), text="\n".join(filter(None, lines)), link=earlier.link)
+
+
+def in_full(debates: Debates, earlier: Recollection) -> Source | None:
+    """The rest of a recalled decision, for the tools."""
+    if not (found := _standing(debates, earlier)):
+        return None
+    debate, brief, decision = found
+    summary = brief.summary
+    parts = {
+        "Question": [debate.setup.question],
+        "Decided": [decision.statement],
+        **_grounds(debate, brief, decision),
+        "Options": [" | ".join(row) for row in (summary.columns, *(row.cells for row in summary.rows)) if row],
+        "People said": _said(debate, [point for point in debate.points if not (point.retracted or point.objects)]),
+        "Assumed": assumptions(brief),
+        "Choose otherwise if": list(summary.otherwise) if _followed(brief, decision) else [],
+        "Dissent": [dissent.say for dissent in brief.tally.dissent],
+    }
+    passages = [
+        passage
+        for title, items in parts.items()
+        if items
+        for passage in passages_of(f"{_address(earlier)} {title.lower()}", "\n".join(items), link=earlier.link)
+    ]
+    return Source(name=f"{_address(earlier)} in full", passages=tuple(passages))
+
+
+def _standing(debates: Debates, earlier: Recollection) -> tuple[Debate, Brief, Decision] | None:
+    for debate in (stored.debate for stored in debates.readable([earlier.debate])):
+        if debate.standing and debate.standing.decision:
+            return debate, debate.standing, debate.standing.decision
+    return None
+
+
+def _address(earlier: Recollection) -> str:
+    return f"decision {earlier.date} {earlier.debate[:4]}"
+
+
+def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list[str]]:
+    """The panel's reasons are the decision's only if people took its advice."""
+    return {
+        "Reasons": list(brief.summary.reasons) if _followed(brief, decision) else [],
+        "Facts": list(dict.fromkeys(_facts(debate, brief, decision))),
+        "Open steps": [task.text + f" (due {task.due})" * bool(task.due) for task in open_steps(debate)],
+        "Objections": _said(debate, debate.objections),
+    }
+
+
+def _followed(brief: Brief, decision: Decision) -> bool:
+    return not decision.own_words and decision.option == brief.tally.option
+
+
+def _facts(debate: Debate, brief: Brief, decision: Decision) -> Iterator[str]:
+    """What the team knew, then the claims that were checked: the brief's, those made for what was decided, the rest."""
+    yield from brief.summary.team
+    turns = sorted(debate.turns, key=lambda turn: turn.vote != decision.option)
+    claims = [*brief.summary.claims, *(claim for turn in turns for claim in turn.claims)]
+    yield from (claim.text for claim in claims if claim.grade in ("sourced", "calculated"))
+
+
+def _said(debate: Debate, points: list[Point]) -> list[str]:
+    said = people_as_evidence(debate, {point.address: point.text for point in points})
+    return [f"{point.name}: {passage.text}" for point, passage in zip(points, said, strict=True)]
+
+
+def _listed(title: str, items: Iterable[str]) -> list[str]:
+    lines = [f"- {item}" for item in items]
+    return [f"{title}:", *lines] if lines else []

@@ -1,0 +1,52 @@
+"""A source, as it is stored with its debate: citable passages, and tables to sum and filter."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+
+from roundtable.debate.setup import Frozen
+from roundtable.debate.transcript import Passage
+from roundtable.evidence.packed import Packs, pack
+
+
+class Row(Frozen):
+    address: str
+    cells: tuple[str | float | None, ...]  # a percentage is its fraction, a date is ISO text, and no value is None
+    depth: int = 0  # outline level and indent
+    bold: bool = False
+    formula: bool = False  # its figures are worked out from other rows
+    struck: tuple[int, ...] = ()  # which of its cells are struck out
+    noted: tuple[int, ...] = ()  # and which have a note
+
+
+Addressed = TypeVar("Addressed", Passage, Row)
+
+
+class Table(Frozen):
+    """Its rows include its totals, which `tools.totals` tells from the rest."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: Annotated[Sequence[Row], Packs(Row)]
+    note: str = ""  # its titles and footnotes
+    unit: str = ""  # such as "EUR thousands"
+
+
+class Source(Frozen):
+    """`problems` says what was not read and why. With no passages, nothing was."""
+
+    name: str
+    passages: Annotated[Sequence[Passage], Packs(Passage)] = ()
+    tables: tuple[Table, ...] = ()
+    problems: tuple[str, ...] = ()
+
+    def readdressed(self, rename: Callable[[str], str]) -> "Source":
+        """The source with every address, and every table's name, renamed."""
+
+        def moved(kind: type[Addressed], items: Sequence[Addressed]) -> Sequence[Addressed]:
+            return pack(kind, (item.model_copy(update={"address": rename(item.address)}) for item in items))
+
+        tables = tuple(
+            table.model_copy(update={"name": rename(table.name), "rows": moved(Row, table.rows)})
+            for table in self.tables
+        )
+        return self.model_copy(update={"passages": moved(Passage, self.passages), "tables": tables})

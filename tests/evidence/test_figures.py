@@ -1,0 +1,416 @@
+"""The figure check: what it marks, what it leaves alone, and what it takes out."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench.figures import budgets, unmarked
+from roundtable.debate.transcript import Claim, Passage
+from roundtable.evidence.figures import Checker, FigureShape, numbers
+from roundtable.evidence.library import Library
+from roundtable.evidence.readers import read_file
+from roundtable.evidence.source import Source
+from roundtable.evidence.tools.calculator import calculate
+
+DATA = Path(__file__).parents[1] / "data/figures"
+EMPTY = Library([])
+PAGE = Passage(address="design.pdf p.4", text="The migration costs €117,600. We will not re-\nopen the Leeds office.")
+ROW = Passage(address="Budget!22", text="A22 Item: Stipend | F22 Spare: 80 | G22 Growth: 3.5% | unit: EUR thousands")
+RENT = Passage(address="Budget!23", text="A23 Item: Rent | F23 Spare: 20 | G23 Growth: 7% | unit: EUR thousands")
+MESSAGE = Passage(address="thread #12", text="We have 140 staff", link="https://slack.example/p12")
+SOURCE = Source(name="files", passages=(PAGE, ROW, RENT, MESSAGE))
+FILES = Library([SOURCE], question="Raise the stipend from €50 to €90?")
+
+
+def entry(figure, about="", source="", working=""):
+    return FigureShape(figure=figure, about=about, source=source, working=working)
+
+
+def shown(text, library=EMPTY, *entries, earlier=(), language="", **how):
+    return Checker(library, entries, earlier, language).text(text, **how)
+
+
+def passes(written, source, address="notes L1"):
+    """Whether a figure is accepted when it is listed with a passage that is about the same thing."""
+    library = Library([Source(name="notes", passages=(Passage(address=address, text=f"Stipend | {source}"),))])
+    text = shown(written, library, entry(written, "stipend", address))
+    assert text in (written, f"{written} (est.)")
+    return text == written
+
+
+SPELLINGS = ["80k", "80,000", "80.000", "80 000", "80'000", "€80K", "8万", "８０，０００", "0.08m", "80 thousand euros"]
+
+
+@pytest.mark.parametrize("source", [*SPELLINGS, "Spare: 80 | unit: EUR thousands", "Spare (k€): 80"])
+def test_a_figure_is_found_across_spellings(source):
+    for written in SPELLINGS:
+        assert passes(written, source)
+        assert shown(f"We have {written} left") == f"We have {written} (est.) left"
+
+
+@pytest.mark.parametrize("address", ["notes L1", "notes row 2"])
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("3,5 %", "3.5%"),
+        ("Growth (%): 3.5", "3.5 percent"),
+        ("117,600", "€118k"),
+        ("117,600", "11万7600円"),
+        ("1.234.567,89 €", "€1.2m"),
+        ("1,2 Mio. €", "EUR 1,200,000"),
+        ("1億2千万円", "¥120m"),
+        ("単位:千円 予算 800", "80万円"),
+        ("6.67%", "7%"),
+        ("between 10 and 15%", "10–15%"),
+        ("€80k or €120k", "€80–120k"),
+        ("Cost: 2000", "€2,000"),
+        ("Area: 120 m²", "120"),
+        ("Visitors: 2,340 | unit: 000'S", "2.34 million"),
+        ("Cost: 2,340 | unit: £'000", "£2.34m"),
+        ("2026: 12.5 | unit: Percent of revenue", "12.5%"),
+        ("2026: 12,5 | unit: in Prozent", "12,5 %"),
+        ("Betrag: 80 | unit: in Tsd. €", "80.000 €"),
+        ("Montant: 80 | unit: en milliers d'euros", "80 000 €"),
+        ("Importe: 80 | unit: miles de euros", "80.000 €"),
+        ("Valor: 80 | unit: R$ mil", "R$ 80.000"),
+    ],
+)
+def test_the_same_figure_or_an_honest_rounding_is_left_alone(source, written, address):
+    assert passes(written, source, address)
+
+
+@pytest.mark.parametrize("address", ["notes L1", "notes row 2"])
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("35 people", "35%"),
+        ("35%", "€35"),
+        ("€80,000", "$80,000"),
+        ("Spare: 80 | unit: EUR thousands", "$80k"),
+        ("80 staff", "80,000"),
+        ("80.000", "€80"),
+        ("F220 Item: Stipend", "€220"),
+        ("see page 120, p. 120 or Budget!120", "€120"),
+        ("in 2026", "$2,026"),
+        ("Year: 2026", "$2,026"),
+        ("due 31 March, or 2026-03-31", "€31"),
+        ("117,600", "€117k"),
+        ("1,400,000", "€1m"),
+        ("118", "€120"),
+        ("80 users, thousands of them happy", "80k"),
+        ("80 trips of 12 miles", "12,000"),
+        ("an estimated €80,000", "€80,000"),
+    ],
+)
+def test_a_different_figure_grounds_nothing(source, written, address):
+    assert not passes(written, source, address)
+
+
+def test_a_unit_in_a_files_title_is_read():
+    library = Library([read_file("visitors.csv", (DATA / "unit-in-title.csv").read_bytes())])
+    assert shown("The castle had 2.34 million visitors.", library) == "The castle had 2.34 million visitors."
+    assert shown("The garden had 2.34 million visitors.", library) == "The garden had 2.34 million (est.) visitors."
+
+
+def test_what_a_person_said_needs_no_citation_but_a_count_is_not_a_price():
+    library = Library([], [Passage(address="reply 1", text="All 150 seats go, and we pay 64 a month.")])
+    assert shown("Expect 150 fewer, at $64.", library) == "Expect 150 fewer, at $64."
+    assert shown("Each seat is $150.", library) == "Each seat is $150 (est.)."
+
+
+@pytest.mark.parametrize(
+    ("words", "digits"),
+    [
+        ("two million dollars", "$2m"),
+        ("forty-five percent", "45%"),
+        ("two point five percent", "2.5%"),
+        ("half a million euros", "€500,000"),
+        ("one and a half million dollars", "$1.5m"),
+        ("three hundred and ten thousand pounds", "£310k"),
+        ("zwölf Prozent", "12%"),
+        ("zweihundertfünfundzwanzigtausend Euro", "€225,000"),
+        ("eine halbe Million Euro", "€500,000"),
+        ("quatre-vingt-dix-sept pour cent", "97%"),
+        ("deux millions d'euros", "€2m"),
+        ("deux cents euros", "€200"),
+        ("treinta y cinco por ciento", "35%"),
+        ("dos mil millones de euros", "€2bn"),
+        ("duzentos e cinquenta mil reais", "R$250,000"),
+        ("doze por cento", "12%"),
+        ("三百二十万円", "¥3.2m"),
+        ("十二パーセント", "12%"),
+        ("三割", "30%"),
+    ],
+)
+def test_an_amount_in_words_is_checked_like_any_other(words, digits):
+    assert shown(f"{words}.") == f"{words} (est.)."
+    assert shown(f"{words}.", Library([], question=f"Is it {digits}?")) == f"{words}."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 2026, by 2027-03-31, 31.03.2027, 3/31/27 or March 31 at 14:30, and over 2026–2028.",
+        "1. Option B\n2) Option 3\n101. Last",
+        "The panel voted 3–1 on clause 7.3, Article 102 and Ziffer 204.",
+        "Python 3.11, v2.400, 1.24.300, p99, Q3, FY2027, ISO 27001, SOC 2, GPT-400, a 401k, 1080p, #4711",
+        "3 engineers for 18 months, 24/7, 365 days a year, at €0",
+        "2026年3月31日までに3人。万一、千葉の一部で十分なら",
+        "Once a cent is spent, mil gracias, ein Vertrag, hundreds of them",
+        "The \"quick win\" isn't one, and the teams' plans aren't either [sic].",
+        "See https://example.com/a/48000?b=12% and [the plan](https://example.com/plan.pdf).",
+        "$48,000 (est.), $9k a year (estimate), an estimated 12%, 10–15% (est.)",
+        "Dear [Name], call me by [date] (or sooner).",
+    ],
+)
+def test_what_is_not_an_unmarked_amount_is_left_alone(text):
+    assert shown(text) == text
+
+
+@pytest.mark.parametrize(
+    ("language", "mark", "marked"),
+    [
+        ("", " (est.)", "10-15% (est.) or $40k to $60k (est.)"),
+        ("English", " (est.)", "**Cost:** (~$18k (est.)) now vs (~$31k (est.)), p99 < 80ms"),
+        ("Dutch", " (est.)", "In March 48,000 (est.) users left; it may 250 (est.) more"),
+        ("Japanese", "（推定）", "年間480万円（推定）、3割（推定）の削減で140人（推定）が対象"),
+        ("de-CH", " (geschätzt)", "Das spart 48.000 € (geschätzt), also 3,5 % (geschätzt)."),
+        ("fr", " (estimation)", "Soit 48 000 € (estimation)."),
+        ("Spanish", " (estimado)", "Son 48.000 € (estimado)."),
+        ("Brazilian Portuguese", " (estimativa)", "São R$ 48.000 (estimativa)."),
+        ("en", " (unverified quote)", 'She said "we will close it. By June" (unverified quote).'),
+        ("de", " (Zitat nicht belegt)", "Sie schrieb: „Wir schließen das Büro bald“ (Zitat nicht belegt)"),
+        ("fr", " (citation non vérifiée)", "Selon lui, « nous fermons le bureau demain » (citation non vérifiée)"),
+        ("es", " (cita sin verificar)", "Dijo “cerramos la oficina este año” (cita sin verificar)"),
+        ("pt", " (citação não verificada)", "Disse “fechamos o escritório este ano” (citação não verificada)"),
+        ("ja", "（引用は未確認）", "「来年までに事務所を閉鎖する予定です」（引用は未確認）と述べた"),
+    ],
+)
+def test_marks_are_placed_once_in_the_readers_language(language, mark, marked):
+    assert shown(marked.replace(mark, ""), language=language) == marked
+    assert shown(marked, language=language) == marked
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("The migration is €118k [Design.PDF, page 4].", "The migration is €118k."),
+        ("The migration is €118k [design.pdf p.9].", "The migration is €118k."),
+        ("The migration is €70k [design.pdf p.4].", "The migration is €70k (est.)."),
+        ("€80k is spare. [Budget!F22] It grows 3.5% (budget!g22).", "€80k is spare. It grows 3.5%."),
+        ("€80k spare for 140 staff [Budget!F22; thread #12; reply 7]", "€80k spare for 140 staff"),
+        ("Leeds stays shut ([design.pdf p.4], [thread #12]).", "Leeds stays shut."),
+        ("It is 9% [calc 0970] [my view] [$5k]", "It is 9% (est.) [my view] [$5k (est.)]"),
+        ("It is 9% (calc 0970).", "It is 9% (est.)."),
+        ("According to [design.pdf p.4], Leeds stays shut.", "According to design.pdf, Leeds stays shut."),
+        ("It adds €67,200 (140 × (90 - 50) × 12) a year.", "It adds €67,200 a year."),
+        ("That is 140 staff × €90 × 12 = €151,200 a year.", "That is €151,200 a year."),
+        ("It adds €42,000 (140 × 25 × 12).", "It adds €42,000 (est.)."),
+        ("For 140 staff at €90, that is €12,600.", "For 140 staff at €90, that is €12,600."),
+    ],
+)
+def test_readers_see_no_addresses_and_no_workings(written, read):
+    assert shown(written, FILES) == read
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [],
+        [entry("€80,000", "new roof", "Budget!22")],
+        [entry("€80,000", "new roof", "Budget!22", "80000 * 1")],
+        [entry("€80,000", "new roof", "Budget!23", "20000 * 4")],
+        [entry("€80,000", "new roof", "", "8 * 10 * 1000")],
+        [entry("€80,000", "new roof", "proposed")],
+        [entry("€80,000", "new roof"), entry("€80,000", "spare for the stipend", "Budget!22")],
+    ],
+)
+def test_a_number_in_a_passage_about_something_else_supports_nothing(entries):
+    assert shown("A new roof costs €80,000 [Budget!22].", FILES, *entries) == "A new roof costs €80,000 (est.)."
+
+
+def test_a_passage_in_another_language_supports_only_the_exact_figure_that_cites_it():
+    quote = Passage(address="devis.txt L1", text="Le four est posé pour 46 200 € et la garantie est de trois ans.")
+    library = Library([Source(name="devis.txt", passages=(quote,))])
+    assert shown("The oven is €46,200 [devis.txt L1].", library) == "The oven is €46,200."
+    assert shown("The oven is €46,000 [devis.txt L1].", library) == "The oven is €46,000 (est.)."
+    assert shown("The oven is €46,200.", library) == "The oven is €46,200 (est.)."
+
+
+@pytest.mark.parametrize(
+    ("figure", "working", "grade"),
+    [
+        ("€67,200", "140 * (90 - 50) * 12", "calculated"),
+        ("€67k", "140 staff x (€90 − €50) x 12 months = 67,200", "calculated"),
+        ("€82,800", "80.000 € × 1,035", "calculated"),
+        ("€82,800", "80 * 1.035", "calculated"),
+        ("80%", "(90 - 50) / 50", "calculated"),
+        ("€655,200", "140 * 90 * 52", "calculated"),
+        ("€68,200", "140 * (90 - 50) * 12", "estimate"),
+        ("€75,600", "140 * (95 - 50) * 12", "estimate"),
+        ("€9,600", "80000 * 12 / 100", "estimate"),
+        ("€67,200", "__import__('os')", "estimate"),
+        ("€67,200", "9 ** 9 ** 9", "estimate"),
+    ],
+)
+def test_a_working_must_come_to_the_figure_from_known_inputs(figure, working, grade):
+    checker = Checker(FILES, [entry(figure, "stipend a year", working=working)])
+    assert checker.claims[0].grade == grade
+    assert checker.text(figure) == figure + (" (est.)" if grade == "estimate" else "")
+
+
+def test_a_wrong_sum_is_not_saved_by_a_source_that_has_its_result():
+    assert Checker(FILES, [entry("€80,000", "stipend", "Budget!22", "140 * 90 * 12")]).claims[0].grade == "estimate"
+
+
+def test_a_fraction_in_a_table_is_a_percentage_unless_it_is_money():
+    assert passes("50%", "share: 0.50", "notes row 2")
+    assert not passes("50%", "usd_per_kg: 0.50", "notes row 2")
+
+
+def test_a_working_may_use_figures_listed_after_it_but_not_estimates_or_itself():
+    entries = [
+        entry("€12,800", "left over", working="80000 - 67200"),
+        entry("€67,200", "extra", working="140 * (90 - 50) * 12"),
+        entry("€7,700", "admin"),
+        entry("€74,900", "in all", working="67200 + 7700"),
+        entry("€333", "one", working="666 / 2"),
+        entry("€666", "other", working="333 * 2"),
+    ]
+    assert [claim.grade for claim in Checker(FILES, entries).claims] == ["calculated"] * 2 + ["estimate"] * 4
+
+
+def test_the_inputs_of_a_verified_sum_may_be_repeated_in_any_words():
+    checker = Checker(FILES, [entry("€100,000", "spare for stipend and rent", "Budget!22-23", "80000 + 20000")])
+    assert checker.text("We can draw on €20,000.") == "We can draw on €20,000."
+    assert shown("We can draw on €20,000.", FILES) == "We can draw on €20,000 (est.)."
+
+
+def test_a_ratio_from_the_calculator_is_not_called_a_percentage():
+    library = Library([], question="It costs $42,000 and saves $12,500 a year.")
+    library.add(found := calculate(library, "42000 / 12500").passages)
+    assert found[0].text == "42,000 / 12,500 = 3.36"
+    assert shown(f"It pays back in 3.36 years [{found[0].address}].", library) == "It pays back in 3.36 years."
+
+
+def test_a_verified_figure_stays_verified_for_the_same_thing_and_an_estimate_stays_one():
+    turn = [entry("€20,000", "spare rent", "Budget!23"), entry("$48,000", "saved on churn")]
+    earlier = Checker(FILES, turn).claims
+    for _ in range(3):
+        again = Checker(EMPTY, [entry("$48,000", "churn cap", "proposed"), entry("€20k", "rent left")], earlier)
+        assert again.text("Rent has €20k left. Cap churn at $48k.") == "Rent has €20k left. Cap churn at $48k (est.)."
+        earlier += again.claims
+    assert shown("A roof is €20,000.", earlier=earlier) == "A roof is €20,000 (est.)."
+    assert shown("€20,000", earlier=earlier, about="Rent Spare") == "€20,000"
+    assert shown("€20,000", earlier=earlier, about="Roof Cost") == "€20,000 (est.)"
+
+
+def test_an_amount_that_is_only_proposed_is_not_marked_and_may_be_calculated_with():
+    entries = [entry("€75", "stipend", "proposed"), entry("€126,000", "stipend a year", working="140 * 75 * 12")]
+    label = shown("€75 a month, saving €9,000", FILES, *entries, proposal=True)
+    assert label == "€75 a month, saving €9,000 (est.)"
+    assert shown("Offer €75, for €126,000 a year.", FILES, *entries) == "Offer €75, for €126,000 a year."
+    assert shown("€75 fits.", earlier=[Claim(text=label)]) == "€75 fits."
+
+
+def test_calling_a_stated_fact_proposed_does_not_hide_it_now_or_later():
+    checker = Checker(FILES, [entry("€75", "rivals' stipend", "proposed")])
+    assert checker.text("Rivals have €75.") == "Rivals have €75 (est.)."
+    assert shown("Rivals have €75.", earlier=checker.claims) == "Rivals have €75 (est.)."
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("It says “we will not reopen … Leeds office”.", False),
+        ("It says “we will reopen the Leeds office”.", True),
+        ("“We will reopen the Leeds office” [design.pdf p.4]", True),
+        ("“We will reopen the Leeds office,” she wrote.", True),
+        ("Send this: “Dear Sam, as you said, we give notice today. Please confirm.”", False),
+        ("“Dear Sam, as you said, we give notice today.”", False),
+        ("This is a “wait and see what happens” plan.", False),
+    ],
+)
+def test_only_attributed_words_are_checked_as_a_quotation(text, marked):
+    assert ("(unverified quote)" in shown(text, FILES)) == marked
+
+
+@pytest.mark.parametrize(
+    ("step", "marked"),
+    [
+        ("Once the slot is confirmed, answer the seller: “We will not take up your offer.”", False),
+        ("Une fois le créneau confirmé, répondez au vendeur : « Nous ne donnons pas suite. »", False),
+        ("Cancel now, since the contract says, “either side may leave at will”.", True),
+    ],
+)
+def test_a_step_may_give_words_to_send_but_not_misquote(step, marked):
+    assert (Checker(FILES, []).text(step, proposal=True) != step) == marked
+
+
+@pytest.mark.parametrize(("text", "amount"), [("One $9,000 month", "$9,000"), ("two €40 seats", "€40")])
+def test_a_count_in_words_does_not_take_the_next_amounts_sign(text, amount):
+    assert [text[each.start : each.end] for each in numbers.scan(text) if each.is_amount] == [amount]
+
+
+def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_working():
+    staff, extra = entry("140", "staff", "thread #12"), entry("€67,200", "extra", working="140*(90-50)*12")
+    checker = Checker(FILES, [staff, extra, staff, entry("€5k", "admin", "Budget!22")])
+    for _ in range(2):
+        checker.text("We have 140 staff [thread #12]. Leeds stays shut [design.pdf p.4]. Morale is low [Budget!22].")
+    assert [
+        (each.text, each.source, each.grade, each.link, each.working) for each in checker.claims if each.source
+    ] == [
+        ("staff: 140", "thread #12", "sourced", MESSAGE.link, ""),
+        ("Leeds stays shut.", "design.pdf p.4", "sourced", "", ""),
+    ]
+    assert [(each.text, each.grade, each.working) for each in checker.claims if not each.source] == [
+        ("extra: €67,200", "calculated", "140 × (90 - 50) × 12"),
+        ("admin: €5k (est.)", "estimate", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "kept", "grade"),
+    [
+        ("€80,000 is spare", "[budget!f22]", "Budget!F22", "sourced"),
+        ("€90 fits in the spare €80,000", "Budget!F22", "Budget!F22", "sourced"),
+        ("The stipend has €80,000", "design.pdf p.4", "Budget!22", "sourced"),
+        ("Rent grows 7%", "Budget!22-23", "Budget!23", "sourced"),
+        ("€80,000 is spare and €5k is owed", "Budget!F22", "", "estimate"),
+        ("Leeds stays shut", "design.pdf p.4", "design.pdf p.4", "sourced"),
+        ("リーズは再開しない", "design.pdf p.4", "design.pdf p.4", "sourced"),
+        ("Morale is low", "design.pdf p.4", "", "opinion"),
+    ],
+)
+def test_a_claim_keeps_only_a_source_that_bears_it_out(text, source, kept, grade):
+    claim = Checker(FILES).claim(text, source)
+    assert (claim.source, claim.grade) == (kept, grade)
+
+
+@pytest.mark.parametrize("name", ["chance-match.csv", "notes.txt"])
+def test_invented_amounts_are_marked_beside_a_budget_however_they_are_backed(name):
+    assert max(unmarked(*budgets()[name], "A new roof").values()) <= 2
+
+
+def test_a_company_document_supports_a_figure_only_for_the_same_thing():
+    library = Library([], documents=[Source(name="design.pdf", passages=(PAGE,))])
+    assert shown("The roof is €117,600.", library) == "The roof is €117,600 (est.)."
+    assert shown("The migration is €117,600.", library) == "The migration is €117,600."
+
+
+PIECES = ["$48,000", "€80k", "10-15%", "8万円", "2026", "[Budget!F22]", "[a.pdf p.1]", '"one two three four"', "so."]
+
+
+@settings(derandomize=True, max_examples=80, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "to", "\n", "(est.)", "140", "(", ")", "=", "×", "said"])).map(" ".join))
+def test_no_address_survives_and_no_invented_amount_is_unmarked(text):
+    read = shown(text, FILES)
+    assert "[" not in read
+    assert "$48,000" not in read or "(est.)" in read
+
+
+@pytest.mark.parametrize("piece", ["9", "1,", "1.", "1 ", "[", "(", "“", "'a ", "1万", "$", "one ", "1+", "http://"])
+def test_a_long_run_of_one_thing_loses_no_text(piece):
+    assert shown(piece * 3_000 + "=", FILES).replace(" (est.)", "") == piece * 3_000 + "="

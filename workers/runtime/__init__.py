@@ -1,1 +1,0 @@
-"""What keeps a worker going: its pools, leases, sweeper and chores."""
