@@ -214,7 +214,9 @@ class Chaos:
                 steers.append(world.slack.say(f"Answer to question {number}", user=invited, thread=invitation))
         until(lambda: thread.posts("brief") or "Failed" in card.shown or "set aside" in card.shown, 300)
         if briefs := thread.posts("brief"):
-            world.slack.react(briefs[0], "+1" if not until(lambda: thread.state.briefs)[0].tally.needs_person else "x")
+            world.slack.react(
+                briefs[0], "+1" if not until(lambda: thread.state.outcome.briefs)[0].tally.needs_person else "x"
+            )
         return channel, steers
 
 
@@ -226,35 +228,39 @@ def problems_in(world, channel, steers, bills):
     for card in cards[:1]:
         thread = Thread(world, card, 0)
         state = thread.state
-        spoken = [turn.say for turn in state.spoken]
+        spoken = [turn.say for turn in state.transcript.spoken]
         # A turn whose blocks were refused has other markup, so it is known by the random digits in it.
         by_digits = {re.sub(r"\D", "", say): say for say in spoken}
         posted = [turn.text if turn.blocks else by_digits.get(re.sub(r"\D", "", turn.text)) for turn in thread.turns]
-        if posted != (spoken if state.briefs else spoken[: len(posted)]):
+        if posted != (spoken if state.outcome.briefs else spoken[: len(posted)]):
             yield "turn lost, repeated or out of order"
-        if len({(turn.persona, turn.round) for turn in state.spoken}) < len(spoken):
+        if len({(turn.persona, turn.round) for turn in state.transcript.spoken}) < len(spoken):
             yield "turn taken twice"
-        if state.briefs and not _cut_short(state) and sum(t.task != "ballot" for t in state.turns) < 4 * state.round:
+        if (
+            state.outcome.briefs
+            and not _cut_short(state)
+            and sum(t.task != "ballot" for t in state.transcript.turns) < 4 * state.panel.round
+        ):
             yield "turn never taken"
-        if len(thread.posts("brief")) != len(state.briefs):
+        if len(thread.posts("brief")) != len(state.outcome.briefs):
             yield "brief repeated"
-        if any(len(world.slack.messages(invitation.user)) > 1 for invitation in state.invitations):
+        if any(len(world.slack.messages(invitation.user)) > 1 for invitation in state.team.invitations):
             yield "invitation repeated"
-        heard = [point.reply for point in state.points] + [each.reply.id for each in state.inbox]
+        heard = [point.reply for point in state.transcript.points] + [each.reply.id for each in state.inbox.waiting]
         if [reply.rpartition("/")[2] for reply in heard] != [steer.ts for steer in steers]:
             yield "reply lost, heard twice or out of order"
-        if state.briefs and not state.decision:
+        if state.outcome.briefs and not state.outcome.decision:
             yield "reaction lost"
-        if not state.briefs and not _explained(thread):
+        if not state.outcome.briefs and not _explained(thread):
             yield "ended with no brief"
-        if state.live or (state.decision and " by <@" not in card.shown):
+        if state.live or (state.outcome.decision and " by <@" not in card.shown):
             yield "left hanging"
         if len(cards) == 1 and bills[state.setup.question] > min(state.setup.budget_usd, state.cost_usd + 1e-4):
             yield "debate's cap passed, or a call uncounted"
 
 
 def _cut_short(state):
-    return any(caveat.kind in ("money", "time") for brief in state.briefs for caveat in brief.caveats)
+    return any(caveat.kind in ("money", "time") for brief in state.outcome.briefs for caveat in brief.caveats)
 
 
 def _explained(thread):
@@ -271,7 +277,7 @@ def _unmeasured(engine, states):
 def _left_behind(engine):
     """What has yet to come to rest. A restarted bot rereads every thread, so this is waited for and not sampled."""
     debates = [stored.debate for stored in engine.debates.readable(engine.debates.last_active())]
-    undecided = ["brief undecided" for debate in debates if debate.briefs and not debate.decision]
+    undecided = ["brief undecided" for debate in debates if debate.outcome.briefs and not debate.outcome.decision]
     held = {"work": keys.agenda(keys.SLACK), "call": keys.ATTEMPTS, "money": keys.HOLDS, "queue place": keys.WAITING}
     return [*undecided, *(f"{name} left behind" for name, key in held.items() if engine.redis.exists(key))]
 
@@ -329,7 +335,7 @@ def run(debates, seed):
             "debates": len(states),
             "endings": dict(Counter(each.debate.status if each.thread.card_ts else "refused" for each in stored)),
             "cut short": sum(map(_cut_short, states)),
-            "turns": sum(len(state.spoken) for state in states),
+            "turns": sum(len(state.transcript.spoken) for state in states),
             "replies": sum(len(steers) for _, steers in channels),
             "faults": dict(sorted(chaos.faults.items())),
             RECOVERY: round(max(chaos.recoveries), 1),

@@ -76,7 +76,7 @@ def fill(engine, channels, words):
     """Each has a question of 12 words and a brief of 150."""
     decided = Table("AAAB").run().react("+1").run().stored
     for number in range(DECISIONS):
-        (brief,) = decided.debate.briefs
+        (brief,) = decided.debate.outcome.briefs
         summary = brief.summary.model_copy(update={"reasons": (words(50), words(50), words(50))})
         changes = {
             "id": str(number),

@@ -55,8 +55,8 @@ def debate(world, files):
     text = f"<@{world.slack.bot_user}> format:sized Should we cut travel costs?"
     thread = world.opened_by(lambda: world.slack.say(text, channel=world.channel, files=files))
     until(lambda: thread.posts("brief"), 900)
-    assert [reading.problems for reading in thread.settled().readings] == [()] * len(files)
-    assert any(passage.grade == "calculated" for turn in thread.state.turns for passage in turn.findings)
+    assert [reading.problems for reading in thread.settled().evidence.readings] == [()] * len(files)
+    assert any(passage.grade == "calculated" for turn in thread.state.transcript.turns for passage in turn.findings)
     until(lambda: not any(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")))
     return cpu_seconds(pid) - before
 

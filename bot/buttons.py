@@ -22,7 +22,7 @@ def pressed(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> 
     if debate is None or debate.erased:
         bot.background.submit(respond, ERASED, replace_original=False)
     elif action == "details":
-        bot.slack.open_view(body["trigger_id"], details(debate, debate.briefs[version - 1]))
+        bot.slack.open_view(body["trigger_id"], details(debate, debate.outcome.briefs[version - 1]))
     elif dialog and dialog.for_deciders and user not in debate.setup.deciders:
         bot.background.submit(respond, whispers.text(debate, "not_a_decider"), replace_original=False)
     elif dialog:

@@ -63,7 +63,7 @@ def _decision(debate: Debate, version: int) -> Block:
 
 
 def _wording(debate: Debate, version: int) -> Block:
-    _, brief = language.of(debate), debate.briefs[version - 1]
+    _, brief = language.of(debate), debate.outcome.briefs[version - 1]
     proposed = approval.unagreed_wording(debate, brief)
     words = proposed.words if proposed else approval.statement(debate, brief, approval.subject(brief) or "")
     return modal(_("Wording"), [_text("words", _("How should the decision read?"), words)], submit=plain(_("Save")))
@@ -82,7 +82,7 @@ def _objection(debate: Debate, version: int) -> Block:
 
 def _invitation(debate: Debate, version: int) -> Block:
     _ = language.of(debate)
-    unchecked = wording.assumptions(debate.briefs[version - 1], _) if version else []
+    unchecked = wording.assumptions(debate.outcome.briefs[version - 1], _) if version else []
     words = "\n".join([_("Not checked"), *(f"• {line}" for line in unchecked)]) if unchecked else ""
     blocks = [
         field("people", _("Who would know?"), {"type": "multi_users_select"}, optional=False),
@@ -100,7 +100,7 @@ def _invite(form: Filled) -> commands.Command:
 
 def _answer(debate: Debate, version: int) -> Block:
     _ = language.of(debate)
-    options = [{"text": plain(label), "value": letter} for letter, label in debate.open_options.items()]
+    options = [{"text": plain(label), "value": letter} for letter, label in debate.options.open.items()]
     choice = [field("choice", _("What would you choose?"), {"type": "static_select", "options": options})]
     blocks = [
         _text("knows", _("What do you know that bears on this?"), most=2_500, optional=True),
@@ -112,15 +112,15 @@ def _answer(debate: Debate, version: int) -> Block:
 
 def _answered(form: Filled) -> commands.Command:
     choice = (form.values.get("choice", {}).get("selected_option") or {}).get("value", "")
-    text = "\n".join(filter(None, [form.text("knows"), form.text("why")])) or form.debate.options.get(choice, "")
+    text = "\n".join(filter(None, [form.text("knows"), form.text("why")])) or form.debate.options.labels.get(choice, "")
     if not text:
         raise FieldError("knows", "Write something, or close this and press Nothing to add.")
     return form.hear(text, "private", choice)
 
 
 def _steps(debate: Debate, version: int) -> Block:
-    _, tasks = language.of(debate), debate.briefs[version - 1].tasks
-    unused = debate.briefs[version - 1].last_task + 1
+    _, tasks = language.of(debate), debate.outcome.briefs[version - 1].tasks
+    unused = debate.outcome.briefs[version - 1].last_task + 1
     spare = [Task(id=unused + n, text="") for n in range(min(SPARE_STEPS, MAX_STEPS - len(tasks)))]
     blocks = context(_("Empty a step to remove it. Each owner is told once."))
     for number, task in enumerate([*tasks, *spare], 1):
@@ -140,7 +140,7 @@ def _steps(debate: Debate, version: int) -> Block:
 
 def _planned(form: Filled) -> commands.Command:
     slack, tasks = form.bot.slack, []
-    before = {task.id: task for task in form.debate.briefs[form.version - 1].tasks}
+    before = {task.id: task for task in form.debate.outcome.briefs[form.version - 1].tasks}
     owners = {value.get("selected_user") for value in form.values.values()} - {None, form.by.user}
     members = slack.members(form.debate.channel) if owners and not form.debate.setup.private else set()
     for number in [int(name.removeprefix("text-")) for name in form.values if name.startswith("text-")]:

@@ -30,9 +30,9 @@ def group(bot: Services, title: str, found: Found, show: Show) -> list[Block]:
 
 def line(stored: Stored, here: str = "") -> str:
     """A debate and where it stands. It names the channel unless that is `here`."""
-    debate, standing = stored.debate, stored.debate.standing
+    debate, standing = stored.debate, stored.debate.outcome.standing
     if not (standing and standing.decision):
-        state = "superseded" if debate.superseded_by else STATES.get(debate.status, debate.status)
+        state = "superseded" if debate.outcome.superseded_by else STATES.get(debate.status, debate.status)
         return f"• {link(stored, here)} ({state})"
     notes = [
         date_of(standing.decision.at),

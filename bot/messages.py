@@ -4,8 +4,8 @@ from typing import Any
 
 from bot import direct as private
 from bot.services import Services
+from roundtable.debate import keywords
 from roundtable.debate.commands import Hear
-from roundtable.debate.intents import intent_of
 from roundtable.slack import direct
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
@@ -32,7 +32,7 @@ def message(bot: Services, event: dict[str, Any]) -> None:
     elif debate_id:
         reply = reply_of(bot.slack, found)
         bot.apply(debate_id, Hear(reply))
-        if intent_of(reply.text) == "stop":
+        if keywords.action_of(reply.text) is keywords.stop:
             bot.acknowledge_stop(debate_id, reply.id)
     elif channel.startswith("D"):
         _direct(bot, event, found | {"ts": ts}, deleted=deleted)
@@ -44,7 +44,7 @@ def _direct(bot: Services, event: dict[str, Any], found: dict[str, Any], *, dele
     around = bot.slack.thread(channel, thread_ts)[:1] if thread_ts else direct.recent(bot.slack, channel)
     debates = list(direct.invitations(bot.slack, around, bot.engine.debates.get))
     reply_id = f"{channel}/{found['ts']}"
-    answered = [debate for debate in debates if reply_id in debate.replies]
+    answered = [debate for debate in debates if reply_id in debate.inbox.handled]
     if not answered and event.get("subtype") in ("message_changed", "message_deleted"):
         return  # editing a message does not make an answer of it
     answered = answered or [debate for debate in debates if thread_ts or direct.answers(debate, found)]
@@ -71,5 +71,5 @@ def reaction(bot: Services, event: dict[str, Any]) -> None:
     if version:
         bot.apply(stored.id, command)
     elif added and by.user in debate.setup.deciders and debate.status in ("recommended", "needs_person"):
-        link = thread.link(thread.ts_of("brief", len(debate.briefs)) or thread.card_ts, thread.card_ts)
+        link = thread.link(thread.ts_of("brief", len(debate.outcome.briefs)) or thread.card_ts, thread.card_ts)
         bot.slack.whisper(debate.channel, by.user, "", text=ON_THE_BRIEF.format(link=link))

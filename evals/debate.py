@@ -60,7 +60,7 @@ class Conversation:
             raise CancelledError
         card = self._ask(today)
         try:
-            while (debate := self._until(lambda: self._waiting(card))).stage.name == "asking" and not debate.brake:
+            while (debate := self._until(lambda: self._waiting(card))).stage.name == "asking" and not debate.run.brake:
                 self._answer(card)
                 self._go_on(card)
         finally:
@@ -77,7 +77,7 @@ class Conversation:
         return Debated(
             brief=brief,
             status=debate.status,
-            questions=[question.text for question in debate.questions],
+            questions=[question.text for question in debate.team.questions],
             failures=sum(line["action"] == "failure" or bool(line.get("failure")) for line in audit),
             bill=Bill.of(audit),
             colleagues=self.colleagues,
@@ -102,7 +102,7 @@ class Conversation:
         """The debate, once it waits for people and they can read all that it has to say."""
         stored = self._stored(card)
         debate, posted = stored.debate, stored.thread and not stored.thread.outbox
-        return debate if debate.brake or (posted and (debate.finished or debate.stage.name == "asking")) else None
+        return debate if debate.run.brake or (posted and (debate.finished or debate.stage.name == "asking")) else None
 
     def _answer(self, card: Message) -> None:
         """All replies are written before any is posted, so that the debate cannot move on without the slowest."""
@@ -118,14 +118,16 @@ class Conversation:
             for user, (said, _) in zip(self.team, replies, strict=False)
             if said.say.strip()
         }
-        self._until(lambda: sent <= self._stored(card).debate.replies.keys(), "A colleague's reply was not heard.")
-        self._until(lambda: (debate := self._stored(card).debate).brake or not debate.inbox)
+        self._until(
+            lambda: sent <= self._stored(card).debate.inbox.handled.keys(), "A colleague's reply was not heard."
+        )
+        self._until(lambda: (debate := self._stored(card).debate).run.brake or not debate.inbox.waiting)
 
     def _go_on(self, card: Message) -> None:
         def moved_on() -> bool:
             debate, thread = self._stored(card).debate, self.slack.thread(card)
             unseen = any(post.kind == "notice" and post.ts not in self.answered for post in thread)
-            return debate.stage.name != "asking" or bool(debate.brake) or unseen
+            return debate.stage.name != "asking" or bool(debate.run.brake) or unseen
 
         def pressed() -> bool:
             for post in (card, *self.slack.thread(card)):

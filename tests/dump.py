@@ -101,7 +101,7 @@ def _fill(world):
     world.start("workers")
     setup = setup_for(load({}), Request(question="Ship it?", format="board"))
     world.engine.open(Debate(id="terminal", setup=setup, created_at=time.time()))
-    until(lambda: world.engine.debates.get("terminal").round == 2 and world.engine.redis.hlen(keys.ATTEMPTS))
+    until(lambda: world.engine.debates.get("terminal").panel.round == 2 and world.engine.redis.hlen(keys.ATTEMPTS))
     world.kill("workers")
 
 

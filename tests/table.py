@@ -2,12 +2,12 @@
 
 from hashlib import sha256
 
-from roundtable.debate import commands, effects, results, stages, team
+from roundtable.debate import commands, effects, results, team
 from roundtable.debate.brief import Summary
 from roundtable.debate.people import Reached
 from roundtable.debate.setup import Format, Persona, Setup
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Claim, Framing, Meaning, Need, Option, Reading, Reply, Speech
+from roundtable.debate.transcript import Claim, Meaning, Need, Option, Reading, Reply, Speech
 from roundtable.engine import audit
 from roundtable.engine.step import step
 from roundtable.record import wording
@@ -19,7 +19,7 @@ from roundtable.store.stored import Stored
 
 ASKER = "UASKER"
 KEYWORDS = {"finance": ("cost", "budget"), "legal": ("contract", "law"), "people": ("staff",), "founder": ("growth",)}
-FRAMING = Framing(safest_first=("B", "C", "A"))
+FRAMING = {"safest_first": ("B", "C", "A")}
 OPTIONS = tuple(Option(letter=letter, label=f"Plan {letter}") for letter in "ABC")
 
 
@@ -81,14 +81,14 @@ class Table:
 
     def react(self, emoji, user=ASKER, *, added=True, version=-1, **more):
         return self.apply(
-            reaction_command(self.actor(user, **more), self.debate.briefs[version].version, emoji, added=added)
+            reaction_command(self.actor(user, **more), self.debate.outcome.briefs[version].version, emoji, added=added)
         )
 
     def press(self, action, value="", user=ASKER):
-        return self.apply(button_command(self.actor(user), len(self.debate.briefs), action, value))
+        return self.apply(button_command(self.actor(user), len(self.debate.outcome.briefs), action, value))
 
     def review(self, day):
-        return self.apply(commands.SetReview(self.actor(), len(self.debate.briefs), day))
+        return self.apply(commands.SetReview(self.actor(), len(self.debate.outcome.briefs), day))
 
     def wait(self, seconds):
         """Let time pass, with each timer ringing when it is due."""
@@ -99,7 +99,7 @@ class Table:
         return self
 
     def decide(self, words, user=ASKER):
-        return self.apply(commands.Decide(self.actor(user), len(self.debate.briefs), words))
+        return self.apply(commands.Decide(self.actor(user), len(self.debate.outcome.briefs), words))
 
     def pending(self, kind, **fields):
         return self.debate.work.of(kind, **fields) + self.thread.work.of(kind, **fields)
@@ -107,14 +107,7 @@ class Table:
     def due(self):
         """The pending effects, soonest first. The timer is among them only when people's time is all that is left."""
         work = [effect for effect in self.stored.pending.values() if not isinstance(effect, effects.Timer)]
-        stage = self.debate.stage
-        if (
-            not work
-            and self.debate.live
-            and isinstance(stage, stages.Interval)
-            and stage.until
-            and not self.debate.awaited
-        ):
+        if not work and self.debate.live and self.debate.wait_ends and not self.debate.team.awaited:
             return self.pending(effects.Timer)
         return sorted(work, key=lambda effect: effect.at)
 
@@ -138,10 +131,10 @@ class Table:
                 readings = [Reading(name=each.name, source=each.ref, reply=unread.reply) for each in unread.attachments]
                 return results.WasRead(effect.id, tuple(readings))
             case effects.Frame():
-                return results.Framed(effect.id, self.framing, OPTIONS)
+                return results.Framed(effect.id, OPTIONS, **self.framing)
             case effects.Speak():
                 say = sha256(effect.id.encode()).hexdigest()
-                answer = self.speech(effect, self.debate.round)
+                answer = self.speech(effect, self.debate.panel.round)
                 answer = answer or Speech(say=say, vote=self.votes.get(effect.persona, "").strip())
                 if isinstance(answer, Speech):
                     return results.Spoke(effect.id, answer)
@@ -179,14 +172,14 @@ class Table:
 
     @property
     def brief(self):
-        return self.debate.briefs[-1]
+        return self.debate.outcome.briefs[-1]
 
     @property
     def caveats(self):
         return wording.caveats(self.brief.caveats)
 
     def speakers(self, round_):
-        return [turn.persona for turn in self.debate.turns if turn.round == round_ and turn.task != "ballot"]
+        return [turn.persona for turn in self.debate.transcript.turns if turn.round == round_ and turn.task != "ballot"]
 
     def posted(self, kind):
         return [post for post in self.posts if post.kind == kind]

@@ -56,7 +56,7 @@ def export(markdown: bool) -> None:
             except NewerRecordError as error:
                 unreadable.append(str(error))
                 continue
-            if debate and debate.briefs:
+            if debate and debate.outcome.briefs:
                 record = record_of(debate)
                 click.echo(madr(record) if markdown else record.model_dump_json(ensure_ascii=True))
     if unreadable:

@@ -76,15 +76,15 @@ class Live:
         self.progress.stop()
 
     def show(self, debate: Debate) -> None:
-        if debate.panel and not self.framed:
+        if debate.panel.personas and not self.framed:
             self.framed = True
-            for reading in debate.readings:
+            for reading in debate.evidence.readings:
                 _line(
                     self.console, "Read" if reading.source else "Not read", "; ".join([reading.name, *reading.problems])
                 )
-            for letter, label in debate.options.items():
+            for letter, label in debate.options.labels.items():
                 _line(self.console, letter, label)
-        for turn in debate.spoken[self.shown :]:
+        for turn in debate.transcript.spoken[self.shown :]:
             self.shown += 1
             _line(
                 self.console, f"\n{debate.persona(turn.persona).label}, round {turn.round}, ${debate.cost_usd:.2f}", ""

@@ -41,13 +41,23 @@ def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
             _reword(debate, brief, command)
 
 
+def retract(debate: Debate, user: str) -> None:
+    """Take back all that someone has objected."""
+    theirs = [point for point in debate.transcript.objections if point.user == user]
+    if not theirs:
+        debate.refuse(user, "", "no_objection")
+    for point in theirs:
+        debate.transcript = debate.transcript.with_change(point, objects=False, retracted=True)
+        debate.tell(facts.Objected(user, retracted=True))
+
+
 def may_decide(debate: Debate, by: Actor) -> bool:
     return by.member and by.user in debate.setup.deciders
 
 
 def is_open(debate: Debate, brief: Brief) -> bool:
     """The latest brief can be decided, except while the panel is at work on the next."""
-    return brief is debate.briefs[-1] and not debate.live
+    return brief is debate.outcome.briefs[-1] and not debate.live
 
 
 def proposals(brief: Brief) -> dict[str, str]:
@@ -93,7 +103,7 @@ def stances(debate: Debate, brief: Brief) -> dict[str, Mark]:
     """Each person's latest mark, but for one that was refused as too late. An objection outlasts a reopening."""
     earlier = [
         mark
-        for old in debate.briefs[: brief.version - 1]
+        for old in debate.outcome.briefs[: brief.version - 1]
         for mark in old.marks
         if mark.choice == "reject" and not (old.decision and mark.user in old.decision.by)
     ]
@@ -139,14 +149,16 @@ def _mark(debate: Debate, brief: Brief, by: Actor, mark: Mark) -> None:
     if decides or not (earlier and earlier.active and earlier.decides):  # a refused press undoes no earlier one
         _keep(brief, mark.model_copy(update={"decides": decides, "too_late": not is_open(debate, brief)}))
     if not is_open(debate, brief):
-        debate.refuse(by.user, "approve", "reopened" if brief is debate.briefs[-1] else "superseded", mark.words)
+        debate.refuse(
+            by.user, "approve", "reopened" if brief is debate.outcome.briefs[-1] else "superseded", mark.words
+        )
     elif not decides:
         debate.refuse(by.user, "approve", "give_a_reason" if mark.choice == "reject" else "not_a_decider")
     else:
         debate.tell(
             facts.Marked("reject" if mark.choice == "reject" else "approve", by.user, brief.version, mark.choice)
         )
-        unheard = [*(point.text for point in debate.news), *(waiting.reply.text for waiting in debate.inbox)]
+        unheard = [*(point.text for point in debate.news), *(waiting.reply.text for waiting in debate.inbox.waiting)]
         if _meaning(brief, mark) is None:
             debate.refuse(by.user, "", "which_option")
         elif unheard and mark.choice != "reject":
@@ -202,7 +214,7 @@ def _meaning(brief: Brief, mark: Mark) -> tuple[str, str] | None:
 
 def _reword(debate: Debate, brief: Brief, command: commands.Reword) -> None:
     text, by = subject(brief), command.by
-    if text is None or not (brief is debate.standing or is_open(debate, brief)):
+    if text is None or not (brief is debate.outcome.standing or is_open(debate, brief)):
         debate.refuse(by.user, "reword", "not_standing", command.words)
     elif (wording := Wording(user=by.user, of=text, words=command.words, at=by.at)) not in brief.wordings:
         brief.wordings.append(wording)

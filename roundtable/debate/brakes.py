@@ -50,8 +50,6 @@ def rest(debate: Debate) -> None:
     debate.work.cancel(Step)
     debate.work.cancel(Admit)
     debate.run.slot = "none"
-    if not debate.live:
-        debate.stage.interrupt()
 
 
 def count_time(debate: Debate, now: float) -> None:
@@ -65,7 +63,7 @@ def count_time(debate: Debate, now: float) -> None:
 def should_be_moving(debate: Debate) -> bool:
     """Waiting for a person, a slot or a busy model is not running time."""
     stage = debate.stage
-    waits_for_people = isinstance(stage, stages.Interval) and stage.until is not None and not debate.work.of(Step)
+    waits_for_people = debate.wait_ends is not None and not debate.work.of(Step)
     waits = isinstance(stage, stages.Entering) or debate.run.slot == "queued" or waits_for_people or debate.model_busy
     return debate.live and debate.wants_slot and not waits
 
@@ -83,7 +81,7 @@ def check_time(debate: Debate) -> None:
     if debate.now >= debate.run.progress_at + STALLED_MINUTES * 60:
         fail(debate, Control(at=0, kind="fail", cause="stalled"))
     elif _left(debate) <= 0 and not _finishing(debate):
-        if debate.spoken:
+        if debate.transcript.spoken:
             debate.run.cut_short = "time"
         else:
             fail(debate, Control(at=0, kind="fail", cause="too_slow"))

@@ -80,11 +80,11 @@ class Summary(Frozen):
 
 
 class Caveat(Frozen):
-    """Something that weakens a brief. The kind `stored` is one that format 1 kept as a sentence, in `about`."""
+    """Something that weakens a brief."""
 
     kind: Literal[
         "money", "time", "wrapped_up", "decided_early", "missing", "no_ballot", "failed_turns", "untested", "no_vote",
-        "too_few", "unvoted", "overtaken", "unread", "partly_read", "stored",
+        "too_few", "unvoted", "overtaken", "unread", "partly_read",
     ]  # fmt: skip
     about: str = ""
     count: int = 0
@@ -135,7 +135,7 @@ class Brief(BaseModel):
     silent: tuple[str, ...] = ()  # people who were invited
     at: float = 0
     rounds: int
-    heard: int  # the debate's `revision` when the moderator began
+    revision: int  # the debate's `revision` when the moderator began
     cost_usd: float = 0
     marks: list[Mark] = []
     wordings: list[Wording] = []

@@ -7,48 +7,60 @@ from roundtable.debate.brief import Brief, Caveat, Summary
 from roundtable.debate.state import Debate
 
 
-def draft(debate: Debate, summary: Summary, heard: int, *first: Caveat) -> Brief:
+def draft(debate: Debate, summary: Summary, revision: int, *first: Caveat) -> Brief:
     return Brief(
-        version=len(debate.briefs) + 1,
-        options={option.letter: option.label for option in debate.all_options if not option.withdrawn},
+        version=len(debate.outcome.briefs) + 1,
+        options={option.letter: option.label for option in debate.options.all if not option.withdrawn},
         summary=summary,
         tally=voting.count(debate),
         caveats=(*first, *caveats(debate)),
         unanswered=tuple(question.text for question in debate.open_questions if question.number not in summary.settled),
         silent=tuple(
-            user for user, each in {each.user: each for each in debate.invitations}.items() if each.state == "silent"
+            user
+            for user, each in {each.user: each for each in debate.team.invitations}.items()
+            if each.state == "silent"
         ),
-        rounds=max(debate.round, 1),
-        heard=heard,
+        rounds=max(debate.panel.round, 1),
+        revision=revision,
         cost_usd=debate.cost_usd,
     )
+
+
+def without_money(debate: Debate) -> Brief:
+    """The draft that a late point made stale, if it still fits the count, or else the count alone."""
+    last = debate.run.last_draft
+    if last and not last.summary.overtaken and not options.await_ballot(debate):
+        return last
+    return draft(debate, Summary(), debate.inbox.revision)
 
 
 def caveats(debate: Debate) -> Iterator[Caveat]:
     """Whatever weakens the brief, to be said before it."""
     if debate.run.cut_short:
         yield Caveat(kind=debate.run.cut_short)
-    elif debate.wrapped_by is not None and debate.setup.format.outcome != "ranking":
+    elif debate.run.wrapped_by is not None and debate.setup.format.outcome != "ranking":
         yield Caveat(kind="wrapped_up")
     votes, count = voting.final_votes(debate), voting.count(debate)
     if count.basis == "split" and not count.option and debate.run.overtaken:
         yield Caveat(kind="overtaken", about=debate.run.overtaken[-1])
-    if unvoted := options.unvoted(debate) and len(votes) < len(debate.panel):
+    if unvoted := options.await_ballot(debate) and len(votes) < len(debate.panel.personas):
         yield Caveat(kind="unvoted")
-    for persona in debate.panel:
-        turns = [turn for turn in debate.turns if turn.persona == persona.id]
+    for persona in debate.panel.personas:
+        turns = [turn for turn in debate.transcript.turns if turn.persona == persona.id]
         if not any(turn.spoken for turn in turns):
             yield Caveat(kind="missing", about=persona.label)
         elif votes and persona.id not in votes and not unvoted:
             yield Caveat(kind="no_ballot", about=persona.label)
         elif failed := sum(bool(turn.failure) for turn in turns):
             yield Caveat(kind="failed_turns", about=persona.label, count=failed, of=len(turns))
-    if voting.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.spoken):
+    if voting.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.transcript.spoken):
         yield Caveat(kind="untested")
     if count.basis == "no_vote":
-        yield Caveat(kind="too_few" if count.final else "no_vote", count=len(count.final), of=len(debate.panel))
-    unread = [reading.name for reading in debate.readings if not reading.source]
-    if unread := unread + [attachment.name for each in debate.unread for attachment in each.attachments]:
+        yield Caveat(
+            kind="too_few" if count.final else "no_vote", count=len(count.final), of=len(debate.panel.personas)
+        )
+    unread = [reading.name for reading in debate.evidence.readings if not reading.source]
+    if unread := unread + [attachment.name for each in debate.evidence.unread for attachment in each.attachments]:
         yield Caveat(kind="unread", about=", ".join(unread))
-    if partly := [reading.name for reading in debate.readings if reading.source and reading.problems]:
+    if partly := [reading.name for reading in debate.evidence.readings if reading.source and reading.problems]:
         yield Caveat(kind="partly_read", about=", ".join(partly))

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from roundtable.debate.people import Reached
 from roundtable.debate.results import Done, Failed, Gathered, LookedUp, Result, Spoke, Summarised, Triaged, WasRead
-from roundtable.debate.transcript import Meaning, Reading, Reply, Score, Speech, Task, Unread
+from roundtable.debate.transcript import Meaning, Reading, Reply, Score, Speech, TurnKind, Unread
 from roundtable.debate.work import Effect, Pool
 
 
@@ -59,8 +59,8 @@ class Frame(Step):
 class Speak(Step):
     type: Literal["speak"] = "speak"
     persona: str
-    task: Task
-    knew: int = 0
+    task: TurnKind
+    options_seen: int = 0
     last_point: int = 0
     scores: tuple[Score, ...] = ()
     replies: tuple[str, ...] = ()  # those that had addressed it when it was called
@@ -88,7 +88,7 @@ class Fold(Step):
 
 class WriteBrief(Step):
     type: Literal["write_brief"] = "write_brief"
-    heard: int
+    revision: int
 
     def give_up(self, failure: Failed) -> Result:
         return Summarised(self.id, None) if failure.cause == "money" else failure

@@ -28,7 +28,7 @@ def begin(debate: Debate, brief: Brief) -> None:
         ]
         brief.last_task += len(steps)
         brief.tasks_for, brief.turned_out = decision.text, ""
-    earlier = [old for old in debate.briefs[: brief.version - 1] if old.review_at and not old.turned_out]
+    earlier = [old for old in debate.outcome.briefs[: brief.version - 1] if old.review_at and not old.turned_out]
     if earlier and not brief.review_at:
         brief.review_at, brief.review_on = earlier[-1].review_at, earlier[-1].review_on
 
@@ -36,7 +36,7 @@ def begin(debate: Debate, brief: Brief) -> None:
 def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider: bool) -> None:
     user = command.by.user
     task = next((t for t in brief.tasks if isinstance(command, commands.Report) and t.id == command.task), None)
-    if brief is not debate.standing:
+    if brief is not debate.outcome.standing:
         debate.refuse(user, "review", "not_standing")
     elif not decider and not (task and task.owner == user):
         debate.refuse(user, "approve", "not_the_owner" if task else "not_a_decider")
@@ -53,16 +53,16 @@ def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider:
                 task.state = command.state
                 debate.tell(facts.TaskReported(brief.version, task.id, user, command.state))
             case commands.Replace():
-                debate.replaces = brief.summary.against if command.replaces else ""
+                debate.outcome.replaces = brief.summary.against if command.replaces else ""
 
 
 def keep_time(debate: Debate) -> None:
     for at, remind in list(_reminders(debate)):
         if at <= debate.now:
             remind()
-    wanted = debate.replaces if debate.last_approved else ""
-    if wanted != debate.replaced and not debate.work.of(TellEarlier):
-        debate.work.start(TellEarlier(debate=debate.replaced or wanted, superseded=not debate.replaced))
+    wanted = debate.outcome.replaces if debate.outcome.last_approved else ""
+    if wanted != debate.outcome.replaced and not debate.work.of(TellEarlier):
+        debate.work.start(TellEarlier(debate=debate.outcome.replaced or wanted, superseded=not debate.outcome.replaced))
 
 
 def times(debate: Debate) -> list[float | None]:
@@ -72,15 +72,15 @@ def times(debate: Debate) -> list[float | None]:
 def _reminders(debate: Debate) -> Iterator[tuple[float, Callable[[], None]]]:
     if debate.closed or not debate.channel:
         return
-    latest = debate.briefs[-1] if debate.briefs else None
-    if latest and latest.summary.deadline_on and not (latest.decision or debate.standing or latest.warned):
+    latest = debate.outcome.briefs[-1] if debate.outcome.briefs else None
+    if latest and latest.summary.deadline_on and not (latest.decision or debate.outcome.standing or latest.warned):
         at = days.morning(latest.summary.deadline_on, debate.zone, days_later=-1)
         at = (
             at if at > latest.at else at + days.DAY
         )  # the brief itself is reminder enough on the day that it is written
         if at > latest.at:
             yield at, partial(_warn, debate, latest)
-    if not (brief := debate.standing):
+    if not (brief := debate.outcome.standing):
         return
     if brief.review_at and brief.review_at != brief.reminded_of:
         yield brief.review_at, partial(_remind_of_review, debate, brief)

@@ -5,21 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 
 from roundtable.debate.setup import Persona
-from roundtable.debate.transcript import Intent, Meaning, Reply
+from roundtable.debate.transcript import Meaning, Reply
 from roundtable.text import one_line
 
-COMMANDS: dict[str, Intent] = {
-    **dict.fromkeys(("stop", "halt", "cancel", "abort"), "stop"),
-    **dict.fromkeys(("wrap up", "wrap it up", "summarise", "summarize"), "wrap_up"),
-    **dict.fromkeys(("pause", "wait", "hold on"), "pause"),
-    **dict.fromkeys(("resume", "continue"), "resume"),
-    **dict.fromkeys(("checking", "one sec", "checking one sec", "let me check", "one moment"), "wait"),
-    **dict.fromkeys(("nobody knows", "no one knows"), "nobody_knows"),
-    **dict.fromkeys(("withdraw my objection", "i withdraw my objection"), "retract"),
-}
-
-# While the panel waits for an answer, any other command may be one: "Renew or cancel?" "Cancel."
-MAY_BE_ANSWERS = ("halt", "cancel", "abort", "wait", "hold on", "continue", "summarise", "summarize")
 NOTHING = re.compile(r"(sorry )?(i have |i ve )?nothing (to add|from me)( sorry| thanks)?|pass|no idea|i don t know")
 NAMED = re.compile(r"[\s*_`]*(option|object|objection)[*_`]*\s*[:：][*_`]*\s*(\S.*)", re.IGNORECASE | re.DOTALL)
 ASK = re.compile(r"[\s*_`]*(?:please )?ask\s+(@.*)", re.IGNORECASE | re.DOTALL)
@@ -34,11 +22,6 @@ def bare(text: str) -> str:
     """A reply without its case, punctuation, formatting, emoji and "please"."""
     words = re.findall(r"[^\W_]+", EMOJI.sub(" ", unicodedata.normalize("NFKC", text).casefold()))
     return " ".join(word for word in words if word != "please")
-
-
-def intent_of(text: str, *, may_answer: bool = False) -> Intent | None:
-    words = bare(text)
-    return "aside" if is_courtesy(text) else None if may_answer and words in MAY_BE_ANSWERS else COMMANDS.get(words)
 
 
 def is_courtesy(text: str) -> bool:

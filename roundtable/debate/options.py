@@ -10,74 +10,80 @@ NEW = "new"  # the vote of a persona for the option that it is proposing
 
 def follow_points(debate: Debate) -> None:
     """Make the options that people added match their replies, as those now read. They wait for a panel at work."""
-    if debate.finished or not debate.panel:
+    if debate.finished or not debate.panel.personas:
         return
-    wanted = {(point.reply, point.option) for point in debate.points}
-    for option in debate.all_options:
+    wanted = {(point.reply, point.option) for point in debate.transcript.points}
+    for option in debate.options.all:
         if option.reply and (option.reply, option.label) not in wanted:
             option.withdrawn = True
-    added = {(option.reply, option.label) for option in debate.all_options if not option.withdrawn}
-    for point in debate.points:
+    added = {(option.reply, option.label) for option in debate.options.all if not option.withdrawn}
+    for point in debate.transcript.points:
         if not point.option or (point.reply, point.option) in added:
             continue
-        if not debate.options:
+        if not debate.options.labels:
             debate.refuse(point.user, "", "no_ballot")
         elif same := _same_as(debate, point.option):
-            debate.refuse(point.user, "", "option_exists", f"{same}: {debate.options[same]}")
+            debate.refuse(point.user, "", "option_exists", f"{same}: {debate.options.labels[same]}")
         elif not _has_room(debate, MAX_OPEN):
             debate.refuse(point.user, "option", "too_many_options", point.option)
         else:
             _add(debate, point.option, user=point.user, name=point.name, reply=point.reply)
             continue
-        point.option = ""  # it is still heard, as a point
+        debate.transcript = debate.transcript.with_change(point, option="")  # it is still heard, as a point
 
 
 def follow_turn(debate: Debate, persona: str, speech: Speech, *, blind: bool) -> Speech:
     """Do what a persona asks of the options, if it may. Returns the speech with only what was done."""
     proposed = rules_out = ""
-    first = not any(option.persona == persona for option in debate.all_options)
-    if speech.proposes and debate.options and not (proposed := _same_as(debate, speech.proposes)):  # noqa: SIM102
+    first = not any(option.persona == persona for option in debate.options.all)
+    if speech.proposes and debate.options.labels and not (proposed := _same_as(debate, speech.proposes)):  # noqa: SIM102
         if first and _has_room(debate, MAX_OPEN - 1):  # the last place is kept for people
             proposed = _add(debate, speech.proposes, persona=persona)
     backed = any(claim.source for claim in speech.claims)
-    for option in debate.all_options if backed and not blind and len(debate.open_options) > 2 else ():
+    for option in debate.options.all if backed and not blind and len(debate.options.open) > 2 else ():
         if option.letter == speech.rules_out != speech.vote and option.open:
             option.ruled_out_by, rules_out = persona, option.letter
     vote = proposed if speech.vote == NEW else speech.vote
-    mine = any(option.letter == proposed and option.persona == persona for option in debate.all_options) and first
+    mine = any(option.letter == proposed and option.persona == persona for option in debate.options.all) and first
     return speech.model_copy(
-        update={"vote": vote if vote in debate.options else "", "proposes": proposed * mine, "rules_out": rules_out}
+        update={
+            "vote": vote if vote in debate.options.labels else "",
+            "proposes": proposed * mine,
+            "rules_out": rules_out,
+        }
     )
 
 
-def unargued(debate: Debate) -> list[Option]:
+def added_this_round(debate: Debate) -> list[Option]:
     """The open options that were added too late for any round so far."""
-    return [option for option in debate.all_options if option.open and option.round >= debate.round]
+    return [option for option in debate.options.all if option.open and option.round >= debate.panel.round]
 
 
-def unweighed(debate: Debate) -> bool:
+def await_discussion(debate: Debate) -> bool:
     """Whether a person's option has yet to be spoken to by anyone."""
-    known = max((turn.knew for turn in debate.turns if turn.task != "ballot"), default=0)
-    return any(option.open and option.reply for option in debate.all_options[known:])
+    known = max((turn.options_seen for turn in debate.transcript.turns if turn.task != "ballot"), default=0)
+    return any(option.open and option.reply for option in debate.options.all[known:])
 
 
-def unvoted(debate: Debate) -> bool:
+def await_ballot(debate: Debate) -> bool:
     """Whether an option that was added has been on no ballot."""
-    known = max((turn.knew for turn in debate.turns if turn.task == "ballot"), default=0)
-    return any(option.open and (option.reply or option.persona) for option in debate.all_options[known:])
+    known = max((turn.options_seen for turn in debate.transcript.turns if turn.task == "ballot"), default=0)
+    return any(option.open and (option.reply or option.persona) for option in debate.options.all[known:])
 
 
 def _same_as(debate: Debate, label: str) -> str:
-    return next((letter for letter, other in debate.open_options.items() if bare(other) == bare(label)), "")
+    return next((letter for letter, other in debate.options.open.items() if bare(other) == bare(label)), "")
 
 
 def _has_room(debate: Debate, most: int) -> bool:
-    return len(debate.open_options) < most and len(debate.all_options) < len(LETTERS)
+    return len(debate.options.open) < most and len(debate.options.all) < len(LETTERS)
 
 
 def _add(debate: Debate, label: str, *, user: str = "", name: str = "", reply: str = "", persona: str = "") -> str:
-    letter = LETTERS[len(debate.all_options)]
-    added = Option(letter=letter, label=label, round=debate.round, user=user, name=name, reply=reply, persona=persona)
-    debate.all_options.append(added)
+    letter = LETTERS[len(debate.options.all)]
+    added = Option(
+        letter=letter, label=label, round=debate.panel.round, user=user, name=name, reply=reply, persona=persona
+    )
+    debate.options.all.append(added)
     debate.tell(facts.OptionAdded(letter, user or persona))
     return letter

@@ -5,7 +5,7 @@ from typing import Literal
 
 from roundtable.debate.brief import Summary
 from roundtable.debate.people import Reached
-from roundtable.debate.transcript import Framing, Meaning, Need, Option, Reading, Recollection, Speech
+from roundtable.debate.transcript import Meaning, Need, Option, Reading, Recollection, Speech
 
 # busy: try again later, at no count. error: try again, a few times. The rest are not retried:
 # barred: the place cannot be reached until somebody mends it. content: this one message will never be taken.
@@ -45,8 +45,11 @@ class WasRead(Result):
 
 @dataclass(frozen=True)
 class Framed(Result):
-    framing: Framing
     options: tuple[Option, ...] = ()  # none when the outcome is a ranking, or the model wrote prose
+    safest_first: tuple[str, ...] = ()
+    language: str = ""
+    picked: tuple[str, ...] = ()
+    opponent: str = ""
 
 
 @dataclass(frozen=True)

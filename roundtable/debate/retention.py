@@ -23,12 +23,14 @@ def wipe(debate: Debate) -> None:
 def expire_sources(debate: Debate) -> None:
     """A debate that is kept for its decision loses the text of its sources, and all that tools found."""
     expired = {"source": "", "problems": (), "expired": True}
-    debate.readings = [reading.model_copy(update=expired) if reading.source else reading for reading in debate.readings]
-    debate.setup = debate.setup.model_copy(update={"attachments": ()})
-    debate.unread = []
-    debate.sealed = [reply.model_copy(update={"attachments": ()}) for reply in debate.sealed]
-    for waiting in debate.inbox:
-        waiting.reply = waiting.reply.model_copy(update={"attachments": ()})
-    debate.transcript = [
-        entry.model_copy(update={"findings": ()}) if entry.type == "turn" else entry for entry in debate.transcript
+    debate.evidence.readings = [
+        reading.model_copy(update=expired) if reading.source else reading for reading in debate.evidence.readings
     ]
+    debate.setup = debate.setup.model_copy(update={"attachments": ()})
+    debate.evidence.unread = []
+    debate.team.sealed = [reply.model_copy(update={"attachments": ()}) for reply in debate.team.sealed]
+    for waiting in debate.inbox.waiting:
+        waiting.reply = waiting.reply.model_copy(update={"attachments": ()})
+    for turn in debate.transcript.turns:
+        if turn.findings:
+            debate.transcript = debate.transcript.with_change(turn, findings=())

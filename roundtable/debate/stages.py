@@ -1,68 +1,52 @@
-"""The stages. Each owns the data that only it needs, so leaving it drops them. `machine.py` moves between them."""
+"""The stages. Each is frozen, and holds only what it needs. `machine.py` moves between them."""
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from roundtable.debate.brief import Brief, Summary
+from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Need
 
 
-class Stage(BaseModel):
-    def interrupt(self) -> None:
-        """Forget what a stop, a pause or a failure makes untrue."""
+class Speaking(Frozen):
+    """A stage in which each of some personas has one turn."""
 
-
-class Speaking(Stage):
-    """A stage in which each persona has one turn."""
-
-    waiting: list[str]
+    waiting: tuple[str, ...] = ()
 
 
 class AllAtOnce(Speaking):
-    warm: bool = False  # the first call has begun, so the others can read its cache
-
-    def interrupt(self) -> None:
-        self.warm = False
+    cache_ready: bool = False  # the first call has begun, so the others can read its cache
 
 
-class Shown(Stage):
+class Shown(Frozen):
     """A stage that cannot end until people can read all that came before it."""
 
     shown_at: float | None = None
 
 
 class Interval(Shown):
-    """People's time to speak, counted from when they can read the last turn."""
-
-    seconds: float
-
-    @property
-    def until(self) -> float | None:
-        return None if self.shown_at is None else self.shown_at + self.seconds
-
-    def interrupt(self) -> None:
-        self.shown_at = None
+    """People's time to speak."""
 
 
-class Entering(Stage):
+class Entering(Frozen):
     name: Literal["entering"] = "entering"
     allowed: bool = False
 
 
-class Reading(Shown):
+class ReadingSources(Shown):
     name: Literal["reading"] = "reading"
 
 
-class Unreadable(Stage):
+class Unreadable(Frozen):
     """None of the question's evidence could be read, so nothing is spent until people say what to do."""
 
     name: Literal["unreadable"] = "unreadable"
-    heard: int  # how many points had been made. One more is taken as the missing text
+    points_made: int  # one more is taken as the missing text
     go_on: bool = False
 
 
-class Framing(Stage):
+class Framing(Frozen):
     name: Literal["framing"] = "framing"
 
 
@@ -74,7 +58,7 @@ class Round(Speaking):
     name: Literal["round"] = "round"
 
 
-class Gathering(Stage):
+class Gathering(Frozen):
     """The moderator merges what the personas need to know into a few questions, or none."""
 
     name: Literal["gathering"] = "gathering"
@@ -85,9 +69,7 @@ class Asking(Interval):
     """It lasts for as long as anyone invited is awaited, and otherwise for the short wait."""
 
     name: Literal["asking"] = "asking"
-    for_invited: bool = False  # then it ends with their answers, however little of the short wait has passed
-    asked_for_time: bool = False
-    heard: int = 0  # the debate's `revision` when it began
+    revision: int = 0  # the inbox's, when it began
     summary: Summary | None = None  # the brief that prompted it, which stands if nobody adds anything
 
 
@@ -101,8 +83,8 @@ class LastCall(Interval):
 
 class Ballot(AllAtOnce):
     name: Literal["ballot"] = "ballot"
-    heard: int  # the debate's `revision` when it began
-    knew: int  # and how many options there had been
+    revision: int  # the inbox's, when it began
+    options_seen: int  # and how many options there had been
 
 
 class Writing(Shown):
@@ -111,21 +93,20 @@ class Writing(Shown):
     needs: tuple[Need, ...] = ()  # what the moderator would ask the team first
 
 
-class Finished(Stage):
+class Finished(Frozen):
     name: Literal["finished"] = "finished"
-    reopened_at: float | None = None
 
 
-class Reopening(Stage):
+class Reopening(Frozen):
     name: Literal["reopening"] = "reopening"
 
 
-class Erased(Stage):
+class Erased(Frozen):
     name: Literal["erased"] = "erased"
 
 
 AnyStage = Annotated[
-    Entering | Reading | Unreadable | Framing | Openings | Round | Gathering | Asking | Gap | LastCall | Ballot
+    Entering | ReadingSources | Unreadable | Framing | Openings | Round | Gathering | Asking | Gap | LastCall | Ballot
     | Writing | Finished | Reopening | Erased,
     Field(discriminator="name"),
 ]  # fmt: skip

@@ -1,6 +1,6 @@
-"""One debate, whole, and the questions that can be asked of it."""
+"""One debate, whole. Each part answers the questions about itself, and `Debate` those that span several."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,6 @@ from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
 from roundtable.debate.transcript import (
     FollowUp,
-    Framing,
     Meaning,
     Option,
     Point,
@@ -21,7 +20,7 @@ from roundtable.debate.transcript import (
     Reading,
     Recollection,
     Reply,
-    Turn,
+    Transcript,
     Unread,
 )
 from roundtable.debate.work import Work
@@ -63,7 +62,89 @@ class Run(BaseModel):
     reballots: int = 0
     rewrites: int = 0
     overtaken: tuple[str, ...] = ()  # each time that the moderator found the count overtaken, by what
-    spare: Brief | None = None  # a draft that a late point overtook, in case there is no money for another
+    last_draft: Brief | None = None  # one that a late point made stale, kept in case there is no money for another
+
+    @property
+    def brake(self) -> Control | None:
+        """The stop, pause or failure in force, with the controls taken in the order given and not that of arrival."""
+        brake = None
+        for control in sorted(self.controls, key=lambda control: control.at):
+            if control.kind in ("resume", "wrap_up"):
+                brake = None
+            elif brake is None or (brake.kind == "pause" and control.kind != "pause"):
+                brake = control
+        return brake
+
+    @property
+    def wrapped_by(self) -> str | None:
+        return next((control.user for control in self.controls if control.kind == "wrap_up"), None)
+
+    @property
+    def ending_early(self) -> bool:
+        """Someone has wrapped it up, or it is out of money or time."""
+        return bool(self.cut_short) or self.wrapped_by is not None
+
+
+class Panel(BaseModel):
+    """Who sits, and how far they have got."""
+
+    personas: list[Persona] = []
+    unseated: list[str] = []  # the names of those who could have sat
+    opponent: str = ""  # the seat that makes the case against
+    language: str = ""  # the question's. Empty if the model answered the framing in prose
+    round: int = -1
+    folded: int = 0  # turns with an id below this are in `digest`
+    digest: str = ""
+
+    @property
+    def seats(self) -> list[str]:
+        return [persona.id for persona in self.personas]
+
+
+class Options(BaseModel):
+    """Every option that there has been, in the order of their letters."""
+
+    all: list[Option] = []
+    safest_first: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {option.letter: option.label for option in self.all}
+
+    @property
+    def open(self) -> dict[str, str]:
+        """The labels of those on the ballot."""
+        return {option.letter: option.label for option in self.all if option.open}
+
+
+class Evidence(BaseModel):
+    """What the debate was given to read. The texts themselves are stored apart."""
+
+    unread: list[Unread] = []
+    readings: list[Reading] = []
+    recalled: list[Recollection] = []
+
+
+class Wait(BaseModel):
+    """The short wait for an answer from anyone in the thread."""
+
+    seconds: float = 0
+    extended: bool = False  # someone asked for time, so it runs on even if the questions are answered
+    for_invited: bool = False  # then it ends with their answers, however little of it has passed
+
+
+class Team(BaseModel):
+    """What people have been asked, and who is awaited."""
+
+    gathered: int = -1  # the last round whose needs were gathered
+    questions: list[Question] = []
+    invitations: list[Invitation] = []
+    sealed: list[Reply] = []  # private answers that nobody may see yet
+    wait: Wait = Wait()
+
+    @property
+    def awaited(self) -> list[str]:
+        return [invitation.user for invitation in self.invitations if invitation.awaited]
 
 
 class Waiting(BaseModel):
@@ -71,7 +152,7 @@ class Waiting(BaseModel):
 
     reply: Reply
     meaning: Meaning | None = None
-    sure: bool = False  # it is a point, whatever else triage finds
+    is_point: bool = False  # whatever else triage finds
     told: bool = False  # its author knows that it waits for the debate to be resumed
 
 
@@ -80,6 +161,50 @@ class Handled(Frozen):
 
     edited: float = 0
     became: Literal["nothing", "point", "request", "deleted"] = "nothing"
+
+
+class Inbox(BaseModel):
+    """What people have sent. Slack may deliver anything twice, so what was handled is remembered."""
+
+    waiting: list[Waiting] = []
+    handled: dict[str, Handled] = {}
+    presses: set[tuple[str, float]] = set()
+    revision: int = 0  # counts the points made, edited and deleted
+
+    def first_time(self, by: Actor) -> bool:
+        """Whether this press is new, for a command that would otherwise count again if it were delivered again."""
+        first = (by.user, by.at) not in self.presses
+        self.presses.add((by.user, by.at))
+        return first
+
+
+class Outcome(BaseModel):
+    """The briefs, what people decided on them, and what followed."""
+
+    briefs: list[Brief] = []
+    follow_ups: list[FollowUp] = []
+    reopen_at: float | None = None  # when someone asked for another run, until that run begins
+    superseded_by: str = ""  # a later debate
+    replaces: str = ""  # an earlier one, for as long as this has an approved decision
+    replaced: str = ""  # the earlier one that has been told so
+
+    @property
+    def decision(self) -> Decision | None:
+        """The decision on the latest brief."""
+        return self.briefs[-1].decision if self.briefs else None
+
+    @property
+    def standing(self) -> Brief | None:
+        """Anyone can reopen a debate, so a decision stands until another is approved, here or in a later debate."""
+        return None if self.superseded_by else self.last_approved
+
+    @property
+    def last_approved(self) -> Brief | None:
+        return next((brief for brief in reversed(self.briefs) if brief.decision and brief.decision.approved), None)
+
+    @property
+    def standing_decision(self) -> Decision | None:
+        return self.standing.decision if self.standing else None
 
 
 class Debate(BaseModel):
@@ -94,35 +219,16 @@ class Debate(BaseModel):
     closed: bool = False  # its thread is gone
 
     stage: stages.AnyStage = stages.Entering()
-    run: Run = Run()
-    round: int = -1
-    work: Work[AnyEffect] = Work[AnyEffect]()
+    run: Run = Field(default_factory=Run)
+    work: Work[AnyEffect] = Field(default_factory=Work[AnyEffect])
 
-    framing: Framing = Framing()
-    all_options: list[Option] = []
-    panel: list[Persona] = []
-    unseated: list[str] = []  # the names of those who could have sat
-    unread: list[Unread] = []
-    readings: list[Reading] = []
-    recalled: list[Recollection] = []
-    transcript: list[Annotated[Turn | Point, Field(discriminator="type")]] = []
-    folded: int = 0  # turns with an id below this are in `digest`
-    digest: str = ""
-    gathered: int = -1  # the last round whose needs were gathered
-    questions: list[Question] = []
-    invitations: list[Invitation] = []
-    sealed: list[Reply] = []  # private answers that nobody may see yet
-
-    inbox: list[Waiting] = []
-    replies: dict[str, Handled] = {}
-    presses: set[tuple[str, float]] = set()
-    revision: int = 0  # counts the points made, edited and deleted
-
-    briefs: list[Brief] = []
-    follow_ups: list[FollowUp] = []
-    superseded_by: str = ""  # a later debate
-    replaces: str = ""  # an earlier one, for as long as this has an approved decision
-    replaced: str = ""  # the earlier one that has been told so
+    panel: Panel = Field(default_factory=Panel)
+    options: Options = Field(default_factory=Options)
+    evidence: Evidence = Field(default_factory=Evidence)
+    transcript: Transcript = Transcript()
+    team: Team = Field(default_factory=Team)
+    inbox: Inbox = Field(default_factory=Inbox)
+    outcome: Outcome = Field(default_factory=Outcome)
 
     facts: list[Any] = Field(default=[], exclude=True)  # those of the event being applied
 
@@ -135,27 +241,12 @@ class Debate(BaseModel):
         return isinstance(self.stage, stages.Erased)
 
     @property
-    def brake(self) -> Control | None:
-        """The stop, pause or failure in force, with the controls taken in the order given and not that of arrival."""
-        brake = None
-        for control in sorted(self.run.controls, key=lambda control: control.at):
-            if control.kind in ("resume", "wrap_up"):
-                brake = None
-            elif brake is None or (brake.kind == "pause" and control.kind != "pause"):
-                brake = control
-        return brake
-
-    @property
-    def wrapped_by(self) -> str | None:
-        return next((control.user for control in self.run.controls if control.kind == "wrap_up"), None)
-
-    @property
     def status(self) -> Status:
         if self.finished:
-            if self.decision:
-                return "approved" if self.decision.approved else "rejected"
-            return "needs_person" if self.briefs[-1].tally.needs_person else "recommended"
-        if brake := self.brake:
+            if decision := self.outcome.decision:
+                return "approved" if decision.approved else "rejected"
+            return "needs_person" if self.outcome.briefs[-1].tally.needs_person else "recommended"
+        if brake := self.run.brake:
             return "paused" if brake.kind == "pause" else "failed" if brake.kind == "fail" else "stopped"
         return "stopped" if self.erased else "running" if self.run.slot == "held" else "waiting"
 
@@ -172,26 +263,26 @@ class Debate(BaseModel):
         return self.live and not waits
 
     @property
-    def hurried(self) -> bool:
-        return bool(self.run.cut_short) or self.wrapped_by is not None
+    def wait_seconds(self) -> float:
+        """How long this stage leaves for people to speak."""
+        waits = {"gap": self.setup.round_gap_seconds, "last_call": self.setup.last_call_seconds}
+        return self.team.wait.seconds if isinstance(self.stage, stages.Asking) else waits.get(self.stage.name, 0)
 
     @property
-    def awaited(self) -> list[str]:
-        return [invitation.user for invitation in self.invitations if invitation.awaited]
+    def wait_ends(self) -> float | None:
+        """When people's time to speak is up. It counts from when they can read the last turn."""
+        shown_at = self.stage.shown_at if isinstance(self.stage, stages.Interval) else None
+        return None if shown_at is None else shown_at + self.wait_seconds
 
     @property
     def may_invite(self) -> bool:
         return not (self.setup.private or self.closed)
 
     @property
-    def objections(self) -> list[Point]:
-        return [point for point in self.points if point.objects]
-
-    @property
     def news(self) -> list[Point]:
-        """What bears on the decision, and the latest brief has not heard."""
-        since = [point for point in self.points if self.briefs and point.after == len(self.briefs)]
-        return [point for point in since if not point.retracted]
+        """The points made since the latest brief."""
+        version = len(self.outcome.briefs)
+        return [point for point in self.transcript.points if version and point.after == version and not point.retracted]
 
     @property
     def model_busy(self) -> bool:
@@ -203,75 +294,22 @@ class Debate(BaseModel):
         return bool(self.work.of(Triage))
 
     @property
-    def decision(self) -> Decision | None:
-        return self.briefs[-1].decision if self.briefs else None
-
-    @property
-    def standing(self) -> Brief | None:
-        """Anyone can reopen a debate, so a decision stands until another is approved, here or in a later debate."""
-        return None if self.superseded_by else self.last_approved
-
-    @property
-    def last_approved(self) -> Brief | None:
-        return next((brief for brief in reversed(self.briefs) if brief.decision and brief.decision.approved), None)
-
-    @property
-    def standing_decision(self) -> Decision | None:
-        return self.standing.decision if self.standing else None
-
-    @property
     def last_round(self) -> int:
         return self.run.last_round or self.setup.format.max_rounds
 
     @property
-    def seats(self) -> list[str]:
-        return [persona.id for persona in self.panel]
-
-    @property
-    def turns(self) -> list[Turn]:
-        return [entry for entry in self.transcript if entry.type == "turn"]
-
-    @property
-    def spoken(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.spoken]
-
-    @property
-    def points(self) -> list[Point]:
-        return [entry for entry in self.transcript if entry.type == "point" and entry.text]
-
-    @property
-    def points_made(self) -> int:
-        """Deleted ones count too."""
-        return sum(entry.type == "point" for entry in self.transcript)
-
-    @property
     def open_questions(self) -> list[Question]:
-        answered = {number for point in self.points for number in point.answers}
-        answered |= {number for brief in self.briefs for number in brief.summary.settled}
-        return [question for question in self.questions if question.number not in answered]
-
-    @property
-    def options(self) -> dict[str, str]:
-        """The label of every option that there has been."""
-        return {option.letter: option.label for option in self.all_options}
-
-    @property
-    def open_options(self) -> dict[str, str]:
-        return {option.letter: option.label for option in self.all_options if option.open}
+        answered = {number for point in self.transcript.points for number in point.answers}
+        answered |= {number for brief in self.outcome.briefs for number in brief.summary.settled}
+        return [question for question in self.team.questions if question.number not in answered]
 
     def not_dealt_with(self, brief: Brief) -> list[Point]:
-        """Objections are left out, since they have a place of their own."""
-        others = (point for point in self.points if not (point.objects or point.retracted))
+        """The points that a brief had and did not answer. Objections have a place of their own."""
+        others = (point for point in self.transcript.points if not (point.objects or point.retracted))
         return [point for point in others if point.round <= brief.rounds and point.number not in brief.summary.answered]
 
     def persona(self, persona_id: str) -> Persona:
-        return next(persona for persona in (*self.panel, self.setup.format.moderator) if persona.id == persona_id)
-
-    def first_time(self, by: Actor) -> bool:
-        """For a command that would otherwise count again if it were delivered again."""
-        first = (by.user, by.at) not in self.presses
-        self.presses.add((by.user, by.at))
-        return first
+        return next(each for each in (*self.panel.personas, self.setup.format.moderator) if each.id == persona_id)
 
     def tell(self, fact: Fact) -> None:
         self.facts.append(fact)

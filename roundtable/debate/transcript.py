@@ -1,16 +1,17 @@
 """What is said in a debate, by personas and by people."""
 
+from functools import cached_property
 from string import ascii_uppercase
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from roundtable.debate.setup import Attachment, Frozen
 
 LETTERS = ascii_uppercase
 MAX_OPEN = 6  # options on a ballot
 
-Task = Literal["opening", "round", "challenge", "addressed", "weigh", "ballot"]
+TurnKind = Literal["opening", "round", "challenge", "addressed", "weigh", "ballot"]
 Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "wait", "nobody_knows", "invite", "retract", "aside"]
 Via = Literal["thread", "form", "private"]
 Grade = Literal["sourced", "calculated", "estimate", "opinion"]
@@ -33,15 +34,6 @@ class Option(BaseModel):
     def open(self) -> bool:
         """The panel cannot remove a person's option."""
         return not self.withdrawn and (bool(self.user) or not self.ruled_out_by)
-
-
-class Framing(Frozen):
-    """The moderator's first call, apart from the options."""
-
-    safest_first: tuple[str, ...] = ()
-    language: str = ""
-    picked: tuple[str, ...] = ()
-    opponent: str = ""
 
 
 class Passage(Frozen):
@@ -125,8 +117,8 @@ class Turn(Speech):
     id: int
     persona: str
     round: int
-    task: Task
-    knew: int  # how many options there had been when it was called
+    task: TurnKind
+    options_seen: int  # how many options there had been when it was called
     last_point: int = 0  # and the number of the latest point
     scores: tuple[Score, ...] = ()
     failure: str = ""
@@ -163,7 +155,7 @@ class Meaning(Frozen):
     question: str = ""  # for the people to invite
 
 
-class Point(BaseModel):
+class Point(Frozen):
     """A reply that bears on the decision. Deleting the reply empties `text`, and the entry keeps its number."""
 
     type: Literal["point"] = "point"
@@ -185,6 +177,57 @@ class Point(BaseModel):
     @property
     def address(self) -> str:
         return f"reply {self.number}"
+
+
+Entry = Annotated[Turn | Point, Field(discriminator="type")]
+
+
+class Transcript(RootModel[tuple[Entry, ...]]):
+    """All that was said, in order. It is frozen, so what is worked out from it is worked out once."""
+
+    model_config = ConfigDict(frozen=True)
+    root: tuple[Entry, ...] = ()
+
+    @property
+    def entries(self) -> tuple[Turn | Point, ...]:
+        return self.root
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return [entry for entry in self.root if entry.type == "turn"]
+
+    @cached_property
+    def spoken(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.spoken]
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return [entry for entry in self.root if entry.type == "point" and entry.text]
+
+    @property
+    def points_made(self) -> int:
+        """Deleted ones count too."""
+        return len(self.root) - len(self.turns)
+
+    @property
+    def objections(self) -> list[Point]:
+        return [point for point in self.points if point.objects]
+
+    def with_turn(self, turn: Turn) -> "Transcript":
+        return Transcript.model_construct((*self.root, turn))
+
+    def with_point(self, point: Point) -> "Transcript":
+        """Points stand in the order in which they were written, whenever they arrive."""
+        later = (i for i, entry in enumerate(self.root) if entry.type == "point" and entry.at > point.at)
+        index = next(later, len(self.root))
+        return Transcript.model_construct((*self.root[:index], point, *self.root[index:]))
+
+    def with_change(self, entry: Turn | Point, **changes: object) -> "Transcript":
+        changed = entry.model_copy(update=changes)
+        return Transcript.model_construct(tuple(changed if each is entry else each for each in self.root))
+
+    def without_turns(self) -> "Transcript":
+        return Transcript.model_construct(tuple(entry for entry in self.root if entry.type == "point"))
 
 
 class Need(Frozen):

@@ -115,7 +115,7 @@ class Engine:
 
 
 def _sources(debate: Debate) -> set[str]:
-    return {reading.source for reading in debate.readings if reading.source}
+    return {reading.source for reading in debate.evidence.readings if reading.source}
 
 
 @contextmanager
@@ -128,4 +128,4 @@ def engine_for(settings: Settings) -> Iterator[tuple[Engine, str]]:
 
 
 def _is_reading(debate: Debate) -> bool:
-    return bool(debate.unread or debate.work.of(Answer))
+    return bool(debate.evidence.unread or debate.work.of(Answer))

@@ -38,7 +38,11 @@ def line(debate: Debate, fact: facts.Fact) -> dict[str, object] | None:
         case facts.EffectFailed():
             return {"action": "failure", "effect": fact.effect, "cause": fact.cause, "reason": fact.reason}
         case facts.Briefed():
-            return {"action": "brief", "version": fact.version, "basis": debate.briefs[fact.version - 1].tally.basis}
+            return {
+                "action": "brief",
+                "version": fact.version,
+                "basis": debate.outcome.briefs[fact.version - 1].tally.basis,
+            }
         case facts.Marked():
             return {"action": fact.action, "user": fact.user, "version": fact.version, "choice": fact.choice}
         case facts.ReviewSet():

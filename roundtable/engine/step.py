@@ -1,6 +1,6 @@
 """The one pure step: the rules decide on an event, and the Slack thread and the webhooks follow their facts."""
 
-from roundtable.debate import commands, machine
+from roundtable.debate import commands, rules
 from roundtable.debate.facts import Fact
 from roundtable.debate.results import Result
 from roundtable.engine import webhooks
@@ -8,7 +8,7 @@ from roundtable.slack import presenter
 from roundtable.slack.thread import SlackEvent
 from roundtable.store.stored import Stored
 
-Event = machine.Event | SlackEvent
+Event = rules.Event | SlackEvent
 
 
 def step(stored: Stored, event: Event, now: float, cost_usd: float, hooks: tuple[str, ...] = ()) -> list[Fact]:
@@ -29,13 +29,13 @@ def _decide(stored: Stored, event: Event, now: float, cost_usd: float) -> list[F
     debate, thread, told = stored.debate, stored.thread, []
     for_rules = presenter.receive(debate, thread, event, now) if thread else event
     while not isinstance(for_rules, SlackEvent):
-        facts = machine.decide(debate, for_rules, now, cost_usd)
+        facts = rules.decide(debate, for_rules, now, cost_usd)
         told += facts
         if isinstance(for_rules, commands.Expire) and not facts:
             break  # retention goes through old decisions in bulk, and must not set off edits to all their posts
         if thread:
             presenter.follow(debate, thread, facts)
-        if not machine.waits_to_be_read(debate) or (thread and not presenter.caught_up(thread)):
+        if not rules.waits_to_be_read(debate) or (thread and not presenter.caught_up(thread)):
             break
         for_rules = commands.Proceed()
     return told

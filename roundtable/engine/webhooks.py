@@ -76,7 +76,7 @@ def _type_of(debate: Debate, fact: facts.Fact) -> str | None:
     match fact:
         case facts.DecisionMade():
             return "decision.approved" if fact.approved else "decision.rejected"
-        case facts.Reworded() if debate.standing and debate.standing.version == fact.version:
+        case facts.Reworded() if debate.outcome.standing and debate.outcome.standing.version == fact.version:
             return "decision.approved"
         case facts.DecisionWithdrawn():
             return "decision.withdrawn"

@@ -38,16 +38,16 @@ class Dossiers:
     def of(self, debate: Debate) -> Dossier:
         config = self.settings.config
         sources = self._sources(debate)
-        recalled = [passage for earlier in debate.recalled if (passage := recall(self.debates, earlier))]
-        replies = people_as_evidence(debate, {point.address: point.text for point in debate.points})
-        findings = [passage for turn in debate.turns for passage in turn.findings]
+        recalled = [passage for earlier in debate.evidence.recalled if (passage := recall(self.debates, earlier))]
+        replies = people_as_evidence(debate, {point.address: point.text for point in debate.transcript.points})
+        findings = [passage for turn in debate.transcript.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
-        records = [source for earlier in debate.recalled if (source := in_full(self.debates, earlier))]
+        records = [source for earlier in debate.evidence.recalled if (source := in_full(self.debates, earlier))]
         library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents), records)
         return Dossier(sources, recalled, library, Toolbox(library, config.mcp, self.settings.env.secret))
 
     def _sources(self, debate: Debate) -> list[Source]:
-        keys = [reading.source for reading in debate.readings if reading.source]
+        keys = [reading.source for reading in debate.evidence.readings if reading.source]
         with self._lock:
             for key in keys:
                 if key in self._cache:

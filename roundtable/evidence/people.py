@@ -38,7 +38,7 @@ def _doubted(line: str, claimed: Sequence[str]) -> str:
 
 def _written_by_models(debate: Debate) -> Iterator[str]:
     """An amount in an option's label has no mark, but is only proposed."""
-    for label in debate.options.values():
+    for label in debate.options.labels.values():
         yield with_marks(label, (figure for figure in numbers.scan(label) if figure.is_amount))
-    for part in (*debate.turns, *debate.briefs, *debate.questions, *debate.follow_ups):
+    for part in (*debate.transcript.turns, *debate.outcome.briefs, *debate.team.questions, *debate.outcome.follow_ups):
         yield from strings_in(part.model_dump(exclude={"findings"}))

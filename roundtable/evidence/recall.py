@@ -44,7 +44,9 @@ def in_full(debates: Debates, earlier: Recollection) -> Source | None:
         "Decided": [decision.statement],
         **_grounds(debate, brief, decision),
         "Options": [" | ".join(row) for row in (summary.columns, *(row.cells for row in summary.rows)) if row],
-        "People said": _said(debate, [point for point in debate.points if not (point.retracted or point.objects)]),
+        "People said": _said(
+            debate, [point for point in debate.transcript.points if not (point.retracted or point.objects)]
+        ),
         "Assumed": assumptions(brief),
         "Choose otherwise if": list(summary.otherwise) if _followed(brief, decision) else [],
         "Dissent": [dissent.say for dissent in brief.tally.dissent],
@@ -60,8 +62,8 @@ def in_full(debates: Debates, earlier: Recollection) -> Source | None:
 
 def _standing(debates: Debates, earlier: Recollection) -> tuple[Debate, Brief, Decision] | None:
     for debate in (stored.debate for stored in debates.readable([earlier.debate])):
-        if debate.standing and debate.standing.decision:
-            return debate, debate.standing, debate.standing.decision
+        if debate.outcome.standing and debate.outcome.standing.decision:
+            return debate, debate.outcome.standing, debate.outcome.standing.decision
     return None
 
 
@@ -75,7 +77,7 @@ def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list
         "Reasons": list(brief.summary.reasons) if _followed(brief, decision) else [],
         "Facts": list(dict.fromkeys(_facts(debate, brief, decision))),
         "Open steps": [task.text + f" (due {task.due})" * bool(task.due) for task in open_steps(debate)],
-        "Objections": _said(debate, debate.objections),
+        "Objections": _said(debate, debate.transcript.objections),
     }
 
 
@@ -86,7 +88,7 @@ def _followed(brief: Brief, decision: Decision) -> bool:
 def _facts(debate: Debate, brief: Brief, decision: Decision) -> Iterator[str]:
     """What the team knew, then the claims that were checked: the brief's, those made for what was decided, the rest."""
     yield from brief.summary.team
-    turns = sorted(debate.turns, key=lambda turn: turn.vote != decision.option)
+    turns = sorted(debate.transcript.turns, key=lambda turn: turn.vote != decision.option)
     claims = [*brief.summary.claims, *(claim for turn in turns for claim in turn.claims)]
     yield from (claim.text for claim in claims if claim.grade in ("sourced", "calculated"))
 

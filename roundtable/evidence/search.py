@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from threading import Lock
 from typing import Any
 
-from roundtable.debate.keywords import COMMON, UNSPACED, WORD
+from roundtable.stems import COMMON, UNSPACED, WORD
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 MAX_TERMS = 50

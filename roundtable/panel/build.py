@@ -51,25 +51,30 @@ BLOCKS: Any = TEMPLATES.get_template("blocks.j2").module
 
 def frame(debate: Debate, dossier: Dossier) -> Request[FrameShape]:
     sources = _for_moderator(debate, dossier, MODERATOR_CHARS // 2)
-    blocks = [BLOCKS.question(debate), *sources, *map(BLOCKS.point, debate.points), _text("frame", debate=debate)]
+    blocks = [
+        BLOCKS.question(debate),
+        *sources,
+        *map(BLOCKS.point, debate.transcript.points),
+        _text("frame", debate=debate),
+    ]
     return _to_moderator(debate, "frame", FrameShape, room.NOTES, blocks)
 
 
 def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Request[TurnShape]:
     persona, rules = debate.persona(call.persona), debate.setup.format
-    own = [turn for turn in debate.turns if turn.persona == persona.id]
-    knew = max((turn.knew for turn in own), default=len(debate.all_options))
+    own = [turn for turn in debate.transcript.turns if turn.persona == persona.id]
+    seen = max((turn.options_seen for turn in own), default=len(debate.options.all))
     last_point = max((turn.last_point for turn in own), default=0)
-    has_purpose = call.task in ("opening", "round") and 0 < debate.round <= len(rules.round_prompts)
+    has_purpose = call.task in ("opening", "round") and 0 < debate.panel.round <= len(rules.round_prompts)
     task = _text(
         "turn",
         debate=debate,
         persona=persona,
         task=call.task,
         options=BLOCKS.options(debate, blind=call.task == "opening").strip(),
-        new_options=[option.letter for option in debate.all_options[knew:] if option.open],
-        purpose=rules.round_prompts[debate.round - 1] if has_purpose else "",
-        unheard=[point.address for point in debate.points if point.number > last_point],
+        new_options=[option.letter for option in debate.options.all[seen:] if option.open],
+        purpose=rules.round_prompts[debate.panel.round - 1] if has_purpose else "",
+        unheard=[point.address for point in debate.transcript.points if point.number > last_point],
         vote=voting.latest_votes(debate).get(persona.id),
         blind=next(iter(voting.blind_votes(debate).values()), ""),
         tools=[tool.name for tool in dossier.toolbox.definitions(persona.tools)] if tools else None,
@@ -82,12 +87,14 @@ def turn(debate: Debate, dossier: Dossier, call: Speak, tools: list[Tool]) -> Re
 
 def fold(debate: Debate, dossier: Dossier, tools: list[Tool]) -> Request[TurnShape]:
     """Asked of the last speaker's model, whose cache holds the transcript."""
-    return _to_panel(debate, dossier, "fold", debate.persona(debate.spoken[-1].persona).model, tools, _text("fold"))
+    return _to_panel(
+        debate, dossier, "fold", debate.persona(debate.transcript.spoken[-1].persona).model, tools, _text("fold")
+    )
 
 
 def brief(debate: Debate, dossier: Dossier) -> Request[BriefShape]:
     count = voting.count(debate)
-    ballots = {turn.persona: turn.say for turn in debate.turns if turn.task == "ballot"}
+    ballots = {turn.persona: turn.say for turn in debate.transcript.turns if turn.task == "ballot"}
     task = _text(
         "brief",
         debate=debate,
@@ -95,7 +102,7 @@ def brief(debate: Debate, dossier: Dossier) -> Request[BriefShape]:
         ballots=[(debate.persona(who).name, vote, ballots.get(who, "")) for who, vote in count.final.items()],
         caveats=wording.caveats(drafts.caveats(debate)),
         may_ask=team.may_ask(debate),
-        previous=debate.briefs[-1] if debate.briefs else None,
+        previous=debate.outcome.briefs[-1] if debate.outcome.briefs else None,
         language=_language(debate),
     )
     return _to_moderator(debate, "brief", BriefShape, room.BRIEF, [*_record(debate, dossier), task])
@@ -114,7 +121,7 @@ def follow_up(debate: Debate, dossier: Dossier, call: Answer, attached: Sequence
         for source in attached
     ]
     persona = debate.persona(call.persona)
-    task = _text("follow_up", debate=debate, brief=debate.briefs[-1], persona=persona, text=call.reply.text)
+    task = _text("follow_up", debate=debate, brief=debate.outcome.briefs[-1], persona=persona, text=call.reply.text)
     return _to_moderator(debate, "follow_up", FollowUpShape, room.BRIEF, [*_record(debate, dossier), *files, task])
 
 
@@ -161,7 +168,7 @@ def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
     if dossier.recalled:
         yield BLOCKS.source("earlier decisions in this channel", dossier.recalled)
     yield from _documents(debate, dossier)
-    in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
+    in_prompt = {reading.name for reading in debate.evidence.readings if reading.in_prompt}
     for source in dossier.sources:
         if source.name in in_prompt:
             yield whole(source.name, source.passages)
@@ -174,15 +181,15 @@ def _sources(debate: Debate, dossier: Dossier) -> Iterator[str]:
 
 def _transcript(debate: Debate, *, blind: bool = False, findings: bool = False) -> Iterator[str]:
     """People's points and the evidence outlast a fold. A blind opening hears people, but no colleague."""
-    if debate.folded:
-        folded = [turn for turn in debate.spoken if turn.id < debate.folded]
+    if debate.panel.folded:
+        folded = [turn for turn in debate.transcript.spoken if turn.id < debate.panel.folded]
         claims = {claim.source: claim for turn in folded for claim in turn.claims if claim.source}
         found = {passage.address: passage for turn in folded for passage in turn.findings if findings}
-        yield BLOCKS.earlier(debate.digest, claims.values(), found.values())
-    for entry in debate.transcript:
+        yield BLOCKS.earlier(debate.panel.digest, claims.values(), found.values())
+    for entry in debate.transcript.entries:
         if entry.type == "point":
             yield from [BLOCKS.point(entry)] if entry.text else []
-        elif entry.id >= debate.folded and not blind and (entry.spoken or (entry.findings and findings)):
+        elif entry.id >= debate.panel.folded and not blind and (entry.spoken or (entry.findings and findings)):
             cited = [claim for claim in entry.claims if claim.grade in ("sourced", "calculated")]
             yield BLOCKS.turn(debate.persona(entry.persona).name, entry.say, cited, entry.findings if findings else ())
 
@@ -206,7 +213,7 @@ def _for_moderator(debate: Debate, dossier: Dossier, chars: int) -> Iterator[str
     if dossier.recalled:
         yield BLOCKS.source("earlier decisions in this channel", dossier.recalled)
     yield from _documents(debate, dossier)
-    in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
+    in_prompt = {reading.name for reading in debate.evidence.readings if reading.in_prompt}
     shown, left_out = set[str](), []
     for source in sorted(dossier.sources, key=lambda source: len(source.passages)):
         block = whole(source.name, source.passages) if source.name in in_prompt else ""
@@ -217,12 +224,12 @@ def _for_moderator(debate: Debate, dossier: Dossier, chars: int) -> Iterator[str
         else:
             left_out.append(source)
     addresses = dict.fromkeys(
-        a.strip() for turn in debate.spoken for claim in turn.claims for a in claim.source.split(";")
+        a.strip() for turn in debate.transcript.spoken for claim in turn.claims for a in claim.source.split(";")
     )
     found = [passage for address in addresses if address and (passage := dossier.library.find(address))]
     if left_out:
         found += [source.passages[0] for source in left_out]
-        found += dossier.library.search(" ".join([debate.setup.question, *debate.open_options.values()]), 12)
+        found += dossier.library.search(" ".join([debate.setup.question, *debate.options.open.values()]), 12)
     unseen = {
         each.address: each for each in found if each.address not in shown and not each.address.startswith("reply ")
     }
@@ -243,7 +250,7 @@ def leading(passages: Sequence[Passage], chars: int = MODERATOR_CHARS) -> list[P
 
 
 def _language(debate: Debate) -> str:
-    return debate.framing.language or UNNAMED_LANGUAGE
+    return debate.panel.language or UNNAMED_LANGUAGE
 
 
 def _text(template: str, **values: object) -> str:

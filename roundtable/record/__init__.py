@@ -48,9 +48,9 @@ __all__ = [
 
 
 def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
-    latest = debate.briefs[-1] if debate.briefs else None
+    latest = debate.outcome.briefs[-1] if debate.outcome.briefs else None
     count = latest.tally if latest and debate.finished else voting.count(debate)
-    entries = [entry for entry in debate.transcript if (entry.spoken if entry.type == "turn" else entry.text)]
+    entries = [entry for entry in debate.transcript.entries if (entry.spoken if entry.type == "turn" else entry.text)]
     return Record(
         id=debate.id,
         question=debate.setup.question,
@@ -59,11 +59,11 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         created_at=_time(debate.created_at),
         channel=debate.channel or None,
         format=debate.setup.format.name,
-        options=debate.options,
-        panel=[Panelist(id=persona.id, name=persona.name, model=persona.model) for persona in debate.panel],
+        options=debate.options.labels,
+        panel=[Panelist(id=persona.id, name=persona.name, model=persona.model) for persona in debate.panel.personas],
         sources=[
             Source(name=r.name, read=bool(r.source), problems=wording.problems(r), by_model=r.by_model)
-            for r in debate.readings
+            for r in debate.evidence.readings
         ],
         transcript=[] if mode == "synthesis" else [_entry(debate, entry) for entry in entries],
         votes=Votes(
@@ -76,21 +76,25 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         ),
         brief=_brief(debate, latest) if latest and mode != "transcript" else None,
         decision=_decision(latest) if latest else None,
-        superseded=[Superseded(brief=_brief(debate, old), decision=_decision(old)) for old in debate.briefs[:-1]],
+        superseded=[
+            Superseded(brief=_brief(debate, old), decision=_decision(old)) for old in debate.outcome.briefs[:-1]
+        ],
         cost_usd=debate.cost_usd,
-        standing=_decision(debate.standing) if debate.standing else None,
-        superseded_by=debate.superseded_by or None,
+        standing=_decision(debate.outcome.standing) if debate.outcome.standing else None,
+        superseded_by=debate.outcome.superseded_by or None,
         added_by={
-            o.letter: o.persona or o.user for o in debate.all_options if (o.persona or o.reply) and not o.withdrawn
+            o.letter: o.persona or o.user for o in debate.options.all if (o.persona or o.reply) and not o.withdrawn
         },
         objections=_objections(debate),
-        team_input=[_team_input(debate, each) for each in {each.user: each for each in debate.invitations}.values()],
+        team_input=[
+            _team_input(debate, each) for each in {each.user: each for each in debate.team.invitations}.values()
+        ],
     )
 
 
 def _objections(debate: Debate) -> list[Objection]:
-    found = [Objection(user=point.user, name=point.name, text=point.text) for point in debate.objections]
-    for brief in debate.briefs[-1:]:
+    found = [Objection(user=point.user, name=point.name, text=point.text) for point in debate.transcript.objections]
+    for brief in debate.outcome.briefs[-1:]:
         explained = {*(each.user for each in found), *(brief.decision.by if brief.decision else ())}
         against = [user for user, mark in approval.stances(debate, brief).items() if mark.choice == "reject"]
         found += [Objection(user=user, name="", text="") for user in against if user not in explained]
@@ -98,7 +102,7 @@ def _objections(debate: Debate) -> list[Objection]:
 
 
 def _team_input(debate: Debate, invited: Invitation) -> TeamInput:
-    points = [point for point in debate.points if point.user == invited.user]
+    points = [point for point in debate.transcript.points if point.user == invited.user]
     return TeamInput(
         user=invited.user,
         name=invited.reached.name,

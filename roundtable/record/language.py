@@ -40,7 +40,7 @@ class Language:
 
 
 def of(debate: Debate) -> Language:
-    return named(debate.framing.language)
+    return named(debate.panel.language)
 
 
 @cache

@@ -37,7 +37,7 @@ def assumptions(brief: Brief, _: Language = ENGLISH) -> list[str]:
 
 def reason(debate: Debate) -> str:
     """Why it failed or was stopped, unless a person in the thread simply said so."""
-    brake = debate.brake
+    brake = debate.run.brake
     return f"{CAUSES[brake.cause].format(minutes=debate.setup.max_minutes)} {brake.reason}".strip() if brake else ""
 
 
@@ -76,7 +76,5 @@ def _caveat(caveat: Caveat, _: Language) -> str:
             return _("Not read: {names}.", names=about)
         case "partly_read":
             return _("Read only in part: {names}.", names=about)
-        case "stored":
-            return about
         case _:
             assert_never(caveat.kind)

@@ -39,7 +39,7 @@ def invitations(slack: Slack, messages: list[Message], load: Callable[[str], Deb
 def answers(debate: Debate, message: Message) -> bool:
     """For a message outside any thread. One with a question in it is never an answer: it may be meant to be private."""
     invited = _invited(debate, message)
-    still_open = invited and (invited.awaited or any(reply.user == invited.user for reply in debate.sealed))
+    still_open = invited and (invited.awaited or any(reply.user == invited.user for reply in debate.team.sealed))
     return bool(still_open) and not QUESTION.search(message.get("text", ""))
 
 
@@ -73,5 +73,5 @@ def missed(
             found.append(message)
     yield from (Hear(answer_of(slack, channel, each)) for each in sorted(found, key=lambda each: float(each["ts"])))
     there = {f"{channel}/{message['ts']}" for message in (*found, *history)}
-    sealed = (reply.id for reply in debate.sealed if reply.id.startswith(f"{channel}/"))
+    sealed = (reply.id for reply in debate.team.sealed if reply.id.startswith(f"{channel}/"))
     yield from (Unhear(reply) for reply in sealed if reply not in there and len(history) < RECENT)

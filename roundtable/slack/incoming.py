@@ -3,8 +3,7 @@
 import re
 from typing import Any, Literal
 
-from roundtable.debate import commands
-from roundtable.debate.intents import intent_of
+from roundtable.debate import commands, keywords
 from roundtable.debate.transcript import LETTERS, Reply
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.client import Slack
@@ -39,11 +38,12 @@ def reply_of(slack: Slack, message: dict[str, Any]) -> Reply:
     markup = message.get("text", "").strip()
     rest = without_mention(slack, markup)
     text = readable(rest, slack.name_of)
+    stops = keywords.action_of(text) is keywords.stop  # a stop does not wait for a name to be looked up
     return Reply(
         id=message["ts"],
         at=float(message["ts"]),
         user=message["user"],
-        name="" if intent_of(text) == "stop" else one_line(slack.name_of(message["user"]), 80),  # it waits for nothing
+        name="" if stops else one_line(slack.name_of(message["user"]), 80),
         text=text,
         edited=float(message.get("edited", {}).get("ts", 0)),
         to_bot=rest != markup,

@@ -4,7 +4,7 @@ Facts become posts, which leave one at a time and in order. A post is edited whe
 was last sent, so nothing has to remember which change shows where.
 """
 
-from roundtable.debate import commands, facts, machine
+from roundtable.debate import commands, facts, rules
 from roundtable.debate.results import Failed, Result
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Intent
@@ -47,7 +47,7 @@ CARD_DELETED = "The card was deleted."
 LONGEST_WAIT = 3600  # between two tries of a place that refuses us
 
 
-def receive(debate: Debate, thread: Thread, event: machine.Event | SlackEvent, now: float) -> machine.Event:
+def receive(debate: Debate, thread: Thread, event: rules.Event | SlackEvent, now: float) -> rules.Event:
     """Take Slack's part of an event, and return what the rules need to hear of it."""
     match event:
         case Result() if event.effect in thread.work.pending:
@@ -94,7 +94,7 @@ def may_send(debate: Debate, thread: Thread, post: Post) -> bool:
     if post.kind in PANELS_WORDS:
         return debate.finished or (debate.live and not debate.listening)
     if post.kind == "invitation":
-        return not debate.brake
+        return not debate.run.brake
     return bool(post.user or thread.card_ts) or post.kind == "card"
 
 
@@ -112,13 +112,13 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
         case facts.NothingReadable():
             thread.queue("unreadable")
         case facts.Invited() if fact.left_out:
-            together = {debate.invitations[post.ref - 1].at for post in thread.posts("left_out")}
-            if debate.invitations[fact.invitation - 1].at not in together:
+            together = {debate.team.invitations[post.ref - 1].at for post in thread.posts("left_out")}
+            if debate.team.invitations[fact.invitation - 1].at not in together:
                 thread.queue("left_out", fact.invitation)
         case facts.Invited():
             thread.queue("invitation", fact.invitation, to=fact.user)
         case facts.NudgeDue():
-            thread.queue("nudge", fact.invitation, to=debate.invitations[fact.invitation - 1].user)
+            thread.queue("nudge", fact.invitation, to=debate.team.invitations[fact.invitation - 1].user)
         case facts.AnswerSealed():
             _receipt(thread, fact.reply, "steer")
         case facts.PointMade(point) if point.via == "thread":
@@ -177,7 +177,7 @@ def _receipt(thread: Thread, reply: str, intent: Intent) -> None:
 
 
 def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int) -> None:
-    if (brief := debate.standing) and brief.decision:
+    if (brief := debate.outcome.standing) and brief.decision:
         task = next(task for task in brief.tasks if task.id == task_id)
         to = task.owner if kind in ("assigned", "due") else brief.decision.by[0]
         due = task.due if kind in ("due", "overdue") else ""
@@ -186,7 +186,7 @@ def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int) -> Non
 
 def _announce(debate: Debate, thread: Thread) -> None:
     """Each decision is told to the channel once, and has one checklist. If it comes to stand again, so do they."""
-    if not ((brief := debate.standing) and (decision := brief.decision)) or debate.closed:
+    if not ((brief := debate.outcome.standing) and (decision := brief.decision)) or debate.closed:
         return
     kinds: tuple[Kind, ...] = ("announcement", "checklist") if brief.tasks else ("announcement",)
     for kind in kinds:
@@ -207,7 +207,7 @@ def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:
     return views.is_current(debate, thread, post)
 
 
-def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Result, now: float) -> machine.Event:
+def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Result, now: float) -> rules.Event:
     match effect, result:
         case _, Failed():
             if not thread.work.retry(effect, result, now):
@@ -237,7 +237,7 @@ def _sent(debate: Debate, thread: Thread, post: Post) -> None:
         _reread(debate, thread)  # until now, the bot could not tell that replies and reactions to it were ours
 
 
-def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Failed, now: float) -> machine.Event:
+def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Failed, now: float) -> rules.Event:
     debate.tell(facts.EffectFailed(effect.type, failure.cause, failure.reason))
     away = failure.cause in ("barred", "busy")
     later = {"at": now + min(2**effect.waits, LONGEST_WAIT), "waits": effect.waits + 1}
@@ -274,7 +274,7 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
     return commands.Tick()
 
 
-def _deleted(thread: Thread, ts: str) -> machine.Event:
+def _deleted(thread: Thread, ts: str) -> rules.Event:
     if ts == thread.place.origin_ts:
         thread.place = thread.place.model_copy(update={"origin_ts": ""})
         return commands.Tick()

@@ -14,8 +14,8 @@ from typing import NamedTuple, cast
 from redis import Redis
 from redis.client import Pipeline
 
-from roundtable.debate.keywords import terms
 from roundtable.debate.state import Debate
+from roundtable.stems import terms
 from roundtable.store import keys
 from roundtable.store.debates import Debates, NewerRecordError, parse, strings
 from roundtable.store.entries import DECIDED, EVERY, Entry, words_of

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from roundtable.debate import days, stages
-from roundtable.debate.keywords import ENGLISH, characters, language_of, terms
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
+from roundtable.stems import ENGLISH, characters, language_of, terms
 from roundtable.text import strings_in
 
 # How much a word matters. Only the question and the wording of a standing decision are DECIDED, and recalled.
@@ -46,14 +46,16 @@ class Entry:
 
 def words_of(debate: Debate) -> Entry:
     """A debate is found from when it is let into its channel until it is erased."""
-    refused = isinstance(debate.stage, stages.Reading) and debate.status == "failed" and not debate.readings
+    refused = (
+        isinstance(debate.stage, stages.ReadingSources) and debate.status == "failed" and not debate.evidence.readings
+    )
     if not debate.channel or debate.erased or refused or isinstance(debate.stage, stages.Entering):
         return Entry(erased=debate.erased)
-    return Entry(dict(_shelves(debate)), tuple(_texts(debate)), language_of(debate.framing.language))
+    return Entry(dict(_shelves(debate)), tuple(_texts(debate)), language_of(debate.panel.language))
 
 
 def _shelves(debate: Debate) -> Iterator[tuple[str, float]]:
-    at, standing = debate.created_at, debate.standing
+    at, standing = debate.created_at, debate.outcome.standing
     yield from ((EVERY, at), (ASKED_BY.format(debate.setup.asker), at))
     if shelf := BY_STATUS.get(debate.status, "" if standing and debate.status == "approved" else SET_ASIDE):
         yield shelf, at
@@ -65,12 +67,14 @@ def _shelves(debate: Debate) -> Iterator[tuple[str, float]]:
 
 
 def _waiting_for(debate: Debate) -> Iterator[tuple[str, float]]:
-    deciders, standing = debate.setup.deciders, debate.standing
-    if BY_STATUS.get(debate.status) == UNDECIDED and not debate.superseded_by:
-        marked = {mark.user for mark in debate.briefs[-1].marks if mark.active and mark.decides}
+    deciders, standing = debate.setup.deciders, debate.outcome.standing
+    if BY_STATUS.get(debate.status) == UNDECIDED and not debate.outcome.superseded_by:
+        marked = {mark.user for mark in debate.outcome.briefs[-1].marks if mark.active and mark.decides}
         yield from ((TO_DECIDE.format(user), debate.created_at) for user in deciders if user not in marked)
     if BY_STATUS.get(debate.status) != ENDED:
-        yield from ((TO_ANSWER.format(each.user), each.until) for each in debate.invitations if each.state == "awaited")
+        yield from (
+            (TO_ANSWER.format(each.user), each.until) for each in debate.team.invitations if each.state == "awaited"
+        )
     if standing and standing.review_at and not standing.turned_out:
         yield from ((TO_REVIEW.format(user), standing.review_at) for user in deciders)
     for task in reversed(open_steps(debate)):  # the last one given for an owner counts
@@ -80,16 +84,16 @@ def _waiting_for(debate: Debate) -> Iterator[tuple[str, float]]:
 
 def open_steps(debate: Debate) -> list[Task]:
     """Those of the decision that stands, soonest first."""
-    tasks = debate.standing.tasks if debate.standing else []
+    tasks = debate.outcome.standing.tasks if debate.outcome.standing else []
     return sorted((task for task in tasks if task.state == "open"), key=lambda task: (not task.due, task.due))
 
 
 def _texts(debate: Debate) -> Iterator[tuple[float, str]]:
-    decision = debate.standing_decision
+    decision = debate.outcome.standing_decision
     yield from [(DECIDED, f"{decision.statement}\n{decision.text}")] if decision else []
     yield DECIDED if decision else ASKED, debate.setup.question
-    for brief in filter(None, [debate.standing, *debate.briefs[-1:]]):
+    for brief in filter(None, [debate.outcome.standing, *debate.outcome.briefs[-1:]]):
         summary = brief.summary.model_dump(exclude={"claims", "against", "deadline_on"})
         yield ARGUED, "\n".join([*strings_in(summary), *brief.options.values(), *(task.text for task in brief.tasks)])
         yield from ((ARGUED, dissent.say) for dissent in brief.tally.dissent)
-    yield from ((SAID, point.text) for point in debate.points)
+    yield from ((SAID, point.text) for point in debate.transcript.points)

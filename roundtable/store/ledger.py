@@ -12,7 +12,7 @@ from redis.client import Pipeline
 from roundtable.config.prices import MILLION, enough, micros
 from roundtable.config.schema import Budget
 from roundtable.debate.errors import CancelledError, EffectError
-from roundtable.debate.stages import Reading, Reopening
+from roundtable.debate.stages import ReadingSources, Reopening
 from roundtable.debate.state import Debate
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
@@ -71,10 +71,10 @@ class Ledger:
         setup, budget = debate.setup, self.budget
         if not budget.concurrent_debates:
             raise EffectError("money", "No debates may run: budget.concurrent_debates is 0.")
-        counts = isinstance(debate.stage, Reading) and setup.asker and not setup.urgent
+        counts = isinstance(debate.stage, ReadingSources) and setup.asker and not setup.urgent
         person = {"asked": keys.asked(_today(), setup.asker), "per_person": budget.debates_per_person_per_day}
         # A debate under way is let back in even at its own cap, and goes as far as it can with what it has left.
-        starting = isinstance(debate.stage, Reading | Reopening)
+        starting = isinstance(debate.stage, ReadingSources | Reopening)
         caps = [cap for cap in self._caps(debate) if cap.shared or starting]
         answer, detail = self._ask(
             "admit",

@@ -10,7 +10,7 @@ from roundtable.debate.state import Debate
 from roundtable.debate.work import Effect, Work
 from roundtable.slack.thread import SlackEffect, Thread
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Message(Frozen):

@@ -36,7 +36,7 @@ def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(t
         ids = [card.metadata["event_payload"]["debate_id"] for card in cards]
         assert cards
         assert refusals
-        assert all(stored.debate.briefs for stored in map(world.engine.debates.load, ids))
+        assert all(stored.debate.outcome.briefs for stored in map(world.engine.debates.load, ids))
         until(lambda: all(card.replies and card.replies[-1].kind == "brief" for card in cards))
         assert all("this month's budget" in message.shown for message in refusals)
         assert sum('<task kind="frame"' in request.text for request in world.model.requests) == len(cards)
@@ -195,7 +195,7 @@ def test_retrying_posts_a_refused_turn_unless_its_content_was_the_trouble(world,
     world.slack.fault = None
     thread.press("Retry")
     thread.brief()
-    assert (len(thread.turns), len(thread.state.spoken)) == (turns, 4)
+    assert (len(thread.turns), len(thread.state.transcript.spoken)) == (turns, 4)
 
 
 def test_a_guest_must_name_a_decider(world):
@@ -214,7 +214,7 @@ def test_a_debate_whose_aborted_briefs_used_up_its_budget_still_ends_with_the_co
     world.script(lambda asked: reply(asked, hold=Event()) if asked.kind == "brief" else None)
     thread = world.ask("budget:0.30 rounds:1 Should we?")
     calls = 0
-    while until(lambda calls=calls: len(thread.asked("brief")) > calls or thread.state.briefs) is True:
+    while until(lambda calls=calls: len(thread.asked("brief")) > calls or thread.state.outcome.briefs) is True:
         calls += 1
         thread.say("stop")
         thread.settled()

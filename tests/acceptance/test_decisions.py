@@ -204,7 +204,7 @@ def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls
         world.slack.react(kept.brief(), "+1")
         erased = world.ask(RELATED)
         erased.brief()
-        assert erased.settled().recalled == []
+        assert erased.settled().evidence.recalled == []
 
         config = json.loads((tmp_path / "config.yaml").read_text())
         (tmp_path / "config.yaml").write_text(json.dumps(config | {"retention_days": 0}))
@@ -213,7 +213,7 @@ def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls
         assert "Timbuktu" in str(contents(world.engine.redis))
 
         world.start("workers")
-        until(lambda: erased.state is None and not kept.state.readings[0].source)
+        until(lambda: erased.state is None and not kept.state.evidence.readings[0].source)
         assert "Timbuktu" not in str(contents(world.engine.redis))
         assert kept.state.status == "approved"
 

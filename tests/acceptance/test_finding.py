@@ -24,7 +24,7 @@ def typed(world, text, user=YOU, channel=None):
 def decided(world, question, user=YOU, channel=None):
     thread = world.ask(f"rounds:1 {question}", user=user, channel=channel)
     world.slack.react(thread.brief(), "+1", user=user)
-    until(lambda: thread.state.standing)
+    until(lambda: thread.state.outcome.standing)
     return thread
 
 
@@ -65,7 +65,7 @@ def test_someone_outside_a_private_channel_learns_nothing_of_it(world):
     decided(world, "Which payroll vendor suits the Zanzibar deal?", channel=board)
 
     waiting = world.ask(f"with:<@{member}>,<@{outsider}> Announce the Zanzibar deal?", channel=board)
-    until(lambda: waiting.state.awaited == [member] and slack.messages(member))
+    until(lambda: waiting.state.team.awaited == [member] and slack.messages(member))
     assert "Announce the Zanzibar deal?" in home(world, member).shown.partition("Questions to answer")[2]
 
     def seen_by(user):
@@ -117,7 +117,7 @@ def test_a_persona_reads_the_rest_of_a_recalled_decision(world):
     later = world.ask("rounds:1 Leave our payroll vendor?")
     later.brief()
     assert "Zanzibar" not in later.asked("opening")[0].text
-    assert any("Zanzibar" in passage.text for passage in later.state.turns[0].findings)
+    assert any("Zanzibar" in passage.text for passage in later.state.transcript.turns[0].findings)
 
 
 def test_search_falls_back_to_this_channel_and_says_so(world):

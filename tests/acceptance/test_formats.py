@@ -87,7 +87,7 @@ def test_a_refund_where_the_carriers_confirmation_moves_the_objector(world):
 def test_the_same_refund_with_no_evidence_ends_after_one_rebuttal_round_by_majority(world):
     thread = refund(world, evidence=False)
     assert "*Recommended by majority.*\n*Against* Risk analyst (AI)" in thread.brief().shown
-    assert (thread.state.briefs[0].tally.option, thread.state.round) == ("A", 2)
+    assert (thread.state.outcome.briefs[0].tally.option, thread.state.panel.round) == ("A", 2)
 
 
 def test_a_channels_defaults_apply_there_and_show_in_help(world):
@@ -148,7 +148,7 @@ def test_at_120_turns_the_prompt_stays_bounded_and_keeps_the_question_the_points
     question = f"<@{world.slack.bot_user}> format:long Keep the depot?"
     thread = world.opened_by(lambda: world.slack.say(question, channel=world.channel, files={"carrier.txt": CARRIER}))
     thread.say("Never close on Sundays")
-    until(lambda: thread.state.briefs, seconds=180)
+    until(lambda: thread.state.outcome.briefs, seconds=180)
 
     rounds = thread.asked("round")
     sizes = [len(asked.text) for asked in rounds]

@@ -49,7 +49,7 @@ def test_a_reply_that_mentions_the_bot_is_one_steer_with_one_receipt_and_no_seco
     message = heard(thread.say(f"<@{world.slack.bot_user}> p99 must stay &lt; 200ms"))
     go.set()
     thread.brief()
-    assert [point.text for point in thread.settled().points] == ["p99 must stay < 200ms"]
+    assert [point.text for point in thread.settled().transcript.points] == ["p99 must stay < 200ms"]
     assert sum(c.method == "reactions.add" and c.args["timestamp"] == message.ts for c in world.slack.calls) == 1
     assert world.slack.messages(world.channel) == [thread.card]
 
@@ -64,7 +64,7 @@ def test_a_link_preview_changes_nothing_an_edit_is_heard_and_a_deleted_reply_is_
     thread = world.ask()
     message = heard(thread.say("The budget is 40k"))
     world.slack.unfurl(message)
-    assert thread.state.revision == 1
+    assert thread.state.inbox.revision == 1
 
     world.slack.edit(message, "The budget is 400k")
     gates["opening"].set()
@@ -83,7 +83,7 @@ def test_another_bot_is_ignored(world):
     messages = [thread.say(text, user=OTHER_BOT) for text in ("Noted, stop by the portal", "stop")]
     go.set()
     thread.brief()
-    assert (thread.asked("triage"), thread.settled().replies) == ([], {})
+    assert (thread.asked("triage"), thread.settled().inbox.handled) == ([], {})
     assert not any(message.reactions for message in messages)
 
 
@@ -216,7 +216,7 @@ def test_a_persona_that_a_person_addresses_speaks_next(world):
 def test_an_overlong_reply_is_refused_privately_with_the_fix(world):
     thread, _ = held_at(world, "opening")
     assert "Attach it as a file" in world.whisper_after(lambda: thread.say("x" * 4001), YOU).shown
-    assert thread.state.points == []
+    assert thread.state.transcript.points == []
 
 
 def test_messages_outside_a_debate_are_dropped_unlogged(world):

@@ -37,7 +37,7 @@ def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_sile
             deliveries=0,
         )
         world.skip(20 * HOUR)
-        until(lambda: thread.state.awaited == [BERLIN, CHICAGO])
+        until(lambda: thread.state.team.awaited == [BERLIN, CHICAGO])
         assert "leaves in February" not in str([post.shown for post in slack.thread(thread.card)])
 
         world.skip(29 * HOUR)
@@ -71,7 +71,7 @@ def test_a_question_in_ones_direct_messages_is_never_taken_for_an_answer(world):
     private = world.opened_by(lambda: write(world, user, "Should I let my assistant go?"), world.slack.dm(user))
     private.brief()
     assert all(turn.shown.startswith(f"*{turn.username}*\n") for turn in private.turns)
-    assert (thread.state.sealed, thread.state.awaited) == ([], [user])
+    assert (thread.state.team.sealed, thread.state.team.awaited) == ([], [user])
     write(world, user, "Nothing to add")
     assert "assistant" not in thread.brief().shown + "".join(post.shown for post in thread.card.replies)
 
@@ -86,7 +86,10 @@ def test_with_two_invitations_open_only_a_reply_in_its_thread_answers_one(world)
     until(lambda: "not sure what it is for" in world.slack.messages(user)[-1].shown)
     answer = world.slack.say("It is sixty", user=user, thread=asked)
     first.brief()
-    assert ([point.text for point in first.state.points], second.state.awaited) == (["It is sixty"], [user])
+    assert ([point.text for point in first.state.transcript.points], second.state.team.awaited) == (
+        ["It is sixty"],
+        [user],
+    )
     world.slack.delete(answer)
     first.notice("has taken it back")
 

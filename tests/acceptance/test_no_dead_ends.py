@@ -55,7 +55,7 @@ def test_slow_triage_delays_no_post(tmp_path):
         until(lambda: len(slow.asked("triage")) == 4)
         slow.say("why")
         slow.notice("Who got the floor")
-        assert slow.state.points == []
+        assert slow.state.transcript.points == []
         go.set()
 
 

@@ -35,7 +35,7 @@ def test_an_outage_is_waited_out_for_nothing_and_the_debates_go_on_whole(world, 
     world.script(lambda asked: None)
     for thread in threads:
         assert "missing" not in thread.brief().shown
-        assert (len(thread.state.spoken), thread.audit("failure")) == (4, [])
+        assert (len(thread.state.transcript.spoken), thread.audit("failure")) == (4, [])
     assert sum(map(charged, threads)) == pytest.approx(world.model.bill_usd - billed, abs=1e-4)
 
 
@@ -85,7 +85,7 @@ def test_a_step_that_has_not_begun_at_a_pause_makes_no_call(tmp_path):
         thread.say("pause")
         thread.shows("Paused")
         go.set()
-        assert (len(thread.settled().spoken), len(thread.asked("opening")), thread.turns) == (1, 1, [])
+        assert (len(thread.settled().transcript.spoken), len(thread.asked("opening")), thread.turns) == (1, 1, [])
         assert world.engine.ledger.slots() == (0, 0)
         thread.say("resume")
         thread.brief()
@@ -201,6 +201,6 @@ def test_over_chat_completions_a_turn_may_use_tools_and_its_vote_is_still_counte
         result = world.cli("ask", "--json", "--rounds", "1", "Should we?")
         assert result.returncode == 0, result.stderr
         state = world.engine.debates.get(json.loads(result.stdout)["id"])
-        assert all(turn.vote and turn.findings for turn in state.spoken)
-        assert (len(state.spoken), world.model.refused) == (4, [])
+        assert all(turn.vote and turn.findings for turn in state.transcript.spoken)
+        assert (len(state.transcript.spoken), world.model.refused) == (4, [])
         assert state.cost_usd == pytest.approx(world.model.bill_usd, abs=1e-4)

@@ -34,7 +34,7 @@ def test_a_page_that_the_model_fails_on_leaves_the_other_sources_and_no_more_tha
     calls = count()
     world.script(lambda a: Reply(stop_reason="refusal") if a.kind == "transcribe" and next(calls) < 2 else None)
     thread = mention(world, {f"{n}.png": picture(10 + n) for n in range(11)})
-    readings = until(lambda: thread.state.readings)
+    readings = until(lambda: thread.state.evidence.readings)
     assert [reading.by_model for reading in readings] == [False, *[True] * 9, False]
     assert "could not be transcribed" in readings[0].problems[0]
     assert "attach the rest in a reply" in readings[10].problems[0]
@@ -43,7 +43,7 @@ def test_a_page_that_the_model_fails_on_leaves_the_other_sources_and_no_more_tha
 def test_pages_that_the_budget_cannot_cover_are_named_and_the_cap_holds(world):
     world.script(lambda asked: {"text": "A long page. " * 1200} if asked.kind == "transcribe" else None)
     thread = mention(world, {f"{n}.png": picture(10 + n) for n in range(10)}, "budget:0.40")
-    readings = until(lambda: thread.state.readings)
+    readings = until(lambda: thread.state.evidence.readings)
     assert readings[0].by_model
     assert readings[-1].problems[0].startswith("too little budget")
     assert sum(asked.request.cost_usd for asked in thread.asked()) <= 0.40
@@ -87,4 +87,4 @@ def test_a_worker_that_dies_while_reading_has_used_an_attempt(world):
     (read,) = (effect for effect in world.engine.debates.load(thread.id).pending.values() if effect.type == "read")
     held.set()
     assert [error.partition(";")[0] for error in read.errors] == ["a worker stopped while reading it"]
-    assert all(reading.source for reading in until(lambda: thread.state.readings))
+    assert all(reading.source for reading in until(lambda: thread.state.evidence.readings))

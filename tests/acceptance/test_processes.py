@@ -73,7 +73,7 @@ def test_after_time_away_the_bot_finds_the_replies_and_reactions_that_it_missed(
     running = world.ask()
     until(lambda: running.asked("round"))
     edited, deleted = running.say("It is 40k"), running.say("A secret")
-    until(lambda: len(running.state.points) == 2)
+    until(lambda: len(running.state.transcript.points) == 2)
 
     world.slack.react(decided.brief(), "+1", deliveries=0)
     world.slack.edit(edited, "It is 400k", deliveries=0)
@@ -83,7 +83,7 @@ def test_after_time_away_the_bot_finds_the_replies_and_reactions_that_it_missed(
 
     decided.shows("Approved by")
     running.shows("Stopped by")
-    assert [point.text for point in running.settled().points] == ["It is 400k"]
+    assert [point.text for point in running.settled().transcript.points] == ["It is 400k"]
 
 
 def test_sigterm_lets_the_call_in_flight_finish_and_the_next_worker_carries_on(tmp_path):

@@ -32,7 +32,7 @@ def test_a_recording_reaches_its_own_brief_with_nothing_scripted(world, recordin
 
 def test_a_visitor_who_departs_from_it_is_told(world):
     thread = play(world, recordings()[0].example)
-    until(lambda: thread.state.awaited)
+    until(lambda: thread.state.team.awaited)
     thread.say("We have no budget at all")
     thread.press("Go on now")
     assert LEFT.strip() in thread.brief().shown

@@ -100,7 +100,7 @@ def test_the_documented_receiver_keeps_a_ticket_true_and_refuses_what_is_unsigne
         until(lambda: outcomes(thread, "TICKETS") == ["delivered"] * deliveries)
         return json.loads((world.folder / "tickets" / f"{thread.id}.json").read_text())
 
-    title, question = until(lambda: thread.state.decision).statement, thread.state.setup.question
+    title, question = until(lambda: thread.state.outcome.decision).statement, thread.state.setup.question
     assert title
     assert ticket(1) == {"title": title, "question": question, "state": "open"}
     world.engine.apply(thread.id, Review(Actor(YOU, time.time()), 1, turned_out="well"))

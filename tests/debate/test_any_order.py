@@ -81,12 +81,12 @@ def test_no_persona_output_extends_a_cap_and_nobody_is_starved(rules, random):
     table = Table(speech=greedy(random), **rules)
     debate = play(table, random)
     assert debate.finished
-    assert debate.round <= rules["max_rounds"]
-    assert len(debate.questions) <= rules["setup"]["room_questions"]
-    for round_ in range(debate.setup.format.opening_round, debate.round + 1):
+    assert debate.panel.round <= rules["max_rounds"]
+    assert len(debate.team.questions) <= rules["setup"]["room_questions"]
+    for round_ in range(debate.setup.format.opening_round, debate.panel.round + 1):
         lone_challenge = round_ == rules["max_rounds"] == debate.setup.format.opening_round
         assert sorted(table.speakers(round_)[: 4 if lone_challenge else None]) == sorted(KEYWORDS)
-    assert Counter(turn.task for turn in debate.turns)["challenge"] <= 1
+    assert Counter(turn.task for turn in debate.transcript.turns)["challenge"] <= 1
 
 
 @settings(max_examples=150)
@@ -95,12 +95,12 @@ def test_every_debate_ends_with_each_turn_posted_once_and_in_order(rules, random
     table = Table(speech=greedy(random), **rules)
     debate = play(table, random, people=0.06, faults=0.03)
     assert not debate.live
-    assert debate.round <= rules["max_rounds"]
-    assert not debate.inbox or debate.status in ("stopped", "failed")
+    assert debate.panel.round <= rules["max_rounds"]
+    assert not debate.inbox.waiting or debate.status in ("stopped", "failed")
     posted = [post.ref for post in table.posted("turn")]
     assert posted == sorted(set(posted))
     if debate.finished:
-        assert posted == [turn.id for turn in debate.spoken]
+        assert posted == [turn.id for turn in debate.transcript.spoken]
         assert len(table.posted("brief")) == 1
     for kind in ("card", "why"):
         assert views.of(debate, table.thread, Post(id="", kind=kind)).blocks

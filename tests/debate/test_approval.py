@@ -10,7 +10,7 @@ from tests.table import ASKER, Table
 
 
 def decided(table):
-    decision = table.debate.decision
+    decision = table.debate.outcome.decision
     return decision and (decision.approved, decision.option, decision.by)
 
 
@@ -73,7 +73,7 @@ def test_with_no_leading_option_a_tick_is_asked_which():
 
 def test_a_decision_in_the_deciders_own_words_is_kept_apart_from_the_recommendation():
     table = Table("AAAB").run().decide("Neither: wait a year.")
-    assert (table.debate.decision.text, table.brief.tally.option) == ("Neither: wait a year.", "A")
+    assert (table.debate.outcome.decision.text, table.brief.tally.option) == ("Neither: wait a year.", "A")
 
 
 def test_a_withdrawn_approval_cancels_its_review():
@@ -84,7 +84,7 @@ def test_a_withdrawn_approval_cancels_its_review():
 
 def test_a_superseded_brief_can_no_longer_be_approved():
     table = Table("AAAB").run().say("reopen B is free now").run().react("+1", version=0).run()
-    assert (table.debate.status, table.debate.briefs[0].decision) == ("recommended", None)
+    assert (table.debate.status, table.debate.outcome.briefs[0].decision) == ("recommended", None)
     assert "superseded" in table.posted("whisper")[0].text
 
 
@@ -101,20 +101,26 @@ def test_a_changed_decision_is_announced_again():
 def test_a_second_decider_can_agree_to_the_first_ones_own_words():
     table = three_deciders(2).decide("Wait a year.", "U1")
     assert "Agree: Wait a year." in str(brief(table.debate, table.brief).blocks)
-    assert table.press("agree", agree_button(table), "U2").debate.decision.text == "Wait a year."
+    assert table.press("agree", agree_button(table), "U2").debate.outcome.decision.text == "Wait a year."
 
 
 def test_a_brief_cannot_be_approved_while_it_is_being_reopened():
     table = Table("AAAB").run().say("reopen B is free now").react("+1").run()
-    assert ([version.decision for version in table.debate.briefs], table.posted("announcement")) == ([None, None], [])
+    assert ([version.decision for version in table.debate.outcome.briefs], table.posted("announcement")) == (
+        [None, None],
+        [],
+    )
 
 
 def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_approved():
     table = Table("AAAB").run().react("+1").review("1970-01-12").say("reopen B is free now").run().react("x").run()
-    assert (table.debate.status, table.debate.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
+    assert (table.debate.status, table.debate.outcome.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
     assert "The decision on version 1 still stands: Do it." in table.shown("card")
     table.react("two").run()
-    assert (table.debate.standing_decision.option, table.debate.standing.review_on) == ("B", "1970-01-12")
+    assert (table.debate.outcome.standing_decision.option, table.debate.outcome.standing.review_on) == (
+        "B",
+        "1970-01-12",
+    )
 
 
 def test_replying_approve_is_told_how_to_approve():
@@ -131,11 +137,11 @@ def test_a_refused_press_leaves_the_earlier_decision_as_it_was():
 def test_withdrawing_from_a_superseded_brief_can_undo_a_decision_but_never_make_one():
     table = three_deciders(1).react("x", "U1").react("+1", "U2").say("reopen B is free now").run()
     table.react("x", "U1", added=False, version=0).run()
-    assert (table.debate.briefs[0].decision, table.posted("announcement")) == (None, [])
+    assert (table.debate.outcome.briefs[0].decision, table.posted("announcement")) == (None, [])
 
     table = three_deciders(1).react("+1", "U1").react("+1", "U2").say("reopen B is free now").run()
-    assert table.react("+1", "U1", added=False, version=0).debate.standing_decision.by == ("U2",)
-    assert table.react("+1", "U2", added=False, version=0).debate.standing is None
+    assert table.react("+1", "U1", added=False, version=0).debate.outcome.standing_decision.by == ("U2",)
+    assert table.react("+1", "U2", added=False, version=0).debate.outcome.standing is None
 
 
 def test_agreeing_to_words_that_have_since_changed_is_refused():
@@ -187,12 +193,16 @@ def test_the_channel_is_corrected_if_the_decision_went_back_while_its_announceme
 @pytest.mark.parametrize("brake", ["stop", "pause", "failure"])
 @pytest.mark.parametrize("own_words", [False, True])
 def test_reopening_and_then_stopping_cannot_block_a_decision(brake, own_words):
-    table = Table("AAAB").run().say("reopen x", "UOTHER").run(lambda debate: debate.round == 3)
+    table = Table("AAAB").run().say("reopen x", "UOTHER").run(lambda debate: debate.panel.round == 3)
     table.speech = lambda *_: "fatal"
     (table if brake == "failure" else table.say(brake, "UOTHER")).run()
     assert "Decide otherwise" in table.shown("brief")
     (table.decide("Wait a year.") if own_words else table.react("+1")).run()
-    assert (table.debate.status, len(table.debate.briefs), len(table.posted("announcement"))) == ("approved", 1, 1)
+    assert (table.debate.status, len(table.debate.outcome.briefs), len(table.posted("announcement"))) == (
+        "approved",
+        1,
+        1,
+    )
 
 
 def test_a_decider_can_decide_a_debate_that_never_reached_a_brief():
@@ -200,7 +210,7 @@ def test_a_decider_can_decide_a_debate_that_never_reached_a_brief():
     assert "Decide now" in table.shown("card")
     assert "can decide this" in table.decide("Mine.", "UOTHER").run().whispers()[0]
     table.decide("Wait a year.").run()
-    assert (table.debate.decision.text, table.caveats[0]) == (
+    assert (table.debate.outcome.decision.text, table.caveats[0]) == (
         "Wait a year.",
         "People decided before the panel had finished.",
     )

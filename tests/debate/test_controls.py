@@ -16,7 +16,7 @@ LINK = Attachment(kind="link", name="cats.example", ref="https://cats.example")
 
 def under_way(**options):
     """In round 2, with the openings posted and its first turn in flight."""
-    table = Table(**options).run(lambda debate: debate.round == 2)
+    table = Table(**options).run(lambda debate: debate.panel.round == 2)
     while sends := table.pending(Send):
         table.finish(sends[0])
     assert [call.task for call in table.pending(Speak)] == ["round"]
@@ -48,12 +48,12 @@ def test_controls_apply_in_slacks_order_however_they_arrive(replies, status):
 
 def test_a_result_that_arrives_after_a_stop_is_dropped():
     table = under_way()
-    (call,), turns = table.pending(Speak), table.debate.turns
-    assert table.say("stop").apply(Spoke(call.id, Speech(say="Late"))).run().debate.turns == turns
+    (call,), turns = table.pending(Speak), table.debate.transcript.turns
+    assert table.say("stop").apply(Spoke(call.id, Speech(say="Late"))).run().debate.transcript.turns == turns
 
 
 def test_a_finished_turn_is_held_back_by_a_stop_and_posted_on_resuming():
-    table = Table().run(lambda debate: debate.spoken).say("stop").run()
+    table = Table().run(lambda debate: debate.transcript.spoken).say("stop").run()
     assert table.posted("turn") == []
     assert len(table.say("resume").run().posted("turn")) == 8
 
@@ -62,7 +62,7 @@ def test_a_pause_keeps_the_turn_under_way_and_its_slot_until_it_ends_and_posts_i
     table = under_way().say("pause")
     assert (len(table.pending(Speak)), table.debate.run.slot) == (1, "held")
     table.run()
-    assert (len(table.debate.spoken), len(table.posted("turn")), table.debate.run.slot) == (5, 4, "none")
+    assert (len(table.debate.transcript.spoken), len(table.posted("turn")), table.debate.run.slot) == (5, 4, "none")
     assert table.stored.pending == {}
     assert len(table.say("resume").run().posted("turn")) == 8
 
@@ -103,7 +103,7 @@ def test_the_time_that_a_step_takes_during_a_pause_does_not_count():
 
 def test_a_stop_during_the_last_call_prevents_the_brief():
     table = Table(setup={"last_call_seconds": 12}).run(in_stage("last_call")).say("stop").run()
-    assert (table.debate.briefs, table.stored.pending) == ([], {})
+    assert (table.debate.outcome.briefs, table.stored.pending) == ([], {})
 
 
 def test_no_turn_starts_or_posts_while_a_reply_awaits_triage():
@@ -115,36 +115,40 @@ def test_no_turn_starts_or_posts_while_a_reply_awaits_triage():
 def test_an_edit_or_a_deletion_that_overtakes_its_reply_still_wins():
     table = under_way().say("400k", ts="2000.1", edited=2001).apply(Deleted("2000.2"))
     table.say("40k", ts="2000.1").say("a secret", ts="2000.2").run()
-    assert [point.text for point in table.debate.points] == ["400k"]
+    assert [point.text for point in table.debate.transcript.points] == ["400k"]
 
 
 def test_stop_all_leaves_not_even_triage_to_call_a_model():
     table = under_way().say("one more thing").apply(Halt("All stopped."))
     assert table.pending(Triage) == []
-    assert [point.text for point in table.say("resume").run().debate.points] == ["one more thing"]
+    assert [point.text for point in table.say("resume").run().debate.transcript.points] == ["one more thing"]
 
 
 def test_past_the_limit_on_replies_a_person_is_told_and_can_still_stop():
     table = under_way()
     for n in range(MAX_REPLIES + 1):
         table.say(f"point {n}")
-    table.run(lambda debate: not debate.inbox).say("stop").run()
-    assert (len(table.debate.points), len(table.posted("whisper")), table.debate.status) == (MAX_REPLIES, 1, "stopped")
+    table.run(lambda debate: not debate.inbox.waiting).say("stop").run()
+    assert (len(table.debate.transcript.points), len(table.posted("whisper")), table.debate.status) == (
+        MAX_REPLIES,
+        1,
+        "stopped",
+    )
 
 
 def test_wrapping_up_early_lets_the_openings_finish():
-    table = Table("ABBB").run(lambda debate: debate.spoken).say("wrap up").run()
-    assert (len(table.debate.spoken), table.brief.tally.option) == (4, "B")
+    table = Table("ABBB").run(lambda debate: debate.transcript.spoken).say("wrap up").run()
+    assert (len(table.debate.transcript.spoken), table.brief.tally.option) == (4, "B")
 
 
 def test_wrapping_up_before_anyone_has_spoken_still_gets_the_openings():
     table = Table("ABBB").run(in_stage("framing")).say("wrap up").run()
-    assert (len(table.debate.spoken), table.brief.tally.option) == (4, "B")
+    assert (len(table.debate.transcript.spoken), table.brief.tally.option) == (4, "B")
 
 
 def test_a_reply_refused_as_too_long_is_heard_once_it_is_edited_shorter():
     table = under_way().say("x" * 5000, ts="2000.1").say("Short", ts="2000.1", edited=2001)
-    assert [point.text for point in table.run().debate.points] == ["Short"]
+    assert [point.text for point in table.run().debate.transcript.points] == ["Short"]
 
 
 def test_a_debate_whose_card_was_deleted_cannot_be_reopened_but_can_be_forgotten():
@@ -163,7 +167,7 @@ def test_losing_some_other_message_does_not_lose_the_thread():
 
 @pytest.mark.parametrize("causes", [["barred"], ["error"] * 3])
 def test_a_turn_that_cannot_be_posted_fails_the_debate_and_is_posted_on_retrying(causes):
-    table = Table().run(lambda debate: debate.spoken)
+    table = Table().run(lambda debate: debate.transcript.spoken)
     for cause in causes:
         table.fail(Send, cause, "No.")
     assert table.run().debate.status == "failed"
@@ -171,11 +175,15 @@ def test_a_turn_that_cannot_be_posted_fails_the_debate_and_is_posted_on_retrying
 
 
 def test_a_turn_that_slack_never_accepts_does_not_block_the_rest():
-    table = Table().run(lambda debate: debate.spoken)
+    table = Table().run(lambda debate: debate.transcript.spoken)
     table.fail(Send, "content", "Slack refused a message (invalid_blocks).")
     assert table.run().debate.status == "failed"
     table.say("resume").run()
-    assert (table.debate.stage.name, len(table.posted("turn")), len(table.debate.spoken)) == ("finished", 7, 8)
+    assert (table.debate.stage.name, len(table.posted("turn")), len(table.debate.transcript.spoken)) == (
+        "finished",
+        7,
+        8,
+    )
 
 
 def test_points_made_during_the_ballot_do_not_use_up_the_briefs_rewrites():
@@ -183,18 +191,18 @@ def test_points_made_during_the_ballot_do_not_use_up_the_briefs_rewrites():
     for n in range(2):
         table.run(lambda debate, n=n: debate.stage.name == "ballot" and debate.run.reballots == n).say(f"Point {n}")
     table.run(lambda debate: debate.work.of(WriteBrief)).say("Vendor B withdrew").run()
-    assert table.brief.heard == table.debate.revision == 3
+    assert table.brief.revision == table.debate.inbox.revision == 3
 
 
 def test_deleting_a_reply_takes_its_file_out_of_what_personas_found():
     found = (Passage(address="pay.txt L1", text="Salaries", origin="pay.txt"), Passage(address="calc", text="2"))
-    table = Table(speech=lambda *_: Speech(say="Seen.", findings=found)).run(lambda debate: debate.spoken)
-    table.debate.readings = [Reading(name="pay.txt", source="key", reply="2000.1")]
-    assert table.apply(Deleted("2000.1")).debate.turns[0].findings == found[1:]
+    table = Table(speech=lambda *_: Speech(say="Seen.", findings=found)).run(lambda debate: debate.transcript.spoken)
+    table.debate.evidence.readings = [Reading(name="pay.txt", source="key", reply="2000.1")]
+    assert table.apply(Deleted("2000.1")).debate.transcript.turns[0].findings == found[1:]
 
 
 def test_a_late_answer_to_the_rooms_question_is_not_reported_as_silence():
-    table = asking().run(lambda debate: debate.round == 2).say("We have 140").run()
+    table = asking().run(lambda debate: debate.panel.round == 2).say("We have 140").run()
     assert (len(table.posted("question")), table.brief.unanswered) == (1, ())
 
 
@@ -211,10 +219,10 @@ def test_while_a_question_is_open_only_an_unmistakable_word_is_a_control(text, s
 
 
 def test_a_deleted_reply_answers_no_question_and_is_owed_no_answer():
-    table = asking().run(lambda debate: debate.round == 2).say("Legal, we cancel", ts="2000.1")
+    table = asking().run(lambda debate: debate.panel.round == 2).say("Legal, we cancel", ts="2000.1")
     table.run(lambda debate: debate.work.of(Speak, task="addressed")).apply(Deleted("2000.1")).run()
     assert table.brief.unanswered == ("Renew or cancel?",)
-    assert "addressed" not in [turn.task for turn in table.debate.turns]
+    assert "addressed" not in [turn.task for turn in table.debate.transcript.turns]
 
 
 @pytest.mark.parametrize("delivered_late", [False, True])
@@ -223,32 +231,32 @@ def test_a_correction_is_heard_after_what_it_corrects(delivered_late):
     if not delivered_late:
         table.say("The budget is 50k", ts="2000.1")
     table.finish(table.pending(Triage)[0]).say("The budget is 50k", ts="2000.1").run()
-    assert [point.text for point in table.debate.points] == ["The budget is 50k", "Sorry, it is 20k"]
-    assert delivered_late or [point.number for point in table.debate.points] == [1, 2]
+    assert [point.text for point in table.debate.transcript.points] == ["The budget is 50k", "Sorry, it is 20k"]
+    assert delivered_late or [point.number for point in table.debate.transcript.points] == [1, 2]
 
 
 def test_a_file_that_comes_with_a_control_is_read():
     table = under_way().say("pause").say("continue", attachments=(FILE,)).run()
-    assert ([reading.name for reading in table.debate.readings], table.debate.finished) == (["pay.txt"], True)
+    assert ([reading.name for reading in table.debate.evidence.readings], table.debate.finished) == (["pay.txt"], True)
 
 
 def test_a_link_in_an_aside_is_not_read():
     table = under_way().say("look at this cat", attachments=(LINK,))
     table.apply(Triaged(table.pending(Triage)[0].id, Meaning(intent="aside"))).run()
-    assert (table.debate.readings, table.caveats) == ([], [])
+    assert (table.debate.evidence.readings, table.caveats) == ([], [])
 
 
 def test_stopping_cancels_a_read_and_resuming_starts_it_again():
     table = under_way().say("See this", attachments=(FILE,)).run(lambda debate: debate.work.of(Read)).say("stop")
     assert table.pending(Read) == []
-    assert [reading.name for reading in table.say("resume").run().debate.readings] == ["pay.txt"]
+    assert [reading.name for reading in table.say("resume").run().debate.evidence.readings] == ["pay.txt"]
 
 
 def test_a_reply_to_a_stopped_debate_calls_no_model_and_its_author_is_told_once():
     table = under_way().say("stop").say("One thing").say("Another")
     assert table.pending(Triage) == []
     assert ["heard once someone replies" in text for text in table.run().whispers()] == [True]
-    assert len(table.say("resume").run().debate.points) == 2
+    assert len(table.say("resume").run().debate.transcript.points) == 2
 
 
 def test_a_stopped_note_loses_its_buttons_when_the_debate_moves_on():
@@ -258,7 +266,7 @@ def test_a_stopped_note_loses_its_buttons_when_the_debate_moves_on():
 
 
 def test_a_card_that_could_not_be_edited_is_tried_until_slack_is_back():
-    table = Table().run(lambda debate: debate.spoken).fail(Send, "barred")
+    table = Table().run(lambda debate: debate.transcript.spoken).fail(Send, "barred")
     for _ in range(80):
         table.fail(Edit, "barred")
     assert "Retry" in table.run().shown("card")
@@ -266,7 +274,7 @@ def test_a_card_that_could_not_be_edited_is_tried_until_slack_is_back():
 
 @pytest.mark.parametrize("brake", ["stop", "pause"])
 def test_retention_erases_a_debate_that_has_a_turn_unposted(brake):
-    table = Table(question="Timbuktu?").run(lambda debate: debate.spoken).say(brake).run().apply(Expire(9e9))
+    table = Table(question="Timbuktu?").run(lambda debate: debate.transcript.spoken).say(brake).run().apply(Expire(9e9))
     assert table.debate.erased
     assert table.pending(Retire)
     assert "Timbuktu" not in table.stored.model_dump_json()

@@ -34,8 +34,11 @@ def test_the_count_and_the_split_rule_give_the_outcome(votes, on_split, basis, o
 @pytest.mark.parametrize("max_rounds", [1, 3])
 def test_openings_that_all_agree_are_challenged_once_before_they_count(max_rounds):
     table = Table("AAAA", min_rounds=1, max_rounds=max_rounds).run()
-    assert [turn.task for turn in table.debate.turns][4:6] == ["challenge", "round" if max_rounds > 1 else "ballot"]
-    assert (table.debate.round, table.caveats) == (min(max_rounds, 2), [])
+    assert [turn.task for turn in table.debate.transcript.turns][4:6] == [
+        "challenge",
+        "round" if max_rounds > 1 else "ballot",
+    ]
+    assert (table.debate.panel.round, table.caveats) == (min(max_rounds, 2), [])
 
 
 def test_an_agreement_whose_challenge_failed_is_marked_untested():
@@ -47,7 +50,7 @@ def rounds(speech, votes="AABC", **rules):
     def finance(call, round_):
         return speech(round_) if call.persona == "finance" and call.task != "ballot" else None
 
-    return Table(votes, finance, max_rounds=6, **rules).run().debate.round
+    return Table(votes, finance, max_rounds=6, **rules).run().debate.panel.round
 
 
 def test_a_round_must_earn_the_next():
@@ -74,7 +77,7 @@ def test_agreement_ends_a_debate_early_only_where_the_format_allows():
 
 def test_a_point_made_at_the_last_call_opens_another_round():
     table = Table(setup={"last_call_seconds": 12}).run(in_stage("last_call"))
-    assert table.say("We lost a client").run().debate.round == 3
+    assert table.say("We lost a client").run().debate.panel.round == 3
 
 
 def test_homework_does_not_count_toward_the_rounds():
@@ -98,7 +101,7 @@ def ring_watchdog(table):
 
 
 def test_passing_the_time_limit_ends_in_a_brief_marked_as_cut_short():
-    table = Table(setup={"max_minutes": 5}).run(lambda debate: debate.round == 2)
+    table = Table(setup={"max_minutes": 5}).run(lambda debate: debate.panel.round == 2)
     assert ring_watchdog(table).run().caveats == ["Cut short: the time limit ran out."]
 
 
@@ -110,7 +113,9 @@ def test_a_debate_that_makes_no_progress_is_closed_with_a_notice():
 
 def test_waiting_for_a_person_does_not_count_as_running_time():
     table = (
-        Table(setup={"max_minutes": 1, "round_gap_seconds": 3600}).run(lambda debate: debate.round == 1).say("pause")
+        Table(setup={"max_minutes": 1, "round_gap_seconds": 3600})
+        .run(lambda debate: debate.panel.round == 1)
+        .say("pause")
     )
     assert table.run().stored.pending == {}
     table.now += 86_400
@@ -146,4 +151,4 @@ def test_the_debate_goes_on_without_a_persona_whose_own_model_is_out(cause):
 
 
 def test_an_overload_that_does_not_end_fails_with_its_own_reason():
-    assert Table(speech=lambda *_: "busy").run().debate.brake.reason == "No."
+    assert Table(speech=lambda *_: "busy").run().debate.run.brake.reason == "No."

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from roundtable.debate.intents import addressed, intent_of, reopening
+from roundtable.debate.intents import addressed, is_courtesy, reopening
+from roundtable.debate.keywords import action_of
 from roundtable.slack.text import readable
 from tests.table import persona
 
@@ -14,7 +15,8 @@ REPLIES = [
 
 
 def recognised(text):
-    return intent_of(readable(text.replace("<@U0BOTUSER1>", "")))
+    words = readable(text.replace("<@U0BOTUSER1>", ""))
+    return action.__name__ if (action := action_of(words)) else "aside" if is_courtesy(words) else None
 
 
 def test_code_never_takes_a_reply_for_anything_but_what_it_is():

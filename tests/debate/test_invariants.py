@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from bot.dialogs import DIALOGS
-from roundtable.debate import commands, effects, facts, machine, results, voting
+from roundtable.debate import commands, effects, facts, results, voting
 from roundtable.debate.brief import NextStep, Summary
 from roundtable.debate.people import Task
 from roundtable.debate.setup import Attachment
@@ -131,7 +131,9 @@ class Life(RuleBasedStateMachine):
         if not self.table.thread.card_ts or self.debate.erased:
             return
         at, told = float(self.table.stamp()) - late + 0.0005, len(self.table.facts)
-        private = private and any(each.user == user and each.state != "checking" for each in self.debate.invitations)
+        private = private and any(
+            each.user == user and each.state != "checking" for each in self.debate.team.invitations
+        )
         reply = Reply(
             id=f"{at:.6f}", at=at, user=user, text=text, mentions=("UTWO",) * ("@" in text),
             attachments=(FILE,) * file, via="private" if private else "thread",
@@ -148,10 +150,10 @@ class Life(RuleBasedStateMachine):
         if text.startswith("It is") and not any(isinstance(fact, facts.Refused) for fact in self.table.facts[told:]):
             self.sent[reply.id] = reply
 
-    @precondition(lambda self: self.debate.points)
+    @precondition(lambda self: self.debate.transcript.points)
     @rule(data=st.data(), text=st.sampled_from([None, f"Now {SAID}", f"option: Other {SAID}"]))
     def edit_or_delete(self, data, text):
-        point = self.pick(data, self.debate.points)
+        point = self.pick(data, self.debate.transcript.points)
         if text is None:
             self.sent.pop(point.reply, None)
             self.give(slack.Deleted(point.reply))
@@ -160,11 +162,11 @@ class Life(RuleBasedStateMachine):
                 commands.Hear(Reply(id=point.reply, at=point.at, user=point.user, text=text, edited=self.table.now))
             )
 
-    @precondition(lambda self: self.debate.briefs)
+    @precondition(lambda self: self.debate.outcome.briefs)
     @rule(user=PEOPLE, emoji=st.sampled_from(["+1", "+1", "x", "two", "nine"]), added=st.booleans(), data=st.data())
     def react(self, user, emoji, added, data):
         self.table.react(
-            emoji, user, added=added or emoji == "x", version=self.pick(data, self.debate.briefs).version - 1
+            emoji, user, added=added or emoji == "x", version=self.pick(data, self.debate.outcome.briefs).version - 1
         )
 
     @precondition(lambda self: self.buttons(self.table))
@@ -212,26 +214,28 @@ class Life(RuleBasedStateMachine):
     @invariant()
     def replies_are_kept_and_heard_in_order(self):
         debate = self.debate
-        assert [point.at for point in debate.points] == sorted(point.at for point in debate.points)
-        kept = {*(point.reply for point in debate.points), *(each.reply.id for each in debate.inbox)}
-        assert debate.erased or self.sent.keys() <= kept | {reply.id for reply in debate.sealed}
-        assert not debate.sealed or debate.awaited
+        assert [point.at for point in debate.transcript.points] == sorted(
+            point.at for point in debate.transcript.points
+        )
+        kept = {*(point.reply for point in debate.transcript.points), *(each.reply.id for each in debate.inbox.waiting)}
+        assert debate.erased or self.sent.keys() <= kept | {reply.id for reply in debate.team.sealed}
+        assert not debate.team.sealed or debate.team.awaited
 
     @invariant()
     def the_count_is_of_the_options_as_they_stand(self):
         debate = self.debate
-        assert len(debate.open_options) <= MAX_OPEN
-        assert all(option.open or option.withdrawn for option in debate.all_options if option.user)
+        assert len(debate.options.open) <= MAX_OPEN
+        assert all(option.open or option.withdrawn for option in debate.options.all if option.user)
         assert (
-            debate.round
+            debate.panel.round
             <= debate.setup.format.max_rounds + sum(isinstance(f, facts.Reopened) for f in self.table.facts)
             or debate.erased
         )
-        for turn in {turn.persona: turn for turn in debate.turns if turn.vote}.values():
+        for turn in {turn.persona: turn for turn in debate.transcript.turns if turn.vote}.values():
             if turn.persona in voting.final_votes(debate):
-                assert not any(option.open for option in debate.all_options[turn.knew :])
-        for brief in debate.briefs:
-            assert brief.tally.needs_person or len(brief.tally.final) * 2 > len(debate.panel)
+                assert not any(option.open for option in debate.options.all[turn.options_seen :])
+        for brief in debate.outcome.briefs:
+            assert brief.tally.needs_person or len(brief.tally.final) * 2 > len(debate.panel.personas)
             assert brief.tally.needs_person or not brief.summary.overtaken
 
     def teardown(self):
@@ -246,10 +250,10 @@ class Life(RuleBasedStateMachine):
     def can_be_decided_with_no_call(self, table):
         steps = set(table.debate.work.pending)
         for user in table.debate.setup.deciders:
-            for emoji in ("+1", "x", "two") if table.debate.briefs else ():
+            for emoji in ("+1", "x", "two") if table.debate.outcome.briefs else ():
                 table.react(emoji, user, added=False)
             table.decide("The last word.", user)
-        assert table.debate.standing_decision.statement == "The last word."
+        assert table.debate.outcome.standing_decision.statement == "The last word."
         assert [step for step in table.pending(effects.Step) if step.id not in steps] == []
 
     def can_be_erased(self, table):
@@ -260,22 +264,22 @@ class Life(RuleBasedStateMachine):
     def expires(self, table):
         if not table.debate.live:
             table.apply(commands.Expire(table.now + 1))
-            gone = IN_A_FILE if table.debate.last_approved else f"{SAID}|{IN_A_FILE}"
+            gone = IN_A_FILE if table.debate.outcome.last_approved else f"{SAID}|{IN_A_FILE}"
             assert not re.search(gone, table.stored.model_dump_json(), re.IGNORECASE)
 
     def posts_are_true(self, table):
         debate = table.debate
         assert madr(record_of(debate))
-        assert all(details(debate, brief) for brief in debate.briefs)
+        assert all(details(debate, brief) for brief in debate.outcome.briefs)
         for post in table.posts:
             if post.kind in slack.KEPT_TRUE:
                 (kept,) = [kept for kept in table.thread.posted if kept.id == post.id]
                 assert table.screen[post.id].digest() == views.of(debate, table.thread, kept).digest()
         says_decided = [post for post in table.posted("announcement") if "*Decided:*" in str(table.screen[post.id])]
-        assert len(says_decided) == bool(debate.standing)
-        assert len(table.posted("brief")) == len(debate.briefs)
+        assert len(says_decided) == bool(debate.outcome.standing)
+        assert len(table.posted("brief")) == len(debate.outcome.briefs)
         posted = [post.ref for post in table.posted("turn")]
-        assert posted == [turn.id for turn in debate.spoken][: len(posted) if debate.brake else None]
+        assert posted == [turn.id for turn in debate.transcript.spoken][: len(posted) if debate.run.brake else None]
         for version, action, value, post in self.buttons(table):
             if action not in (*DIALOGS, "details", "review") and not post.user:
                 assert any(
@@ -303,12 +307,6 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(max_examples=60, stateful_step_count=40, phases=[Phase.generate])
-
-
-def test_the_manuals_diagram_is_the_machine():
-    manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf-8")
-    drawn = set(re.findall(r"^    (\w+) --> (\w+)", manual.partition("stateDiagram-v2")[2], re.MULTILINE))
-    assert drawn == {(stage, then) for stage, following in machine.FOLLOWS.items() for then in following}
 
 
 def test_only_the_machine_changes_the_stage():

@@ -20,7 +20,9 @@ from workers.handlers.briefing import summarised
 def won_over(**rules):
     """A panel that votes for D as soon as there is one."""
     return Table(
-        "AAAB", lambda call, _: Speech(say=call.id * 9, vote="D", because="new") if call.knew > 3 else None, **rules
+        "AAAB",
+        lambda call, _: Speech(say=call.id * 9, vote="D", because="new") if call.options_seen > 3 else None,
+        **rules,
     )
 
 
@@ -30,8 +32,8 @@ def test_a_persons_option_is_argued_and_then_on_the_ballot_whenever_it_comes(sta
     table = won_over(max_rounds=max_rounds, setup={"last_call_seconds": 5}).run(in_stage(stage))
     table.say("option: Rent instead", "UOTHER").run()
     assert (table.brief.tally.option, list(table.brief.tally.final.values())) == ("D", ["D"] * 4)
-    assert any(turn.knew == 4 for turn in table.debate.spoken)
-    assert table.debate.round <= max_rounds
+    assert any(turn.options_seen == 4 for turn in table.debate.transcript.spoken)
+    assert table.debate.panel.round <= max_rounds
     assert "*D* Rent instead · added by Uother" in table.shown("card")
 
 
@@ -39,7 +41,7 @@ def test_an_option_in_a_persons_own_words_counts_on_reopening():
     table = won_over().run()
     table.meaning = lambda reply: Meaning(intent="steer", option="Rent")
     table.say("reopen what about renting instead?").run()
-    assert [(brief.tally.option, list(brief.options)) for brief in table.debate.briefs] == [
+    assert [(brief.tally.option, list(brief.options)) for brief in table.debate.outcome.briefs] == [
         ("A", [*"ABC"]),
         ("D", [*"ABCD"]),
     ]
@@ -49,9 +51,9 @@ def test_rewording_is_a_new_option_and_deleting_withdraws_it_and_no_letter_is_re
     table = (
         Table().run(in_stage("round")).say("option: Rent", ts="2000.1").say("option: Lease", ts="2000.1", edited=2001)
     )
-    assert [*table.debate.open_options] == [*"ABCE"]
+    assert [*table.debate.options.open] == [*"ABCE"]
     table.apply(Deleted("2000.1")).say("option: Sell")
-    assert ([*table.debate.open_options], table.debate.options["D"]) == ([*"ABCF"], "–")
+    assert ([*table.debate.options.open], table.debate.options.labels["D"]) == ([*"ABCF"], "–")
 
 
 def test_the_seventh_option_and_a_repeated_one_each_get_an_answer():
@@ -59,7 +61,11 @@ def test_the_seventh_option_and_a_repeated_one_each_get_an_answer():
     for label in ("Rent", "rent", "Lease", "Sell", "Give it away"):
         table.say(f"option: {label}")
     repeated, seventh = table.run().whispers()
-    assert ("already on the ballot" in repeated, "At most 6" in seventh, len(table.debate.options)) == (True, True, 6)
+    assert ("already on the ballot" in repeated, "At most 6" in seventh, len(table.debate.options.labels)) == (
+        True,
+        True,
+        6,
+    )
 
 
 def test_a_persona_proposes_one_option_and_its_vote_for_it_counts():
@@ -68,15 +74,18 @@ def test_a_persona_proposes_one_option_and_its_vote_for_it_counts():
             Speech(say=f"{n}" * 9, proposes=f"Idea {n}", vote="new") if call.persona == "legal" else None
         )
     )
-    table.run(lambda debate: debate.round == 2)
-    assert (table.debate.turns[1].vote, list(table.run().debate.options.values())[3:]) == ("D", ["Idea 1"])
+    table.run(lambda debate: debate.panel.round == 2)
+    assert (table.debate.transcript.turns[1].vote, list(table.run().debate.options.labels.values())[3:]) == (
+        "D",
+        ["Idea 1"],
+    )
 
 
 @pytest.mark.parametrize(("option", "backed", "left"), [("C", True, "ABD"), ("C", False, "ABCD"), ("D", True, "ABCD")])
 def test_a_fact_rules_out_an_option_but_never_a_persons(option, backed, left):
     speech = cites("p.1", "A", rules_out=option) if backed else Speech(say="No.", vote="A", rules_out=option)
     table = Table(speech=lambda call, _: speech if call.task == "round" else None).run(in_stage("openings"))
-    assert "".join(table.say("option: Rent").run().debate.open_options) == left
+    assert "".join(table.say("option: Rent").run().debate.options.open) == left
 
 
 def test_votes_from_before_an_option_are_not_counted_when_the_money_runs_out():
@@ -87,7 +96,7 @@ def test_votes_from_before_an_option_are_not_counted_when_the_money_runs_out():
 
 
 def test_wrapping_up_after_a_new_option_still_holds_a_ballot():
-    table = won_over().run(lambda debate: debate.round == 2).say("option: Rent").say("wrap up").run()
+    table = won_over().run(lambda debate: debate.panel.round == 2).say("option: Rent").say("wrap up").run()
     assert table.brief.tally.option == "D"
 
 
@@ -142,17 +151,22 @@ def test_a_personas_own_list_is_kept_and_nobody_speaks_for_another(text, kept):
 )
 def test_a_headline_that_names_another_option_is_never_kept(fields, headline, overtaken):
     debate = Table("AAAB").run().debate
-    debate.all_options[0].label, debate.all_options[1].label = "Buy the van", "Rent a lorry"
-    summary = summarised(debate, Dossier([], [], Library([]), None), WriteBrief(heard=0), BriefShape(**fields)).summary
+    debate.options.all[0].label, debate.options.all[1].label = "Buy the van", "Rent a lorry"
+    summary = summarised(
+        debate, Dossier([], [], Library([]), None), WriteBrief(revision=0), BriefShape(**fields)
+    ).summary
     assert (summary.headline, bool(summary.overtaken)) == (headline, overtaken)
 
 
 @pytest.mark.parametrize(("moved", "status"), [(True, "recommended"), (False, "needs_person")])
 def test_an_overtaken_count_means_a_new_ballot_and_then_a_persons_choice(moved, status):
     table = Table("AAAA")
-    table.summary = lambda debate: Summary(overtaken="A was withdrawn." * (debate.turns[-1].vote == "A"))
+    table.summary = lambda debate: Summary(overtaken="A was withdrawn." * (debate.transcript.turns[-1].vote == "A"))
     table.run(lambda debate: debate.run.overtaken).votes = dict.fromkeys(table.votes, "B" if moved else "A")
-    assert (table.run().debate.status, sum(turn.task == "ballot" for turn in table.debate.turns)) == (status, 8)
+    assert (table.run().debate.status, sum(turn.task == "ballot" for turn in table.debate.transcript.turns)) == (
+        status,
+        8,
+    )
     assert moved or table.caveats[0] == "The vote does not settle this: A was withdrawn."
 
 
@@ -162,7 +176,7 @@ def reword(table, words, user=ASKER):
 
 def test_the_approved_wording_is_the_headline_and_can_be_edited_before_or_after():
     table = Table("AAAB").run()
-    assert reword(table, "Do it by May.").debate.decision is None
+    assert reword(table, "Do it by May.").debate.outcome.decision is None
     assert "*Decided:* Do it by May." in table.react("+1").run().shown("announcement")
     decision = record_of(reword(table, "Do it by June.").debate).decision
     assert (decision.text, decision.proposed, decision.statement) == ("Plan A", "Do it.", "Do it by June.")
@@ -172,8 +186,8 @@ def test_the_approved_wording_is_the_headline_and_can_be_edited_before_or_after(
 
 def test_with_a_quorum_one_decider_cannot_reword_what_both_approved():
     table = Table("AAAB", setup={"deciders": ("U1", "U2"), "quorum": 2}).run().react("+1", "U1").react("+1", "U2")
-    assert reword(table, "Sell the firm.", "U1").debate.decision.statement == "Do it."
-    assert reword(table, "Sell the firm.", "U2").debate.decision.statement == "Sell the firm."
+    assert reword(table, "Sell the firm.", "U1").debate.outcome.decision.statement == "Do it."
+    assert reword(table, "Sell the firm.", "U2").debate.outcome.decision.statement == "Sell the firm."
 
 
 def test_no_announcement_says_decided_after_approve_withdraw_choose_and_reject():
@@ -212,12 +226,12 @@ def test_news_after_the_brief_is_acknowledged_shown_warned_of_and_heard_on_recon
     assert "cannot ship" in table.shown("brief")
     assert "cannot ship" in table.whispers()[0]
     table.press("reconsider").run()
-    assert (table.brief.version, table.brief.heard, table.debate.news) == (2, 1, [])
+    assert (table.brief.version, table.brief.revision, table.debate.news) == (2, 1, [])
 
 
 def test_an_option_that_differs_by_one_letter_is_another_option():
     table = Table().run(in_stage("round")).say("option: Plan Z").say("option: plan a!")
-    assert list(table.debate.options.values())[3:] == ["Plan Z"]
+    assert list(table.debate.options.labels.values())[3:] == ["Plan Z"]
 
 
 @pytest.mark.parametrize("end", ["deleted", "refused"])

@@ -1,10 +1,10 @@
 from roundtable.debate.effects import Speak
-from roundtable.debate.transcript import Framing, Speech
+from roundtable.debate.transcript import Speech
 from tests.table import Table, in_stage, persona
 
 
 def at_round_two(debate):
-    return debate.round == 2
+    return debate.panel.round == 2
 
 
 def test_the_persona_whose_field_is_at_issue_speaks_first():
@@ -32,7 +32,7 @@ def test_a_mention_moves_a_colleague_up_but_adds_no_turn():
 
 def test_each_choice_is_recorded_with_every_candidates_score():
     table = Table().run()
-    assert [len(turn.scores) for turn in table.debate.turns if turn.task == "round"] == [4, 3, 2, 1]
+    assert [len(turn.scores) for turn in table.debate.transcript.turns if turn.task == "round"] == [4, 3, 2, 1]
 
 
 def test_a_persona_addressed_before_its_turn_uses_that_turn():
@@ -68,9 +68,9 @@ def test_a_turn_that_differs_only_in_its_vote_is_no_repeat():
 def test_the_moderators_picks_are_made_up_from_the_pool_and_one_always_opposes():
     def seated(**picks):
         table = Table("", pool=tuple(map(persona, "abcdef")), picks=3)
-        table.framing = Framing(**picks)
+        table.framing = picks
         debate = table.run(lambda debate: debate.work.of(Speak)).debate
-        return [seat.id for seat in debate.panel], debate.framing.opponent
+        return [seat.id for seat in debate.panel.personas], debate.panel.opponent
 
     assert seated(picked=("f", "e", "d"), opponent="e") == (["f", "e", "d"], "e")
     assert seated(picked=("f", "e", "d"), opponent="a") == (["f", "e", "a"], "a")

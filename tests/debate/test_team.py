@@ -51,7 +51,7 @@ def test_nobody_is_bothered_when_the_moderator_finds_that_the_files_suffice():
 def test_an_answer_settles_only_its_own_question():
     table = waiting(curious())
     table.meaning = lambda reply: Meaning(intent="steer", answers=(1,))
-    table.say("140").run(lambda debate: debate.points)
+    table.say("140").run(lambda debate: debate.transcript.points)
     assert table.debate.stage.name == "asking"
     assert table.run().brief.unanswered == ("Who read the contract?",)
 
@@ -67,9 +67,9 @@ def test_a_word_extends_the_wait_or_ends_it(text, least, most):
 def test_a_brief_that_would_send_people_to_find_out_asks_them_first(answered, ballots):
     table = Table("AAAB", setup=ROOM).run(lambda debate: debate.work.of(WriteBrief))
     table.apply(Summarised(table.pending(WriteBrief)[0].id, Summary(headline="Go."), (Need(text="Is it signed?"),)))
-    assert waiting(table).debate.briefs == []
+    assert waiting(table).debate.outcome.briefs == []
     (table.say("It is") if answered else table).run()
-    assert sum(turn.task == "ballot" for turn in table.debate.turns) == ballots
+    assert sum(turn.task == "ballot" for turn in table.debate.transcript.turns) == ballots
     assert table.brief.unanswered == (() if answered else ("Is it signed?",))
 
 
@@ -88,22 +88,26 @@ def test_private_answers_stay_unseen_until_all_are_in_and_choices_are_never_adde
 
 def test_a_private_answer_can_be_changed_or_deleted_before_it_is_seen():
     table = invited("U1", "U2").say("Fifty", "U1", ts="2000.1", via="private")
-    assert [r.text for r in table.say("Sixty", "U1", ts="2000.1", via="private", edited=2001).debate.sealed] == [
+    assert [r.text for r in table.say("Sixty", "U1", ts="2000.1", via="private", edited=2001).debate.team.sealed] == [
         "Sixty"
     ]
-    assert (table.apply(Deleted("2000.1")).debate.awaited, table.debate.sealed) == (["U1", "U2"], [])
+    assert (table.apply(Deleted("2000.1")).debate.team.awaited, table.debate.team.sealed) == (["U1", "U2"], [])
 
 
 def test_silence_gets_one_nudge_and_is_named_and_a_late_answer_is_news():
     table = invited("U1").wait(2 * DAY)
     assert (len(table.posted("nudge")), "Asked, and did not answer: <@U1>" in table.shown("brief")) == (1, True)
     table.say("Sorry, I was away", "U1", via="private").run()
-    assert (len(table.debate.news), len(table.debate.briefs), "did not answer" in table.shown("brief")) == (1, 1, False)
+    assert (len(table.debate.news), len(table.debate.outcome.briefs), "did not answer" in table.shown("brief")) == (
+        1,
+        1,
+        False,
+    )
 
 
 def test_go_on_now_and_wait_longer():
     table = invited("U1").press("wait_longer").wait(40 * HOUR)
-    assert table.debate.awaited == ["U1"]
+    assert table.debate.team.awaited == ["U1"]
     assert table.press("carry_on").run().brief.silent == ("U1",)
 
 
@@ -116,7 +120,7 @@ def test_someone_invited_mid_debate_is_waited_for_and_may_answer_in_the_thread()
 def test_an_answer_to_a_question_from_the_brief_reconsiders_it_by_itself():
     table = Table("AAAB").run()
     table.apply(AskPeople(table.actor(), ("U1",), "Is it tax-free?")).run().say("No", "U1", via="private").run()
-    assert len(table.debate.briefs) == 2
+    assert len(table.debate.outcome.briefs) == 2
 
 
 def test_past_twelve_people_the_rest_are_left_out_by_name():
@@ -143,7 +147,7 @@ def test_when_the_only_evidence_cannot_be_read_nothing_is_spent_until_people_say
     file = Attachment(kind="file", name="a.bin", ref="F1")
     table = Table(setup={"attachments": (file,)}).run(lambda debate: debate.work.of(Read))
     table.apply(WasRead(table.pending(Read)[0].id, (Reading(name="a.bin", problems=("damaged",)),))).run()
-    assert (table.debate.panel, table.debate.run.slot, "a.bin: damaged" in table.shown("unreadable")) == (
+    assert (table.debate.panel.personas, table.debate.run.slot, "a.bin: damaged" in table.shown("unreadable")) == (
         [],
         "none",
         True,
@@ -205,7 +209,7 @@ def test_a_decision_that_is_itself_superseded_does_not_revive_the_one_that_it_re
     table = Table("AAAB")
     table.summary = lambda debate: Summary(headline="Go.", against="earlier")
     table.run().react("+1").press("replace", "yes").run().apply(Supersede("later", True))
-    assert (table.pending(TellEarlier), table.debate.replaced) == ([], "earlier")
+    assert (table.pending(TellEarlier), table.debate.outcome.replaced) == ([], "earlier")
 
 
 @pytest.mark.parametrize(
@@ -227,8 +231,8 @@ def test_what_may_be_meant_for_the_bot_is_never_taken_for_an_answer(text, answer
 
 
 def test_cancel_may_answer_a_question_for_as_long_as_that_is_open():
-    table = curious().run(lambda debate: debate.round == 2).say("Cancel.").run()
-    assert ([point.text for point in table.debate.points], table.debate.finished) == (["Cancel."], True)
+    table = curious().run(lambda debate: debate.panel.round == 2).say("Cancel.").run()
+    assert ([point.text for point in table.debate.transcript.points], table.debate.finished) == (["Cancel."], True)
 
 
 def test_deleting_a_reply_is_no_consent_to_go_on_without_the_files():

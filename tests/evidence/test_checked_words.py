@@ -50,10 +50,10 @@ def test_asking_about_an_invented_quotation_does_not_verify_it(reply, vouches):
 def test_an_estimate_stays_one_wherever_the_person_saw_it():
     speech = Speech(say="$101 (est.)", because="$202 (est.)", ask="$303 (est.)?", claims=(Claim(text="$404 (est.)"),))
     debate = Table(speech=lambda *_: speech).run().debate
-    debate.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
-    debate.questions = [Question(number=1, asking=1, text="Is it $707 (est.)?")]
-    debate.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
-    debate.all_options = [Option(letter="A", label="Cap it at $909")]
+    debate.outcome.briefs[0].summary = Summary(headline="$505 (est.)", assumptions=("$606 (est.)",))
+    debate.team.questions = [Question(number=1, asking=1, text="Is it $707 (est.)?")]
+    debate.outcome.follow_ups = [FollowUp(user="U", question="How much?", persona="finance", answer="$808 (est.)")]
+    debate.options.all = [Option(letter="A", label="Cap it at $909")]
     for amount in range(101, 1000, 101):
         assert people.people_as_evidence(debate, {"reply 1": f"Why ${amount}?"})[0].text == f"Why ${amount} (est.)?"
 
@@ -99,7 +99,7 @@ def test_markdown_does_not_eat_arithmetic(text, shown):
     ],
 )
 def test_a_vote_is_read_but_never_guessed(vote, read):
-    assert letter(Table().run().debate.options, vote) == read
+    assert letter(Table().run().debate.options.labels, vote) == read
 
 
 def test_a_cited_calculation_is_checked_and_then_left_to_the_details():

@@ -100,5 +100,5 @@ def test_a_debates_sources_are_loaded_once_even_past_the_size_of_the_cache(monke
     one.readings = [Reading(name=key, source=key) for key in "ab"]
     other.readings = [Reading(name="c", source="c")]
     for debate in (one, one, other, one):
-        assert len(dossiers.of(debate).sources) == len(debate.readings)
+        assert len(dossiers.of(debate).sources) == len(debate.evidence.readings)
     assert loads == ["a", "b", "c", "a", "b"]

@@ -40,7 +40,7 @@ def test_every_phrase_is_in_every_language_with_the_same_values_and_markup():
 )
 def test_labels_numbers_and_dates_follow_the_askers_language(name, shown):
     table = Table("AAAB")
-    table.framing = FRAMING.model_copy(update={"language": name})
+    table.framing = FRAMING | {"language": name}
     table.summary = lambda debate: Summary(headline="…", steps=(NextStep(text="…", due="2027-01-15"),))
     assert [text for text in shown if text not in table.run().shown("brief")] == []
     assert ("Waiting for approval" in table.shown("card")) == (name == "Swahili")

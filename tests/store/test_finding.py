@@ -40,7 +40,7 @@ def engine(url):
 def briefed(question, *reasons, language="English", **how):
     table = Table("AAAB", question=question, **how).run()
     table.brief.summary = Summary(headline="Do it.", reasons=reasons)
-    table.debate.framing = table.debate.framing.model_copy(update={"language": language})
+    table.debate.panel.language = language
     return table
 
 

@@ -81,28 +81,30 @@ def test_each_state_that_format_1_could_be_in_carries_on_to_a_decision(tmp_path)
 
         forgetting = threads.pop("forgetting")
         for name, thread in threads.items():
-            if thread.state.brake:
+            if thread.state.run.brake:
                 thread.say("resume")
             if name == "room_waiting":
                 thread.say("We have 140")
         for name, thread in threads.items():
             state = until(lambda thread=thread: thread.state.finished and thread.settled(), 120)
-            assert [turn.text[:40] for turn in thread.turns][: len(state.spoken)] == [
-                t.say[:40] for t in state.spoken
-            ] or state.follow_ups, name
-            assert len(thread.posts("brief")) == len(state.briefs), name
+            assert [turn.text[:40] for turn in thread.turns][: len(state.transcript.spoken)] == [
+                t.say[:40] for t in state.transcript.spoken
+            ] or state.outcome.follow_ups, name
+            assert len(thread.posts("brief")) == len(state.outcome.briefs), name
             if not STATES[name]["record"]["brief"]:  # format 1 forgot its notes once it had a brief
                 assert not any({"Resume", "Retry", "Carry on without"} & {*n.buttons} for n in thread.posts("notice"))
-            if not state.decision:
-                world.slack.react(thread.posts("brief")[-1], "one" if state.options else "+1")
+            if not state.outcome.decision:
+                world.slack.react(thread.posts("brief")[-1], "one" if state.options.labels else "+1")
                 thread.shows("Approved by")
 
         announced = threads["version_2_approved"].posts("notice")
         until(lambda: "Superseded" in announced[0].shown and "Decided" in announced[-1].shown)
-        assert threads["follow_up_in_flight"].state.follow_ups
+        assert threads["follow_up_in_flight"].state.outcome.follow_ups
         assert threads["review_date"].settled().work.pending
         assert until(
-            lambda: all(world.engine.debates.get(STATES[name]["id"]).briefs for name in ("entering", "reading_file"))
+            lambda: all(
+                world.engine.debates.get(STATES[name]["id"]).outcome.briefs for name in ("entering", "reading_file")
+            )
         )
         until(lambda: forgetting.state is None)
         assert f"debate:{forgetting.id}" not in [key.removeprefix(keys.PREFIX) for key in contents(world.engine.redis)]
@@ -124,7 +126,7 @@ def test_every_debate_opens_whole_with_its_sources_its_audit_trail_and_its_place
         assert holds(record_of(debate).model_dump(mode="json"), record)
         assert not thread or all(views.of(debate, thread, post).blocks for post in thread.posted)
         assert engine.debates.audit(debate.id)[0]["action"] == "start"
-        for reading in debate.readings:
+        for reading in debate.evidence.readings:
             assert Source.model_validate_json(engine.debates.source(debate.id, reading.source)).passages
         if record["status"] == "approved":
             assert engine.debates.owner(record["channel"], thread.ts_of("brief", 2)) == debate.id
@@ -144,7 +146,7 @@ def test_a_debate_that_was_stored_in_the_middle_of_a_call_runs_on_to_its_brief(s
         world.engine.redis.zrem(keys.agenda(running), f"{running}/{timer.id}")
     world.engine.redis.set(keys.alive(running), 1)
     world.start("workers")
-    assert until(lambda: world.engine.debates.get(running).briefs)
+    assert until(lambda: world.engine.debates.get(running).outcome.briefs)
 
 
 def test_a_record_from_a_newer_version_is_refused_clearly_and_left_untouched(stored):

@@ -76,7 +76,7 @@ def test_a_decision_that_is_withdrawn_after_it_was_kept_comes_due_again(worker):
     services = worker()
     put(services.engine.redis, "d", decided(), days_old=100)
     apply_retention(services)
-    assert not services.engine.apply("d", Withdraw(Actor(ASKER, time.time()), 1, gesture="one")).standing
+    assert not services.engine.apply("d", Withdraw(Actor(ASKER, time.time()), 1, gesture="one")).outcome.standing
     apply_retention(worker(days=0))
     assert services.engine.debates.get("d").erased
 

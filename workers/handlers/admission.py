@@ -5,7 +5,7 @@ from roundtable.debate import stages
 from roundtable.debate.effects import Admit, Speak
 from roundtable.debate.errors import EffectError
 from roundtable.debate.results import Done, Queued, Result
-from roundtable.debate.state import Debate
+from roundtable.debate.state import Debate, Panel
 from roundtable.llm import room
 from roundtable.panel import build
 from workers.services import Job
@@ -27,7 +27,7 @@ def admit(job: Job, effect: Admit) -> Result:
 def brief_share(job: Job, *, exact: bool) -> int:
     """What every other call must leave unspent, so that a brief can always be written, if only at the lowest effort."""
     debate = job.debate
-    seats = len(debate.panel) or len(debate.setup.format.panel) + debate.setup.format.picks
+    seats = len(debate.panel.personas) or len(debate.setup.format.panel) + debate.setup.format.picks
     request = build.brief(debate, job.services.dossiers.of(debate))
     growth = seats * debate.setup.turn_words * TOKENS_PER_WORD
     return job.services.caller.worst_case(request, exact=exact, more_tokens=growth)
@@ -39,14 +39,14 @@ def to_go_on(job: Job, *, exact: bool) -> int:
     stage, reopening = debate.stage, isinstance(debate.stage, stages.Reopening)
     if isinstance(stage, stages.Writing) and stage.draft:  # it was written during a pause
         return 0
-    if debate.spoken and not reopening:
+    if debate.transcript.spoken and not reopening:
         return brief_share(job, exact=exact)
     dossier, calls = job.services.dossiers.of(debate), []
-    if not debate.panel:
+    if not debate.panel.personas:
         calls.append(caller.worst_case(room.as_configured(build.frame(debate, dossier), effort), exact=exact))
         debate = with_dearest_panel(job)
-    tools = dossier.toolbox.definitions({tool for persona in debate.panel for tool in persona.tools})
-    for persona in stage.waiting if isinstance(stage, stages.Openings) else debate.seats:
+    tools = dossier.toolbox.definitions({tool for persona in debate.panel.personas for tool in persona.tools})
+    for persona in stage.waiting if isinstance(stage, stages.Openings) else debate.panel.seats:
         request = build.turn(debate, dossier, Speak(persona=persona, task="round" if reopening else "opening"), tools)
         calls.append(caller.worst_case(room.as_configured(request, effort), exact=exact, more_tokens=FRAMING_TOKENS))
     return prices.to_start(brief_share(job, exact=exact), calls)
@@ -58,4 +58,5 @@ def with_dearest_panel(job: Job) -> Debate:
     pool = sorted(
         rules.pool, key=lambda p: (prices.worst_case(models, p.model, 1_000, 1_000), len(p.prompt)), reverse=True
     )
-    return job.debate.model_copy(update={"panel": [*rules.panel, *pool[: rules.picks]], "round": rules.opening_round})
+    panel = Panel(personas=[*rules.panel, *pool[: rules.picks]], round=rules.opening_round)
+    return job.debate.model_copy(update={"panel": panel})

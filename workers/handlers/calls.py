@@ -87,7 +87,7 @@ def _for_this_attempt(job: Job, request: Request[Shape], whys: list[str]) -> Req
         return request
     # Only models that this debate's text goes to anyway.
     setup = job.debate.setup
-    own = [persona.model for persona in (setup.format.moderator, *job.debate.panel)]
+    own = [persona.model for persona in (setup.format.moderator, *job.debate.panel.personas)]
     models = list(dict.fromkeys([request.model, *own, setup.triage_model]))
     note = " ".join(f"Your attempt {number} {why}" for number, why in enumerate(whys, 1)) + " Put that right."
     *content, last = request.content
@@ -118,7 +118,7 @@ def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
     debate = job.debate
     if debate.finished or request.purpose == "follow_up":
         return [(request, 0)]
-    if isinstance(debate.stage, stages.Reading) and request.purpose != "triage":
+    if isinstance(debate.stage, stages.ReadingSources) and request.purpose != "triage":
         return [(request, partial(admission.to_go_on, job))]
     plain = room.at_effort(request, "low")
     smaller = [plain, replace(plain, max_tokens=plain.max_tokens // 2)] if may_shrink else []
@@ -127,7 +127,7 @@ def _terms(job: Job, request: Request[Any], *, may_shrink: bool) -> Terms:
         # One that was cut off while thinking hard may fit in the money kept for it, if it thinks less.
         return with_less if may_shrink or plain == request else [*with_less, (replace(plain, max_tokens=room.BRIEF), 0)]
     # Once someone has spoken a debate can end in a brief that costs nothing. Until then it could only fail.
-    vital = not debate.spoken and request.purpose in ("frame", "opening")
+    vital = not debate.transcript.spoken and request.purpose in ("frame", "opening")
     return [(request, partial(admission.brief_share, job)), *(with_less if vital else [])]
 
 

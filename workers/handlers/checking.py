@@ -14,11 +14,11 @@ MAX_FIGURES = 40  # in one reply
 
 def checker_for(debate: Debate, dossier: Dossier, figures: Sequence[FigureShape] = ()) -> Checker:
     earlier = [
-        *(Claim(text=label) for label in debate.options.values()),
-        *(claim for turn in debate.turns for claim in turn.claims),
-        *(claim for brief in debate.briefs for claim in brief.summary.claims),
+        *(Claim(text=label) for label in debate.options.labels.values()),
+        *(claim for turn in debate.transcript.turns for claim in turn.claims),
+        *(claim for brief in debate.outcome.briefs for claim in brief.summary.claims),
     ]
-    return Checker(dossier.library, list(figures[:MAX_FIGURES]), earlier, debate.framing.language)
+    return Checker(dossier.library, list(figures[:MAX_FIGURES]), earlier, debate.panel.language)
 
 
 def needs_of(checker: Checker, asked: Sequence[NeedShape]) -> tuple[Need, ...]:

@@ -6,7 +6,7 @@ from roundtable.debate.effects import Answer, Frame, Gather, Triage
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.results import Answered, Framed, Gathered, Result, Triaged
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import LETTERS, MAX_OPEN, Framing, Meaning, Option
+from roundtable.debate.transcript import LETTERS, MAX_OPEN, Meaning, Option
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.figures import Checker
 from roundtable.evidence.people import people_as_evidence
@@ -31,25 +31,26 @@ def frame(job: Job, call: Frame) -> Result:
 
 def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | str) -> Result:
     if isinstance(fields, str):
-        return Framed(call.id, Framing())
+        return Framed(call.id)
     checker = Checker(dossier.library, fields.figures, (), fields.language)
     labels = [checker.text(one_line(LETTERED.sub("", label), LABEL_CHARS), proposal=True) for label in fields.options]
     if debate.setup.format.outcome == "ranking":
         labels = []
     elif len(labels) < 2 or not all(labels) or len(set(labels)) < len(labels):
         raise unusable("named no usable options")
-    framing = Framing(
-        safest_first=tuple(dict.fromkeys(letter.strip().upper() for letter in fields.safest_first[:MAX_OPEN])),
-        language=one_line(fields.language, 40) or build.UNNAMED_LANGUAGE,
-        picked=tuple(name.strip().casefold() for name in fields.panel),
-        opponent=fields.opponent.strip().casefold(),
-    )
     theirs = {letter.strip().upper() for letter in fields.named_by_asker}
     options = [
         Option(letter=letter, label=label, user=(debate.setup.asker or "asker") * (letter in theirs))
         for letter, label in zip(LETTERS[: MAX_OPEN - 1], labels, strict=False)
     ]
-    return Framed(call.id, framing, tuple(options))
+    return Framed(
+        call.id,
+        tuple(options),
+        safest_first=tuple(dict.fromkeys(letter.strip().upper() for letter in fields.safest_first[:MAX_OPEN])),
+        language=one_line(fields.language, 40) or build.UNNAMED_LANGUAGE,
+        picked=tuple(name.strip().casefold() for name in fields.panel),
+        opponent=fields.opponent.strip().casefold(),
+    )
 
 
 def gather(job: Job, call: Gather) -> Result:
@@ -71,7 +72,7 @@ def _triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:
     if isinstance(fields, str):
         word = fields.strip("\"'*`. \n").casefold()
         fields = TriageShape.model_validate({"intent": word if word in PROSE_INTENTS else "steer"})
-    asked = {question.number for question in debate.questions}
+    asked = {question.number for question in debate.team.questions}
     meaning = Meaning(
         intent=fields.intent,
         option=one_line(fields.option, LABEL_CHARS),
@@ -93,7 +94,7 @@ def answer(job: Job, call: Answer) -> Result:
 
 def _answered(debate: Debate, dossier: Dossier, call: Answer, fields: FollowUpShape | str) -> Result:
     fields = FollowUpShape(say=fields) if isinstance(fields, str) else fields
-    everyone = [*debate.panel, debate.setup.format.moderator]
+    everyone = [*debate.panel.personas, debate.setup.format.moderator]
     words = fields.say.strip() if fields.draft else own_words(fields.say, debate.persona(call.persona), everyone)
     if not words and not fields.remark:
         raise unusable("was blank")

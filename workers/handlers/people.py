@@ -56,7 +56,7 @@ def enter(job: Job, effect: Enter) -> Result:
 
 
 def invite(job: Job, effect: Invite) -> Result:
-    invitation = job.debate.invitations[effect.invitation - 1]
+    invitation = job.debate.team.invitations[effect.invitation - 1]
     person = job.slack.person(invitation.user)
     left_out = "bot" if person.bot else _left_out(job, invitation.user, f"{job.debate.id}/{invitation.id}")
     nudge_at = days.nudge_time(invitation.at, invitation.until, person.tz)

@@ -82,15 +82,18 @@ def _missed(job: Job) -> Iterator[Event]:
         yield Deleted(card_ts)
         return
     for ts, message in messages.items():
-        handled = debate.replies.get(ts)
+        handled = debate.inbox.handled.get(ts)
         if from_a_person(message) and (not handled or handled.edited < float(message.get("edited", {}).get("ts", 0))):
             yield Hear(reply_of(job.slack, message))
-    heard = [*(point.reply for point in debate.points), *(waiting.reply.id for waiting in debate.inbox)]
+    heard = [
+        *(point.reply for point in debate.transcript.points),
+        *(waiting.reply.id for waiting in debate.inbox.waiting),
+    ]
     yield from (Deleted(ts) for ts in heard if ts.replace(".", "").isdecimal() and ts not in messages)
     for post in job.thread.posts("invitation"):
-        if post.channel and debate.now < debate.invitations[post.ref - 1].until + direct.LATE_SECONDS:
+        if post.channel and debate.now < debate.team.invitations[post.ref - 1].until + direct.LATE_SECONDS:
             yield from direct.missed(job.slack, debate, post.channel, post.ts, job.engine.debates.get)
-    for brief in debate.briefs:
+    for brief in debate.outcome.briefs:
         if message := messages.get(job.thread.ts_of("brief", brief.version), {}):
             yield from _missed_reactions(job, brief, message)
 

@@ -33,7 +33,7 @@ def read(job: Job, effect: Read) -> Result:
     unread = effect.unread
     transcriber = Transcriber(job)
     sources = sources_of(job, unread.attachments, transcriber)
-    in_prompt = {reading.name for reading in debate.readings if reading.in_prompt}
+    in_prompt = {reading.name for reading in debate.evidence.readings if reading.in_prompt}
     room = _room(job) - sum(_tokens(job, source) for source in known if source.name in in_prompt)
     readings, texts = {}, {}
     for source in sorted(sources, key=_length):
@@ -87,7 +87,7 @@ def _check(job: Job) -> None:
 
 def _room(job: Job) -> float:
     """How many tokens of sources may sit in the prompt. The rest is reached through search."""
-    panel = job.debate.panel or with_dearest_panel(job).panel
+    panel = job.debate.panel.personas or with_dearest_panel(job).panel.personas
     models = job.services.settings.config.models
     per_thousand = sum(
         prices.worst_case(models, persona.homework_model or persona.model, 1_000, 0) for persona in panel
@@ -111,7 +111,7 @@ def _tokens(job: Job, source: Source) -> int:
     if (length := _length(source)) > TOO_LONG_CHARS:
         return length
     text = build.whole(source.name, source.passages)
-    return job.services.caller.tokens((*job.debate.panel, *rules.panel, *rules.pool)[0].model, text)
+    return job.services.caller.tokens((*job.debate.panel.personas, *rules.panel, *rules.pool)[0].model, text)
 
 
 def _recall(job: Job) -> tuple[Recollection, ...]:
@@ -119,5 +119,5 @@ def _recall(job: Job) -> tuple[Recollection, ...]:
     return tuple(
         Recollection(debate=earlier.id, link=job.thread.link(earlier.thread.card_ts), date=date_of(decision.at))
         for earlier in job.engine.debates.readable(related)
-        if earlier.thread and (decision := earlier.debate.standing_decision)
+        if earlier.thread and (decision := earlier.debate.outcome.standing_decision)
     )

@@ -62,14 +62,14 @@ def fold(job: Job, call: Fold) -> Result:
 
 def panel_tools(debate: Debate, dossier: Dossier) -> list[Tool]:
     """Everyone is shown the same tools, for the sake of the cache. Who may use which is enforced when one runs."""
-    allowed = {tool for persona in debate.panel for tool in persona.tools}
+    allowed = {tool for persona in debate.panel.personas for tool in persona.tools}
     return dossier.toolbox.definitions(allowed) if debate.setup.tool_calls else []
 
 
 def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnShape, found: list[Passage]) -> Speech:
     """Only the speaker's own words go on, with their figures marked and their citations verified."""
     checker = checker_for(debate, dossier, fields.figures)
-    words = own_words(fields.say, persona, [*debate.panel, debate.setup.format.moderator])
+    words = own_words(fields.say, persona, [*debate.panel.personas, debate.setup.format.moderator])
     texts = {
         "say": checker.text(clip(words, debate.setup.turn_words * CHARS_PER_WORD)),
         "because": checker.text(one_line(fields.because, 300)),
@@ -86,13 +86,13 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
     for_its_own = texts["proposes"] and vote in (
         NEW,
         fields.propose.strip().casefold(),
-        *LETTERS[len(debate.options) :].lower(),
+        *LETTERS[len(debate.options.labels) :].lower(),
     )
     return Speech(
         **texts,
-        vote=NEW if for_its_own else letter(debate.open_options, fields.vote),
+        vote=NEW if for_its_own else letter(debate.options.open, fields.vote),
         abstains=vote.startswith("abst"),
-        rules_out=letter(debate.open_options, fields.rule_out),
+        rules_out=letter(debate.options.open, fields.rule_out),
         claims=claims,
         findings=_worth_sharing(dossier.library, found, {claim.source for claim in claims}),
     )

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from roundtable.debate.keywords import UNSPACED
 from roundtable.evidence.figures.languages import LANGUAGES
+from roundtable.stems import UNSPACED
 
 MIN_WORDS = 4
 CHARACTERS_PER_WORD = 3  # in scripts written without spaces

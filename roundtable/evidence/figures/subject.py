@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from roundtable.debate.keywords import keywords
 from roundtable.evidence.figures.languages import LANGUAGES
+from roundtable.stems import keywords
 
 KANA = re.compile("[\u3041-\u30ff]")
 WORD = re.compile(r"([\u3400-\u9fff]+)|([\u30a1-\u30fa\u30fc]+)|([^\W_\u3040-\u9fff]+)")

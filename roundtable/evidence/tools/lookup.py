@@ -1,9 +1,9 @@
 """Search and read, over the debate's sources and the documents folder."""
 
-from roundtable.debate.keywords import keywords
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools.result import ToolError, ToolResult, excerpt, present
+from roundtable.stems import keywords
 
 EXCERPT = 1_000
 MAX_NAMES = 30

@@ -9,10 +9,10 @@ from threading import Lock
 from typing import NamedTuple
 from weakref import finalize
 
-from roundtable.debate.keywords import keywords
 from roundtable.evidence.source import Table
 from roundtable.evidence.tools import outline
 from roundtable.evidence.tools.outline import Claim, Node
+from roundtable.stems import keywords
 
 _INCOMING = re.compile(r"income|revenue|receipts|assets|einnahmen|erträge|recettes|ingresos|receitas|収入", re.I)
 _OUTGOING = re.compile(r"expen|costs|payments|outgo|liabilit|ausgaben|aufw|dépenses|gastos|despesas|支出", re.I)

@@ -20,7 +20,7 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "whole_question":
             return Content(debate.setup.question, section(literal(debate.setup.question)))
         case "brief":
-            return brief.brief(debate, debate.briefs[post.ref - 1])
+            return brief.brief(debate, debate.outcome.briefs[post.ref - 1])
         case "turn":
             return panel.turn(debate, post.ref)
         case "follow_up":
@@ -38,11 +38,11 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "unreadable":
             return team.unreadable(debate) if current else past("What came with the question could not be read.")
         case "invitation":
-            return team.invitation(debate, thread, debate.invitations[post.ref - 1], in_private=bool(post.to))
+            return team.invitation(debate, thread, debate.team.invitations[post.ref - 1], in_private=bool(post.to))
         case "nudge":
-            return team.nudge(debate, debate.invitations[post.ref - 1])
+            return team.nudge(debate, debate.team.invitations[post.ref - 1])
         case "left_out":
-            return team.left_out(debate, debate.invitations[post.ref - 1])
+            return team.left_out(debate, debate.team.invitations[post.ref - 1])
         case "point":
             return team.point(debate, post)
         case "announcement":
@@ -50,12 +50,12 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "reminder" | "checklist" if not current:
             return past(_("This was about a decision that no longer stands."))
         case "reminder":
-            return decision.review(debate, debate.briefs[post.ref - 1])
+            return decision.review(debate, debate.outcome.briefs[post.ref - 1])
         case "checklist":
-            return decision.checklist(debate, debate.briefs[post.ref - 1])
+            return decision.checklist(debate, debate.outcome.briefs[post.ref - 1])
         case "deadline":
             return (
-                decision.deadline(debate, debate.briefs[post.ref - 1])
+                decision.deadline(debate, debate.outcome.briefs[post.ref - 1])
                 if current
                 else past(_("A reminder of the deadline was here."))
             )
@@ -65,7 +65,7 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
             link = f"<{escape(thread.link(thread.card_ts))}|its own thread>"
             return Content("A roundtable has opened.", section(f"A roundtable is debating this in {link}."))
         case "origin_outcome":
-            gist = brief.gist(debate.briefs[-1], _)
+            gist = brief.gist(debate.outcome.briefs[-1], _)
             link = f"<{escape(thread.link(thread.card_ts))}|{_('The brief, and what people decide')}>"
             return Content(gist, section(_("The panel has finished: {gist}", gist=short(gist, 300)) + f" {link}"))
         case "refusal":
@@ -91,18 +91,18 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
 
 def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
     """Whether what a post was sent to say still holds."""
-    stage, standing = debate.stage, debate.standing
+    stage, standing = debate.stage, debate.outcome.standing
     match post.kind:
         case "stopped" | "failed":
             return debate.status == post.kind and post.id == thread.posts("stopped", "failed")[-1].id
         case "unreadable":
             return isinstance(stage, stages.Unreadable) and debate.live and post.id == thread.posts("unreadable")[-1].id
         case "question":
-            return isinstance(stage, stages.Asking) and post.ref == debate.questions[-1].asking
+            return isinstance(stage, stages.Asking) and post.ref == debate.team.questions[-1].asking
         case "invitation" | "nudge":
-            return debate.invitations[post.ref - 1].awaited
+            return debate.team.invitations[post.ref - 1].awaited
         case "deadline":
-            return post.ref == len(debate.briefs) and not debate.decision
+            return post.ref == len(debate.outcome.briefs) and not debate.outcome.decision
         case "announcement" | "reminder" | "checklist":
             return bool(
                 standing

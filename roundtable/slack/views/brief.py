@@ -22,7 +22,7 @@ ASSUMPTIONS_SHOWN, POINTS_SHOWN = 2, 5
 
 def brief(debate: Debate, version: Brief) -> Content:
     _, summary = language.of(debate), version.summary
-    superseded, ranked = version.version < len(debate.briefs), version.tally.basis == "ranking"
+    superseded, ranked = version.version < len(debate.outcome.briefs), version.tally.basis == "ranking"
     caveats = wording.caveats(version.caveats, _)
     headline, __, rest = (summary.headline or recommended(version)).partition("\n")
     difference = _("*Version {number}.*", number=version.version) + f" {prose(debate, summary.difference)}"
@@ -30,11 +30,11 @@ def brief(debate: Debate, version: Brief) -> Content:
         " ".join([*caveats[:1], gist(version, _)]),
         [
             *section(
-                ":no_entry_sign: " + _("*Superseded by version {number}.*", number=len(debate.briefs))
+                ":no_entry_sign: " + _("*Superseded by version {number}.*", number=len(debate.outcome.briefs))
                 if superseded
                 else "",
                 ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
-                if debate.superseded_by
+                if debate.outcome.superseded_by
                 else "",
                 *(f":warning: {literal(caveat)}" for caveat in caveats),
                 _news(debate, _) if not superseded else "",
@@ -115,7 +115,7 @@ def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     summary, tally = version.summary, version.tally
     yield _verdict(debate, version, _)
     yield labelled(_("What would settle it"), [prose(debate, summary.missing_fact)])
-    objections = [f"{author(point)}: {short(without_label(point.text), 400)}" for point in debate.objections]
+    objections = [f"{author(point)}: {short(without_label(point.text), 400)}" for point in debate.transcript.objections]
     dissent = [
         _(
             "{who}, for “{option}”: {why}",
@@ -130,7 +130,7 @@ def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     for move in tally.moves:
         if not move.because:
             yield ":warning: " + _("{who} changed its vote and gave no cause.", who=name(debate, move.persona))
-    for earlier in debate.recalled:
+    for earlier in debate.evidence.recalled:
         if earlier.debate == summary.against:
             link = f"<{escape(earlier.link)}|{_.day(earlier.date)}>"
             yield ":warning: " + _("This goes against the decision of {day}.", day=link)
@@ -157,7 +157,7 @@ def _verdict(debate: Debate, version: Brief, _: Language) -> str:
             return _("*Split.* “{first}” leads “{second}”.", first=labels[tally.option], second=labels[tally.runner_up])
         case "split" if len(set(tally.final.values())) > 1:
             return _("*The panel is split.*")
-        case "conditions" if len(tally.final) == len(debate.panel) > 1 and len(set(tally.final.values())) == 1:
+        case "conditions" if len(tally.final) == len(debate.panel.personas) > 1 and len(set(tally.final.values())) == 1:
             return _("*All the advocates came to one view:* {option}", option=labels[next(iter(tally.final.values()))])
     return ""
 
@@ -190,12 +190,12 @@ def _count(debate: Debate, version: Brief, _: Language) -> str:
 
 def _people(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     """What people would choose stands beside the panel's count, and is never added to it."""
-    choices = {point.user: point for point in debate.points if point.choice in version.options}
+    choices = {point.user: point for point in debate.transcript.points if point.choice in version.options}
     for letter, label in version.options.items():
         if people := [author(point) for point in choices.values() if point.choice == letter]:
             yield _("Would choose “{option}”: {people}", option=literal(label), people=", ".join(people))
-    heard_from = {point.user for point in debate.points}
-    names = {each.user: literal(each.reached.name) or f"<@{each.user}>" for each in debate.invitations}
+    heard_from = {point.user for point in debate.transcript.points}
+    names = {each.user: literal(each.reached.name) or f"<@{each.user}>" for each in debate.team.invitations}
     if silent := [names[user] for user in version.silent if user not in heard_from]:
         yield _("Asked, and did not answer: {people}", people=", ".join(silent))
     groups: dict[str, list[str]] = {}
@@ -203,7 +203,7 @@ def _people(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
         if not (version.decision and user in version.decision.by):
             groups.setdefault(_stance(version, mark, _), []).append(user)
     yield from (f"{label}: {mentions(users)}" for label, users in groups.items())
-    if (proposed := approval.unagreed_wording(debate, version)) and version is debate.briefs[-1]:
+    if (proposed := approval.unagreed_wording(debate, version)) and version is debate.outcome.briefs[-1]:
         yield _("{who} proposes the wording “{words}”", who=f"<@{proposed.user}>", words=short(proposed.words, 1_000))
 
 
@@ -232,8 +232,8 @@ def _prompt(debate: Debate, version: Brief, _: Language) -> str:
 
 
 def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
-    latest, is_open = version is debate.briefs[-1], approval.is_open(debate, version)
-    if latest and debate.news and debate.finished and not (debate.closed or debate.superseded_by):
+    latest, is_open = version is debate.outcome.briefs[-1], approval.is_open(debate, version)
+    if latest and debate.news and debate.finished and not (debate.closed or debate.outcome.superseded_by):
         yield button(_("Reconsider"), "reconsider", style="primary")
     if is_open and not version.decision:
         for letter, label in version.options.items() if version.tally.needs_person else ():
@@ -241,23 +241,23 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
         for digest, words in list(approval.proposals(version).items())[:5]:
             yield button(_("Agree: {words}", words=one_line(words, 60)), "agree", digest)
         yield button(_("Decide otherwise…"), "write_decision")
-    if version is debate.standing:
+    if version is debate.outcome.standing:
         picker = {"type": "datepicker", "action_id": "review", "placeholder": plain(_("Set a review date"))}
         yield picker | {"initial_date": review_day(version)} if version.review_at else picker
         if not version.tasks and not debate.closed:
             yield button(_("Add next steps…"), "write_steps")
-        if version.summary.against or debate.replaces:
+        if version.summary.against or debate.outcome.replaces:
             yield (
                 button(_("Restore the earlier decision"), "replace", "no")
-                if debate.replaces
+                if debate.outcome.replaces
                 else button(_("Supersede the earlier decision"), "replace", "yes")
             )
-    if version is debate.standing or (is_open and not version.decision and approval.subject(version)):
+    if version is debate.outcome.standing or (is_open and not version.decision and approval.subject(version)):
         yield button(_("Edit wording…"), "write_wording")
     if latest and debate.finished and debate.may_invite and wording.assumptions(version) and not version.decision:
         yield button(_("Ask someone"), "write_invitation")
     yield button(_("Details"), "details")
     if any(mark.gesture == BUTTON and mark.active and mark.decides for mark in version.marks):
         yield button(_("Withdraw"), "withdraw")
-    if latest and debate.objections:
+    if latest and debate.transcript.objections:
         yield button(_("Take back my objection"), "retract")

@@ -23,7 +23,7 @@ def card(debate: Debate, thread: Thread) -> Content:
     # A mention pings when it is posted, but not when it is edited in.
     decider = _("Decider {people}", people=mentions(setup.deciders)) if thread.card_ts else ""
     quorum = " " + _("(any {count})", count=setup.quorum) if decider and len(setup.deciders) > 1 else ""
-    panel = literal(", ".join(persona.name for persona in debate.panel or setup.format.panel))
+    panel = literal(", ".join(persona.name for persona in debate.panel.personas or setup.format.panel))
     spend = _("{spent} of {cap}", spent=_.usd(debate.cost_usd), cap=_.usd(setup.budget_usd))
     facts = [
         decider + quorum,
@@ -39,14 +39,14 @@ def card(debate: Debate, thread: Thread) -> Content:
             *context(*_options(debate, _)),
             *state(status(debate, thread), _awaited(debate, _), _still_standing(debate, _)),
             *context(" · ".join(filter(None, facts)), *_evidence(debate, _)),
-            *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.briefs)),
+            *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.outcome.briefs)),
         ],
         minor=spend if debate.live else "",
     )
 
 
 def status(debate: Debate, thread: Thread) -> str:
-    _, brake = language.of(debate), debate.brake
+    _, brake = language.of(debate), debate.run.brake
     if debate.finished:
         return _outcome(debate, _)
     if brake:
@@ -65,8 +65,8 @@ def status(debate: Debate, thread: Thread) -> str:
         max(debate.run.controls, key=lambda control: control.at, default=None),
         _progress(debate, thread, _),
     )
-    if debate.wrapped_by:
-        return f"{progress} " + _("Wrapped up by {who}.", who=f"<@{debate.wrapped_by}>")
+    if debate.run.wrapped_by:
+        return f"{progress} " + _("Wrapped up by {who}.", who=f"<@{debate.run.wrapped_by}>")
     return f"{progress} " + _("Resumed by {who}.", who=f"<@{last.user}>") if last and last.user else progress
 
 
@@ -74,15 +74,19 @@ def brakes(debate: Debate) -> list[Block]:
     _ = language.of(debate)
     pause, stop = button(_("Pause"), "pause"), button(_("Stop"), "stop", style="danger")
     resume = button(_("Resume"), "resume", style="primary")
-    summarise = [button(_("Summarise"), "wrap_up")] if debate.spoken else []
+    summarise = [button(_("Summarise"), "wrap_up")] if debate.transcript.spoken else []
     match debate.status:
         case _ if debate.closed:
             return []
         case "waiting" if debate.run.slot == "queued" or not debate.wants_slot:
             return [stop]
         case "waiting" | "running":
-            ending = isinstance(debate.stage, stages.Ballot | stages.Writing) or debate.hurried
-            return [pause, stop] if ending or not debate.spoken else [pause, button(_("Wrap up"), "wrap_up"), stop]
+            ending = isinstance(debate.stage, stages.Ballot | stages.Writing) or debate.run.ending_early
+            return (
+                [pause, stop]
+                if ending or not debate.transcript.spoken
+                else [pause, button(_("Wrap up"), "wrap_up"), stop]
+            )
         case "paused":
             return [resume, *summarise, stop]
         case "stopped":
@@ -93,19 +97,19 @@ def brakes(debate: Debate) -> list[Block]:
 
 
 def _offers(debate: Debate, thread: Thread, _: Language) -> Iterator[Block]:
-    brief_deleted = debate.finished and all(post.ref != len(debate.briefs) for post in thread.posts("brief"))
-    if debate.brake or brief_deleted:
-        yield from [] if debate.decision else [button(_("Decide now…"), "write_decision")]
+    brief_deleted = debate.finished and all(post.ref != len(debate.outcome.briefs) for post in thread.posts("brief"))
+    if debate.run.brake or brief_deleted:
+        yield from [] if debate.outcome.decision else [button(_("Decide now…"), "write_decision")]
         return
-    if debate.awaited or isinstance(debate.stage, stages.Asking):
+    if debate.team.awaited or isinstance(debate.stage, stages.Asking):
         yield button(_("Go on now"), "carry_on", style="primary")
         yield button(_("Wait longer"), "wait_longer")
-    if debate.live and debate.options and len(debate.open_options) < MAX_OPEN:
+    if debate.live and debate.options.labels and len(debate.options.open) < MAX_OPEN:
         yield button(_("Add an option…"), "write_option")
 
 
 def _options(debate: Debate, _: Language) -> Iterator[str]:
-    for option in debate.all_options:
+    for option in debate.options.all:
         notes = []
         if option.reply or option.persona:
             who = name(debate, option.persona) if option.persona else literal(option.name) or f"<@{option.user}>"
@@ -123,10 +127,10 @@ def _progress(debate: Debate, thread: Thread, _: Language) -> str:
     match debate.stage:
         case stages.Unreadable():
             return ":warning: " + _("*Nothing could be read.* See the thread.")
-        case stages.Asking() if debate.awaited:
+        case stages.Asking() if debate.team.awaited:
             return ":raising_hand: " + _("*Waiting for the team.*")
-        case stages.Asking() as stage:
-            until = stage.until and local_time(stage.until, _.moment(stage.until, debate.zone))
+        case stages.Asking():
+            until = debate.wait_ends and local_time(debate.wait_ends, _.moment(debate.wait_ends, debate.zone))
             until = " " + _("It waits until {time}.", time=until) if until else ""
             return ":raising_hand: " + _("*The panel has a question for you* in the thread.") + until
         case stages.Gap() if not thread.posts("turn"):
@@ -139,20 +143,20 @@ def _progress(debate: Debate, thread: Thread, _: Language) -> str:
             )
         case stages.Openings() | stages.Round() | stages.Gathering() | stages.Interval():  # until its turns are posted
             step = _("*Homework.*") if setup.format.homework else _("*Blind openings.*")
-            if debate.round != setup.format.opening_round:
-                step = _("*Round {number} of at most {most}.*", number=debate.round, most=debate.last_round)
+            if debate.panel.round != setup.format.opening_round:
+                step = _("*Round {number} of at most {most}.*", number=debate.panel.round, most=debate.last_round)
             return f":speech_balloon: {step} " + _("Reply to steer.")
         case stages.Ballot() | stages.Writing():
             return ":memo: " + _("*Writing the brief.*")
         case stages.Reopening():
             return ":speech_balloon: " + _("*Reopened.*")
-        case stages.Reading() if setup.attachments:
+        case stages.ReadingSources() if setup.attachments:
             return ":open_book: *Reading.*"
     return ":compass: *Framing the question.*"  # which is what finds the language
 
 
 def _awaited(debate: Debate, _: Language) -> str:
-    awaited = [each for each in debate.invitations if each.state == "awaited"]
+    awaited = [each for each in debate.team.invitations if each.state == "awaited"]
     if not awaited:
         return ""
     until = max(each.until for each in awaited)
@@ -161,9 +165,9 @@ def _awaited(debate: Debate, _: Language) -> str:
 
 
 def _outcome(debate: Debate, _: Language) -> str:
-    latest = debate.briefs[-1]
+    latest = debate.outcome.briefs[-1]
     news = " :newspaper: " + _("There is news since the brief.") if debate.news else ""
-    if debate.superseded_by:
+    if debate.outcome.superseded_by:
         return ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
     if latest.decision:
         return brief.decided(latest, _) + news
@@ -177,14 +181,16 @@ def _outcome(debate: Debate, _: Language) -> str:
 
 
 def _still_standing(debate: Debate, _: Language) -> str:
-    if debate.status == "approved" or not (debate.standing and debate.standing.decision):
+    if debate.status == "approved" or not (debate.outcome.standing and debate.outcome.standing.decision):
         return ""
-    what = short(debate.standing.decision.statement, 200)
-    return _("The decision on version {number} still stands: {words}", number=debate.standing.version, words=what)
+    what = short(debate.outcome.standing.decision.statement, 200)
+    return _(
+        "The decision on version {number} still stands: {words}", number=debate.outcome.standing.version, words=what
+    )
 
 
 def _links(debate: Debate, thread: Thread, _: Language) -> Iterator[str]:
-    if ts := thread.ts_of("brief", len(debate.briefs)):
+    if ts := thread.ts_of("brief", len(debate.outcome.briefs)):
         yield f"<{escape(thread.link(ts, thread.card_ts))}|{_('The brief')}>"
     if thread.place.origin_ts:
         yield f"<{escape(thread.link(thread.place.origin_ts))}|{_('The thread that it read')}>"
@@ -193,15 +199,15 @@ def _links(debate: Debate, thread: Thread, _: Language) -> Iterator[str]:
 def _evidence(debate: Debate, _: Language) -> Iterator[str]:
     read = [
         short(reading.name, 80) + (" " + _("(transcribed by a model)")) * reading.by_model
-        for reading in debate.readings
+        for reading in debate.evidence.readings
         if reading.source or reading.expired
     ]
     if read:
         yield _("Read: {names}", names=", ".join(read))
-    for reading in debate.readings:
+    for reading in debate.evidence.readings:
         if reading.problems:
             problem = f"{short(reading.name, 80)}: {short('; '.join(reading.problems), 300)}"
             yield ":warning: " + (problem if reading.source else _("Not read: {problem}", problem=problem))
-    recalled = [f"<{each.link}|{_('decision of {day}', day=_.day(each.date))}>" for each in debate.recalled]
+    recalled = [f"<{each.link}|{_('decision of {day}', day=_.day(each.date))}>" for each in debate.evidence.recalled]
     if recalled:
         yield _("Recalled: {decisions}", decisions=", ".join(recalled))

@@ -16,11 +16,11 @@ MARKS = {"open": ":white_large_square:", "done": ":white_check_mark:", "declined
 
 def announcement(debate: Debate, post: Post, *, stands: bool) -> Content:
     _, words = language.of(debate), one_line(post.words or post.text, 1_000)
-    question, now = context(short(debate.setup.question, 200)), debate.standing
+    question, now = context(short(debate.setup.question, 200)), debate.outcome.standing
     if stands:
         word = _("Decided")
         return Content(f"{word}: {words}", section(f":white_check_mark: *{word}:* {literal(words)}") + question)
-    if debate.superseded_by or (now and now.version > post.ref):
+    if debate.outcome.superseded_by or (now and now.version > post.ref):
         word = _("Superseded")
     else:
         word = _("Changed") if now and now.version == post.ref else _("Withdrawn")
@@ -69,7 +69,7 @@ def checklist(debate: Debate, brief: Brief) -> Content:
 
 def task_of(debate: Debate, post: Post) -> Task | None:
     """The step that a post is about, while its decision stands and it has the owner and date that it had."""
-    brief = debate.standing
+    brief = debate.outcome.standing
     tasks = brief.tasks if brief and brief.version == post.ref and brief.tasks_for == post.text else []
     return next(
         (task for task in tasks if (task.id, task.owner) == (post.item, post.owner) and post.due in ("", task.due)),

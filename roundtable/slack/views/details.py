@@ -17,14 +17,14 @@ def details(debate: Debate, version: Brief) -> Block:
         "estimate": _("estimate"),
         "opinion": _("opinion"),
     }
-    spoken = [claim for turn in debate.spoken if turn.round <= version.rounds for claim in turn.claims]
+    spoken = [claim for turn in debate.transcript.spoken if turn.round <= version.rounds for claim in turn.claims]
     claims = {(claim.text.casefold(), claim.source): claim for claim in (*version.summary.claims, *spoken)}
     final = dict.fromkeys(tally.abstained, _("abstained")) | tally.final
     parts = {
         _("Options"): [f"{letter}: {literal(label)}" for letter, label in version.options.items()],
         _("Blind vote {blind} → final {final}", blind=votes(tally.blind), final=votes(tally.final)): [
             f"{literal(persona.label)}: {tally.blind.get(persona.id, '–')} → {final.get(persona.id, '–')}"
-            for persona in debate.panel
+            for persona in debate.panel.personas
         ],
         _("Who moved, and why"): [
             f"{name(debate, move.persona)}, {move.before} → {move.after}: {prose(debate, move.because) or '–'}"
@@ -33,7 +33,7 @@ def details(debate: Debate, version: Brief) -> Block:
         _("People's points"): [
             f"{author(point)}: {short(point.text, 300)} "
             + (_("(discussed)") if point.number in version.summary.answered else _("(not dealt with)"))
-            for point in debate.points
+            for point in debate.transcript.points
             if point.after < version.version
         ],
         _("Not checked"): [prose(debate, line) for line in wording.assumptions(version, _)],

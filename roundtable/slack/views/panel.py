@@ -20,8 +20,8 @@ WHY = {
 
 
 def turn(debate: Debate, turn_id: int) -> Content:
-    _, said = language.of(debate), next(turn for turn in debate.turns if turn.id == turn_id)
-    persona, labels = debate.persona(said.persona), {k: literal(label) for k, label in debate.options.items()}
+    _, said = language.of(debate), next(turn for turn in debate.transcript.turns if turn.id == turn_id)
+    persona, labels = debate.persona(said.persona), {k: literal(label) for k, label in debate.options.labels.items()}
     moved = any((m.persona, m.round, m.after) == (said.persona, said.round, said.vote) for m in voting.moves(debate))
     notes = [
         _("The case against, by assignment") if said.task == "challenge" else "",
@@ -33,7 +33,7 @@ def turn(debate: Debate, turn_id: int) -> Content:
 
 
 def follow_up(debate: Debate, number: int) -> Content:
-    answered = debate.follow_ups[number - 1]
+    answered = debate.outcome.follow_ups[number - 1]
     return _spoken(debate, debate.persona(answered.persona), answered.answer, [])
 
 
@@ -45,7 +45,7 @@ def _spoken(debate: Debate, persona: Persona, words: str, notes: list[Block]) ->
 def braked(debate: Debate, thread: Thread, post: Post) -> Content:
     """The positions and votes so far, which cost nothing to give. Turns that were never posted stay unsaid."""
     unposted = {waiting.ref for waiting in thread.outbox if waiting.kind == "turn"}
-    posted = [turn for turn in debate.spoken if turn.id not in unposted]
+    posted = [turn for turn in debate.transcript.spoken if turn.id not in unposted]
     balloted = isinstance(debate.stage, stages.Writing)
     so_far = voting.latest_votes(debate) if balloted else {turn.persona: turn.vote for turn in posted if turn.vote}
     positions = [
@@ -64,7 +64,7 @@ def braked(debate: Debate, thread: Thread, post: Post) -> Content:
 
 def why(debate: Debate) -> Content:
     lines = []
-    for turn in [turn for turn in debate.turns if turn.task not in ("opening", "ballot")][-CHOICES_SHOWN:]:
+    for turn in [turn for turn in debate.transcript.turns if turn.task not in ("opening", "ballot")][-CHOICES_SHOWN:]:
         passed = "" if turn.say else " (failed)" if turn.failure else " (passed)"
         because = WHY.get(turn.task)
         if because is None:

@@ -13,7 +13,7 @@ from roundtable.text import one_line
 def prose(debate: Debate, markdown: str) -> str:
     """A model's text, with its citations of Slack messages made into links."""
     text = mrkdwn(markdown)
-    links = {claim.source: claim.link for turn in debate.turns for claim in turn.claims if claim.link}
+    links = {claim.source: claim.link for turn in debate.transcript.turns for claim in turn.claims if claim.link}
     for address, link in links.items():
         text = text.replace(f"[{literal(address)}]", f"[<{escape(link)}|{literal(address)}>]")
     return text

@@ -23,7 +23,7 @@ LEFT_OUT: dict[LeftOut, str] = {
 
 
 def questions(debate: Debate, asking: int, *, waiting: bool) -> Content:
-    _, asked = language.of(debate), [question for question in debate.questions if question.asking == asking]
+    _, asked = language.of(debate), [question for question in debate.team.questions if question.asking == asking]
     lines = [
         f"{n}. {_question(debate, question, _)}" + " :ballot_box_with_check:" * (question not in debate.open_questions)
         for n, question in enumerate(asked, 1)
@@ -38,12 +38,16 @@ def questions(debate: Debate, asking: int, *, waiting: bool) -> Content:
         blocks += context(_("Anyone can answer here. What stays unanswered becomes a stated assumption."))
     elif unanswered:
         blocks += context(_("The panel has gone on. Anyone can still answer here."))
-    offers = [button(_("Ask someone"), "write_invitation")] * (debate.may_invite and unanswered and not debate.decision)
+    offers = [button(_("Ask someone"), "write_invitation")] * (
+        debate.may_invite and unanswered and not debate.outcome.decision
+    )
     return Content(asked[0].text, blocks + actions(debate.id, *offers, *[button(_("Go on now"), "carry_on")] * waiting))
 
 
 def unreadable(debate: Debate) -> Content:
-    problems = [f"• {short(r.name, 80)}: {short('; '.join(r.problems), 300)}" for r in debate.readings if not r.source]
+    problems = [
+        f"• {short(r.name, 80)}: {short('; '.join(r.problems), 300)}" for r in debate.evidence.readings if not r.source
+    ]
     ask = "Attach another file here, paste the text, or go on without."
     blocks = section(f"<@{debate.setup.asker}> what came with the question could not be read.", *problems, ask)
     return Content(ask, blocks + actions(debate.id, button("Go on without", "carry_on")))
@@ -54,7 +58,7 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_privat
     _ = language.of(debate)
     link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 1_000)}>"
     opening = _("{who}, {by} would like to know what you think.", who=f"<@{invited.user}>", by=f"<@{invited.by}>")
-    asked = [literal(invited.question), *(_question(debate, question, _) for question in debate.questions)]
+    asked = [literal(invited.question), *(_question(debate, question, _) for question in debate.team.questions)]
     time = _.moment(invited.until, invited.reached.zone)
     standing = {
         "awaited": _(
@@ -67,7 +71,7 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_privat
         "silent": _("The debate has gone on. You can still answer, and it will appear in the thread under your name."),
         "nothing": _("You have nothing to add. Thank you."),
         "answered": _("Thank you. Your answer appears in the thread under your name once all are in.")
-        if debate.sealed
+        if debate.team.sealed
         else _("Thank you. Your answer is in the thread."),
     }[invited.state]
     offers = [button(_("Answer…"), "write_answer", style="primary")] * (invited.state != "answered")
@@ -76,7 +80,7 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_privat
         _("You are asked about: {question}", question=debate.setup.question),
         [
             *section(opening, f"*{link}*"),
-            *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.open_options.items())),
+            *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.options.open.items())),
             *section(*(f"• {line}" for line in asked if line), "• " + _("What do you know that bears on this?")),
             *state(standing),
             *actions(debate.id, *offers * (not debate.closed)),
@@ -95,7 +99,7 @@ def left_out(debate: Debate, first: Invitation) -> Content:
     """Everyone who was named together, and could not be invited."""
     lines = [
         f"{literal(each.reached.name) or f'<@{each.user}>'} was not invited: {LEFT_OUT[each.reached.left_out]}."
-        for each in debate.invitations
+        for each in debate.team.invitations
         if each.at == first.at and each.reached.left_out
     ]
     return Content("Someone was not invited.", context(*lines))
@@ -104,10 +108,10 @@ def left_out(debate: Debate, first: Invitation) -> Content:
 def point(debate: Debate, post: Post) -> Content:
     """What a person wrote in a form or in private, under their name."""
     _ = language.of(debate)
-    made = next((point for point in debate.points if point.number == post.ref), None)
+    made = next((point for point in debate.transcript.points if point.number == post.ref), None)
     if made is None:
         return past(_("An answer was here, and its author has taken it back."))
-    label = debate.options.get(made.choice)
+    label = debate.options.labels.get(made.choice)
     choice = _("Would choose “{option}”", option=literal(label)) if label else ""
     return Content(f"{made.name}: {made.text}", section(f"*{author(made)}*", literal(made.text)) + context(choice))
 

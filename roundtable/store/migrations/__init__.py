@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from roundtable.store.migrations.from_1 import from_1
+from roundtable.store.migrations.from_2 import from_2
 
 Json = dict[str, Any]
 
-STEPS: dict[int, Callable[[Json], Json]] = {1: from_1}
+STEPS: dict[int, Callable[[Json], Json]] = {1: from_1, 2: from_2}
 
 
 def upgraded(record: Json) -> Json:
