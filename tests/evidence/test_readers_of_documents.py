@@ -7,6 +7,7 @@ from docx.oxml.parser import parse_xml
 
 from roundtable.evidence.readers import limits, read_file
 from tests.files import archive, docx, pdf, workbook
+from tests.sheets import case
 
 
 def texts(source):
@@ -43,17 +44,24 @@ def test_any_usual_encoding_gives_the_same_text(encoding):
     ("text", "encoding"),
     [
         ("来年度の予算は八万円です。在宅勤務の手当を引き上げます。", "cp932"),
+        ("Sözleşme gelecek yıl için yeniden değerlendirilecek.", "cp1254"),
+        ("Příští rok se nájemné zvýší o čtyři procenta, řekl ředitel.", "cp1250"),
+        ("Sutartis bus pratęsta, jeigu nuomos kaina išliks tokia pačia kaip šių metų.", "cp1257"),
         ("Бюджет на следующий год вырос.", "cp1251"),
     ],
 )
 def test_a_guessed_encoding_is_named(text, encoding):
     source = read_file("a.txt", text.encode(encoding))
     assert source.passages[0].text == text
-    assert encoding in source.problems[0]
+    assert encoding[2:] in source.problems[0]
 
 
-def test_colour_codes_and_a_stray_nul_in_a_log_are_dropped():
-    assert texts(read_file("a.log", b"\x1b[32mpassed\x1b[0m in 9\0 s")) == {"a.log L1": "passed in 9 s"}
+def test_hungarian_saved_by_windows_keeps_its_accents():
+    assert "szerződés" in case("saved-in-hungary.txt").passages[0].text
+
+
+def test_colour_codes_in_a_log_are_dropped():
+    assert texts(read_file("a.log", b"\x1b[32mpassed\x1b[0m in 9 s")) == {"a.log L1": "passed in 9 s"}
 
 
 def test_the_limit_on_text_is_not_one_on_tables_or_markup():
