@@ -7,7 +7,7 @@ import structlog
 from redis import RedisError
 from slack_bolt import App, BoltRequest, BoltResponse
 
-from bot import buttons, commands, forms, home, mentions, messages
+from bot import buttons, choices, commands, direct, forms, home, mentions, messages
 from bot.services import Services
 from roundtable.debate.errors import EffectError
 from roundtable.store.debates import NewerRecordError
@@ -31,10 +31,16 @@ def build(bot: Services, signing_secret: str | None) -> App:
     app.action({"block_id": re.compile(f"^{home.BLOCK}"), "action_id": re.compile(".*")})(
         lambda ack, body: home.pressed(bot, ack, body)
     )
+    app.action({"block_id": re.compile(f"^{choices.BLOCK}"), "action_id": re.compile(".*")})(
+        lambda ack, respond, body: commands.chosen(bot, ack, respond, body)
+    )
+    app.action({"block_id": re.compile(f"^{direct.BLOCK}"), "action_id": re.compile(".*")})(
+        lambda ack, respond, body: direct.chosen(bot, ack, respond, body)
+    )
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(bot, ack, body))
-    app.view(re.compile("decide$|debate:"))(lambda ack, body: buttons.submitted(bot, ack, body))
+    app.view(re.compile("debate:"))(lambda ack, body: buttons.submitted(bot, ack, body))
     app.error(lambda error, request: _failed(bot, error, request))
     Thread(target=bot.index_older_debates, daemon=True).start()
     return app

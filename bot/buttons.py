@@ -49,7 +49,7 @@ def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     view = body["view"]
     debate_id, version = _target(view["private_metadata"])
     values = {name: block[name] for name, block in view["state"]["values"].items()}
-    dialog = dialogs.DIALOGS[view["callback_id"].partition(":")[2] or "write_decision"]  # as format 1 opened it
+    dialog = dialogs.DIALOGS[view["callback_id"].partition(":")[2]]
     debate = bot.engine.debates.get(debate_id)
     try:
         if debate is None or debate.erased:

@@ -1,19 +1,19 @@
 """`/roundtable`."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import structlog
 from redis import RedisError
-from slack_bolt import Ack
+from slack_bolt import Ack, Respond
 
-from bot import forms, lists
+from bot import choices, forms, lists, subcommands
+from bot.choices import Asked, Choice
 from bot.services import Services, reason_for
 from roundtable.config.asking import BadRequest
 from roundtable.config.errors import ConfigError
+from roundtable.config.slips import readings
 from roundtable.debate.errors import EffectError
-from roundtable.debate.setup import Attachment
 from roundtable.slack.blocks import Content, context, note, section
 from roundtable.slack.text import escape, literal, readable
 from roundtable.slack.thread import Place
@@ -21,12 +21,6 @@ from roundtable.store import keys
 from roundtable.store.ledger import NOT_HALTED, RESUMED
 from roundtable.text import clip
 
-SLIP = re.compile(r"[a-z-]+|search( [\w-]+){1,3}|(stop|resume) all")  # likelier a mistyped subcommand than a question
-GREETING = re.compile(
-    r"(\W*\b(hi|hello|hey|hiya|yo|hola|hallo|bonjour|ciao|ol[aá]|good (morning|afternoon|evening)|thanks|thank you|"
-    r"there|roundtable|please|test(ing)?|how are you|(who|what) are you|what is this|what (can|do) you do|"
-    r"how does (this|it) work|how (do i|to) (use (this|it|you|roundtable)|start)|(can you |i need )?help( me)?)\b)*\W*"
-)
 STARTING = "Roundtable is starting, and your debate will open in a moment."
 NO_WORKERS = "No worker is running, so your debate will open once one is. An admin can run `roundtable doctor`."
 STILL_VISIBLE = "Your own message can still be read here, until you delete it."
@@ -42,7 +36,7 @@ def command(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
         if not text:
             forms.open_form(bot, body["trigger_id"], place)
             return None
-        return subcommand(bot, text, user, place.channel) or start(bot, body["trigger_id"], text, user, place)
+        return obey(bot, Asked(id=body["trigger_id"], user=user, place=place), text)
 
     answer = answered(act, text)
     ack(answer.arguments() if answer else "")
@@ -59,43 +53,64 @@ def answered(act: Callable[[], Content | None], text: str) -> Content | None:
         return Content(why, section(escape(why)) + context(wrote))
 
 
-def subcommand(bot: Services, text: str, user: str, channel: str) -> Content | None:
-    """The answer to a subcommand, which counts only when it is the whole text."""
-    word = readable(text).casefold()
-    match word:
-        case "help" | "?" | "-h" | "--help":
+def obey(bot: Services, asked: Asked, text: str) -> Content | None:
+    """Run a subcommand or start a debate, if the text can mean only that. Otherwise show it back with its readings."""
+    if command := subcommands.exact(text):
+        return run(bot, asked, command)
+    if subcommands.is_greeting(text):
+        return lists.welcome(direct=bot.is_direct(asked.place.channel, asked.user))
+    questions = readings(text, bot.settings.catalog(), private=asked.in_direct_message)
+    command = subcommands.resembled(text)
+    if len(questions) == 1 and not command and not subcommands.may_be_chat(text, direct=asked.in_direct_message):
+        return start(bot, asked, questions[0])
+    return choices.offer(bot, Choice(asked=asked, text=text, command=command, questions=questions))
+
+
+def chosen(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> None:
+    """One of the readings was pressed. The answer takes the place of the buttons."""
+    element = body["actions"][0]
+    action, _, number = element["action_id"].partition(":")
+    choice = choices.take(bot, element["block_id"])
+
+    def act() -> Content | None:
+        if choice is None:
+            return note(choices.GONE)
+        if action == "command":
+            return run(bot, choice.asked, choice.command)
+        if action != "question":
+            return note("Nothing was started.")
+        place = choice.asked.place.model_copy(update={"response_url": body["response_url"]})
+        asked = choice.asked.model_copy(update={"place": place})
+        return start(bot, asked, choice.questions[int(number)])
+
+    bot.replace(respond, answered(act, choice.text if choice else ""))
+    ack()
+
+
+def run(bot: Services, asked: Asked, command: str) -> Content | None:
+    user, channel = asked.user, asked.place.channel
+    match command:
+        case "help":
             return lists.help_page(bot, channel)
         case "list":
             return lists.channel_list(bot, channel)
         case "usage":
             return lists.usage(bot)
         case "stop-all" | "resume-all":
-            return note(_switch(bot, word, user))
-        case "stop" | "pause" | "resume" | "wrap up":
-            return note(f"Reply `{word}` in the debate's thread, or use the buttons on its card.")
-    if word.startswith("search:"):
-        return lists.search(bot, user, channel, word.removeprefix("search:"))
-    if len(word) < 100 and GREETING.fullmatch(word):
-        return lists.help_page(bot, channel) if "help" in word else lists.welcome(direct=bot.is_direct(channel, user))
-    if SLIP.fullmatch(word):
-        return note("That is not a subcommand; see `/roundtable help`. To debate it, end it with a question mark.")
-    return None
+            # Slack may resend an event hours later, when a resume-all would undo a later stop-all.
+            return note(_switch(bot, command, user)) if bot.first_delivery(channel, asked.id) else None
+        case _ if command.startswith("search:"):
+            return lists.search(bot, user, channel, command.removeprefix("search:"))
+    return note(f"Reply `{command}` in the debate's thread. `/roundtable list` links to this channel's debates.")
 
 
-def is_stale(bot: Services, text: str, channel: str, ts: str) -> bool:
-    """Slack may resend an event hours later, when a resume-all would undo a later stop-all."""
-    return text.casefold() in ("stop-all", "resume-all") and not bot.first_delivery(channel, ts)
-
-
-def start(
-    bot: Services, asked_in: str, text: str, user: str, place: Place, attachments: tuple[Attachment, ...] = ()
-) -> Content | None:
+def start(bot: Services, asked: Asked, reading: str) -> Content | None:
     """Open a debate, and say so only if the asker will not see it open."""
-    channel = bot.open(asked_in, bot.request(text, place.channel), user, place, attachments)
+    channel = bot.open(asked.id, bot.request(reading), asked.user, asked.place, asked.attachments).channel
     lines = []
-    if channel != place.channel:
+    if channel != asked.place.channel:
         link = f"<{bot.slack.identity['url']}archives/{channel}|your direct messages with Roundtable>"
-        lines += [f"Started in {link}. Nothing of it is posted here.", STILL_VISIBLE if place.mention_ts else ""]
+        lines += [f"Started in {link}. Nothing of it is posted here.", STILL_VISIBLE if asked.place.mention_ts else ""]
     if not bot.engine.agenda.has_workers(keys.SLACK):
         lines.append(STARTING if bot.starting else NO_WORKERS)
     return Content("Your debate", section(*lines)) if lines else None

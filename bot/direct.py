@@ -1,35 +1,98 @@
-"""What a person writes to Roundtable in their direct messages. A question starts a private debate there."""
+"""What a person writes to Roundtable directly. None of it reaches a channel unless they send it there."""
 
-import re
+import time
 from typing import Any
 
-from bot import commands, lists
-from bot.services import Services
-from roundtable.config.asking import KEY
+from slack_bolt import Ack, Respond
+
+from bot import commands, subcommands
+from bot.choices import Asked
+from bot.services import ERASED, Services
+from roundtable.config.slips import readings
+from roundtable.debate.commands import Hear
+from roundtable.debate.state import Debate
+from roundtable.slack import direct
 from roundtable.slack.attachments import attachments_of
-from roundtable.slack.blocks import Content
+from roundtable.slack.blocks import Content, button, context, note, section
+from roundtable.slack.direct import Message
 from roundtable.slack.incoming import without_mention
-from roundtable.slack.thread import Place
+from roundtable.slack.text import literal, readable
+from roundtable.slack.thread import Deleted, Place
+from roundtable.text import one_line
 
-QUESTION_MARK = re.compile("[?？؟]")
-COURTESY = re.compile(r"\W*(thanks?|thx|cheers|ok(ay)?|great|perfect|got it)\b", re.IGNORECASE)
-SHORTEST_STATEMENT = 24  # in bytes, which count a script without spaces about as they count ours
+BLOCK = "direct:"  # begins the id of the buttons' block, and the message's ts follows
+NO_ANSWERS = ("help", "list", "usage", "search:", "stop-all", "resume-all")
+MOST_OFFERED = 10
+CHANGED = "That message has been deleted, so nothing was done with it."
 
 
-def message(bot: Services, event: dict[str, Any]) -> None:
-    """A top-level message. People chat here too, so one without a question mark needs some substance."""
-    channel, user, text = event["channel"], event["user"], without_mention(bot.slack, event.get("text", ""))
+def message(bot: Services, channel: str, found: Message, *, new: bool, deleted: bool) -> None:
+    """A message outside any private debate's thread, or a change to one."""
+    slack, load, root = bot.slack, bot.engine.debates.get, found.get("thread_ts") or found["ts"]
+    answering = direct.invitations(slack, slack.thread(channel, root)[:1], load) if root != found["ts"] else []
+    invited = answering or direct.invitations(slack, direct.recent(slack, channel), load)
+    reply_id = f"{channel}/{found['ts']}"
+    for debate in answering or [debate for debate in invited if not new and reply_id in debate.inbox.handled]:
+        bot.apply(debate.id, Deleted(reply_id) if deleted else Hear(direct.answer_of(slack, channel, found)))
+    if answering or not new:
+        return
+    text = without_mention(slack, found.get("text", ""))
+    waiting = [debate for debate in invited if direct.welcomes(debate, found["user"], time.time())][:MOST_OFFERED]
 
     def act() -> Content | None:
-        if commands.is_stale(bot, text, channel, event["ts"]):
-            return None
-        if answer := commands.subcommand(bot, text, user, channel):
-            return answer
-        chat = COURTESY.match(text) or len(text.encode()) < SHORTEST_STATEMENT
-        if chat and not (QUESTION_MARK.search(text) or KEY.match(text)):
-            return lists.welcome(direct=True)
-        place = Place(channel=channel, mention_ts=event["ts"])
-        return commands.start(bot, event["ts"], text, user, place, attachments_of(event))
+        if waiting and not subcommands.exact(text).startswith(NO_ANSWERS):
+            return _where_to(bot, found["ts"], text, waiting)
+        return commands.obey(bot, _asked(channel, found), text)
 
     if answer := commands.answered(act, text):
-        bot.slack.whisper(channel, user, None, **answer.arguments())
+        slack.whisper(channel, found["user"], found.get("thread_ts"), **answer.arguments())
+
+
+def chosen(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> None:
+    """The message is read again, so what is sent is what its author sees now, and nothing is stored meanwhile."""
+    element, channel = body["actions"][0], body["channel"]["id"]
+    action, _, debate_id = element["action_id"].partition(":")
+
+    def act() -> Content | None:
+        if action == "nothing":
+            return note("That stays here, and goes nowhere else.")
+        if not (found := direct.message_at(bot.slack, channel, element["block_id"].removeprefix(BLOCK))):
+            return note(CHANGED)
+        if action == "send":
+            return _send(bot, debate_id, channel, found)
+        text = without_mention(bot.slack, found.get("text", ""))
+        if len(questions := readings(text, bot.settings.catalog(), private=True)) > 1:
+            return commands.obey(bot, _asked(channel, found), text)
+        return commands.start(bot, _asked(channel, found), questions[0])
+
+    bot.replace(respond, commands.answered(act, ""))
+    ack()
+
+
+def _asked(channel: str, found: Message) -> Asked:
+    place = Place(channel=channel, mention_ts=found["ts"])
+    return Asked(id=found["ts"], user=found["user"], place=place, attachments=attachments_of(found))
+
+
+def _where_to(bot: Services, ts: str, text: str, debates: list[Debate]) -> Content:
+    def label(debate: Debate) -> str:
+        return f"Send to “{one_line(debate.setup.question, 50)}”" if len(debates) > 1 else "Send to the debate"
+
+    lines = [f"• {literal(one_line(debate.setup.question, 200))} in <#{debate.channel}>" for debate in debates]
+    buttons = [button(label(debate), "send", debate.id) for debate in debates]
+    buttons += [button("Debate it privately", "debate"), button("Neither", "nothing")]
+    return Content(
+        "Where should that go?",
+        [
+            *context(literal(one_line(readable(text, bot.slack.name_of), 300))),
+            *section("Nobody has seen that. If it is your answer, it will appear under your name in:", *lines),
+            {"type": "actions", "block_id": BLOCK + ts, "elements": buttons},
+        ],
+    )
+
+
+def _send(bot: Services, debate_id: str, channel: str, found: Message) -> Content:
+    debate = bot.apply(debate_id, Hear(direct.answer_of(bot.slack, channel, found)))
+    if debate is None or debate.erased:
+        return note(ERASED)
+    return note(f"Sent to the debate in <#{debate.channel}>. To take it back, delete your message.")

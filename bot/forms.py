@@ -1,6 +1,8 @@
 """The form that opens a debate, from a bare `/roundtable`, the "Debate this thread" shortcut, or Home."""
 
+import time
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 from redis import RedisError
@@ -9,14 +11,17 @@ from slack_bolt import Ack
 from bot.services import Services, reason_for
 from roundtable.config.asking import LISTS, BadRequest, Request, cap_in, parse
 from roundtable.config.errors import ConfigError
-from roundtable.config.slips import understood
+from roundtable.config.slips import readings, request_of
 from roundtable.config.until import WAYS
 from roundtable.debate.errors import EffectError
 from roundtable.debate.setup import MAX_INVITED, MAX_ROUNDS, WAIT_HOURS
+from roundtable.record import wording
 from roundtable.slack.blocks import Block, context, field, modal, plain
+from roundtable.slack.text import readable
 from roundtable.slack.thread import Place
 from roundtable.text import clip
 
+VERDICT_SECONDS = 2  # of the three that Slack allows
 MAX_CHOICES = 100  # in one of Slack's menus
 PRIVATE = {"text": plain("Ask in private, in my direct messages with Roundtable"), "value": "yes"}
 CHANNELS = {"include": ["public", "private"]}
@@ -66,22 +71,47 @@ def open_form(bot: Services, trigger_id: str, place: Place) -> None:
 
 def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     view, user = body["view"], body["user"]["id"]
+    answer_by = time.monotonic() + VERDICT_SECONDS
     place = Place.model_validate_json(view["private_metadata"])
     filled = {name: value for name, block in view["state"]["values"].items() if (value := _entered(block[name]))}
     place = place.model_copy(update={"channel": filled.pop("channel", place.channel)})
     shown, typed = view["state"]["values"], Request(question="")
     try:
         cap = cap_in(bot.settings, place.channel)
-        typed = understood(filled.pop("question", ""), bot.settings.catalog(), cap)
+        typed = _typed(bot, view["id"], filled.pop("question", ""))
         request = _together(typed, filled, cap)
         if not (place.channel or request.private):
             raise BadRequest("Pick a channel, or tick the box to ask in private.", "channel")
-        bot.open(view["id"], request, user, place)
+        debate = bot.open(f"{view['id']} {request.model_dump_json()}", request, user, place)
+        if request.budget is not None and (refusal := _refusal(bot, debate.id, answer_by)):
+            raise BadRequest(refusal, "budget")
         ack()
     except (BadRequest, ConfigError, EffectError, RedisError) as error:
         name = LISTS.get(error.option, error.option) if isinstance(error, BadRequest) else ""
         beside = name in shown and (name in filled or not getattr(typed, name, None))
         ack(response_action="errors", errors={name if beside else "question": clip(reason_for(error), 500)})
+
+
+def _typed(bot: Services, view_id: str, text: str) -> Request:
+    """A form has no room for a button for each reading. It says what is in doubt, and a second press settles it."""
+    *doubted, as_written = readings(text, bot.settings.catalog())
+    if doubted and bot.first_delivery(view_id, sha256(text.encode()).hexdigest()):
+        raise BadRequest(
+            f"Part of this looks like an option ({readable(doubted[0].splitlines()[0])}). If it is one, use the "
+            "form's own input for it. If it is part of your question, press Start again."
+        )
+    return request_of(as_written)
+
+
+def _refusal(bot: Services, debate_id: str, answer_by: float) -> str:
+    """Only a worker can price a debate. If none has when Slack needs its answer, a refusal is whispered instead."""
+    while time.monotonic() < answer_by and (stored := bot.engine.debates.load(debate_id)) and stored.thread:
+        if stored.thread.posts("card"):
+            break
+        if stored.debate.status == "failed":
+            return wording.reason(stored.debate)
+        time.sleep(0.02)
+    return ""
 
 
 def _together(typed: Request, filled: dict[str, Any], cap: float) -> Request:

@@ -2,18 +2,13 @@
 
 from typing import Any
 
-from bot import direct as private
-from bot.services import Services
+from bot import direct
+from bot.services import ERASED, Services
 from roundtable.debate import keywords
 from roundtable.debate.commands import Hear
-from roundtable.slack import direct
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
 
-NOT_SURE = (
-    "I did not pass that on, since I am not sure what it is for. To answer an invitation, reply in its thread or use "
-    "its form. To start a private debate, end your message with a question mark."
-)
 ON_THE_BRIEF = "To decide, react on <{link}|the brief>, in this card's thread."
 
 
@@ -34,27 +29,10 @@ def message(bot: Services, event: dict[str, Any]) -> None:
         bot.apply(debate_id, Hear(reply))
         if keywords.action_of(reply.text) is keywords.stop:
             bot.acknowledge_stop(debate_id, reply.id)
+    elif (root := event.get("thread_ts")) and bot.engine.debates.was_erased(channel, root):
+        bot.slack.whisper(channel, event["user"], root, text=f"{ERASED} Ask a new question with `/roundtable`.")
     elif channel.startswith("D"):
-        _direct(bot, event, found | {"ts": ts}, deleted=deleted)
-
-
-def _direct(bot: Services, event: dict[str, Any], found: dict[str, Any], *, deleted: bool) -> None:
-    """An answer to an invitation or, failing that, a question for a private debate."""
-    channel, thread_ts = event["channel"], found.get("thread_ts")
-    around = bot.slack.thread(channel, thread_ts)[:1] if thread_ts else direct.recent(bot.slack, channel)
-    debates = list(direct.invitations(bot.slack, around, bot.engine.debates.get))
-    reply_id = f"{channel}/{found['ts']}"
-    answered = [debate for debate in debates if reply_id in debate.inbox.handled]
-    if not answered and event.get("subtype") in ("message_changed", "message_deleted"):
-        return  # editing a message does not make an answer of it
-    answered = answered or [debate for debate in debates if thread_ts or direct.answers(debate, found)]
-    if len(answered) == 1:
-        bot.apply(answered[0].id, Deleted(reply_id) if deleted else Hear(direct.answer_of(bot.slack, channel, found)))
-    elif answered or any(direct.may_answer(debate, found) for debate in debates):
-        if bot.first_delivery(channel, found["ts"]):
-            bot.slack.web.chat_postMessage(channel=channel, text=NOT_SURE)
-    elif not thread_ts:
-        private.message(bot, event)
+        direct.message(bot, channel, found | {"ts": ts}, new=found is event and not deleted, deleted=deleted)
 
 
 def reaction(bot: Services, event: dict[str, Any]) -> None:

@@ -8,10 +8,11 @@ from zoneinfo import ZoneInfo
 
 import structlog
 from redis import RedisError
+from slack_bolt import Respond
 
-from roundtable.config.asking import BadRequest, Request, cap_in, setup_for
+from roundtable.config.asking import BadRequest, Request, setup_for
 from roundtable.config.settings import Settings
-from roundtable.config.slips import understood
+from roundtable.config.slips import request_of
 from roundtable.debate.commands import Actor
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
@@ -21,6 +22,7 @@ from roundtable.engine import Engine
 from roundtable.engine.step import Event
 from roundtable.slack import sender
 from roundtable.slack.attachments import attachments_of
+from roundtable.slack.blocks import Content
 from roundtable.slack.client import Slack
 from roundtable.slack.manifest import DIRECT_SCOPES
 from roundtable.slack.presenter import RECEIPTS
@@ -59,15 +61,15 @@ class Services:
     def starting(self) -> bool:
         return time.monotonic() - self._started < STARTING_SECONDS
 
-    def request(self, text: str, channel: str) -> Request:
+    def request(self, reading: str) -> Request:
         """Options are read from Slack's markup, which has the deciders' ids, and the question as a reader sees it."""
-        request = understood(text, self.settings.catalog(), cap_in(self.settings, channel))
+        request = request_of(reading)
         return request.model_copy(update={"question": readable(request.question, self.slack.name_of)})
 
     def open(
         self, asked_in: str, request: Request, asker: str, place: Place, attachments: tuple[Attachment, ...] = ()
-    ) -> str:
-        """Start a debate, and return where. Its id comes from the payload, so a second delivery starts no other."""
+    ) -> Debate:
+        """Start a debate. Its id comes from the payload, so a second delivery starts no other."""
         if self.is_direct(place.channel, asker):
             request = request.model_copy(update={"private": True})
         origin = [Attachment(kind="thread", name="thread", ref=place.origin_ts)] if place.origin_ts else []
@@ -86,7 +88,7 @@ class Services:
         debate = Debate(id=debate_id, setup=setup, channel=place.channel, created_at=time.time())
         self.engine.open(debate, place.model_copy(update={"site": self.slack.identity["url"]}))
         log.info("opened", debate=debate_id)
-        return place.channel
+        return debate
 
     def is_direct(self, channel: str, user: str) -> bool:
         """Whether this is a person's conversation with Roundtable. If Slack will not say, any direct one may be."""
@@ -122,6 +124,11 @@ class Services:
                 return
             except RedisError:
                 time.sleep(5)
+
+    def replace(self, respond: Respond, answer: Content | None) -> None:
+        """Put an answer in the place of the private message whose button was pressed, or with none, remove it."""
+        how = {**answer.arguments(), "replace_original": True} if answer else {"delete_original": True}
+        self.background.submit(respond, **how)
 
     def first_delivery(self, channel: str, payload_id: str) -> bool:
         return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * DAY))

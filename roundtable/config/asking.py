@@ -8,8 +8,6 @@ from datetime import UTC, tzinfo
 from itertools import chain, repeat
 from typing import Any
 
-from rapidfuzz.distance import OSA
-
 from roundtable.config.catalog import Catalog
 from roundtable.config.errors import ConfigError
 from roundtable.config.formats import Preset, distinct
@@ -44,8 +42,7 @@ OPTIONS = {
     "private": ("yes|no|true|false", "private:yes"),
 }
 LISTS = {"decider": "deciders", "with": "invited"}  # the options that name people, and their fields in a request
-# A colon with a space after it is punctuation, and one with slashes is a link. Slack wants a space before a mention.
-KEY = re.compile(r"([a-z]+)([:=])(?=[^\s/])|(deciders?|with)(:)(?=\s+<@)", re.IGNORECASE | re.ASCII)
+KEY = re.compile(rf"({'|'.join(OPTIONS)}):(?=\S|\s+<@)", re.IGNORECASE | re.ASCII)
 
 
 class BadRequest(Exception):
@@ -74,11 +71,12 @@ def parse(text: str) -> Request:
     """The options at the start of a command's text, and the question after them, which may be empty."""
     rest = text.strip()
     found: dict[str, Any] = {}
-    while (start := KEY.match(rest)) and (key := _option(start[1] or start[3], start[2] or start[4], rest)):
+    while start := KEY.match(rest):
+        key = start[1].lower()
         shape, example = OPTIONS[key]
         value = re.match(rf"({shape})(?:[,;]?(?:\s+|$))", rest[start.end() :], re.IGNORECASE)
         if not value:
-            raise BadRequest(f"Write {key} like {example}. If it begins your question, put a space after the colon.")
+            raise BadRequest(f"Write {key} like {example}.", key)
         if key in LISTS:
             found[LISTS[key]] = [*found.get(LISTS[key], ()), *re.findall(MENTION, value[1])]
         elif key in found:
@@ -87,20 +85,6 @@ def parse(text: str) -> Request:
             found[key] = _value(key, value[1].lower())
         rest = rest[start.end() + value.end() :]
     return Request(question=rest, **found)
-
-
-def _option(word: str, sign: str, text: str) -> str | None:
-    """The option that a word is, or None if it begins the question. A near miss is neither."""
-    if word.lower() in OPTIONS and sign == ":":
-        return word.lower()
-    for key, (_, example) in OPTIONS.items():
-        # Too many words are a letter away from "with" to suspect them all.
-        if OSA.distance(word.lower(), key) <= 1 and (key != "with" or text.startswith(f"{word}{sign}<@")):
-            raise BadRequest(
-                f"{word}{sign} is not an option. Did you mean {key}, as in {example}? "
-                f"If it begins your question, put a space after “{sign}”."
-            )
-    return None
 
 
 def _value(key: str, text: str) -> object:

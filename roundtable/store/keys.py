@@ -41,6 +41,11 @@ def erased(channel: str, ts: str) -> str:
     return f"{PREFIX}erased:{channel}/{ts}"
 
 
+def choice(name: str) -> str:
+    """String, kept an hour or until a button is pressed: a typed request whose readings are on offer."""
+    return f"{PREFIX}{name}"
+
+
 def audit(debate_id: str) -> str:
     """List: the audit trail, a JSON object a line."""
     return f"{PREFIX}audit:{debate_id}"

@@ -26,6 +26,92 @@ def test_a_call_for_help_starts_nothing(world):
     assert set(world.engine.debates.last_active()) <= set(before)
 
 
+def typed(world, text):
+    return world.whisper_after(lambda: world.slack.command(text, channel=world.channel))
+
+
+def nothing_started(world):
+    return world.engine.debates.unfinished() + world.slack.messages(world.channel) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "press", "answer"),
+    [
+        ("stop please", "", "Reply `stop` in the debate's thread"),
+        ("Stop!", "", "Reply `stop` in the debate's thread"),
+        ("STOP ALL", "", "Only an admin"),
+        ("Search : pto", "", "No debate in your channels"),
+        ("cancel that", "Stop", "Reply `stop` in the debate's thread"),
+        ("list all", "List", "This channel has no debates"),
+        ("lsit", "List", "This channel has no debates"),
+        ("help formats", "Help", "Formats"),
+        ("serach:pto", "search:pto", "No debate in your channels"),
+        ("status", "Never mind", "Nothing was started"),
+        ("Should we fire Bob privat:yes", "Never mind", "Nothing was started"),
+    ],
+)
+def test_what_looks_like_a_command_is_obeyed_or_shown_back_and_starts_nothing(world, text, press, answer):
+    shown = typed(world, text)
+    if press:
+        world.slack.press(shown, press)
+    until(lambda: answer in shown.shown)
+    assert nothing_started(world)
+
+
+@pytest.mark.parametrize(
+    ("text", "press", "question", "budget"),
+    [
+        ("Stop selling in France?", "Debate it here, as written", "Stop selling in France?", 1),
+        ("Budget: 0.50 Should we move?", "Debate with budget:0.50", "Should we move?", 0.5),
+        ("budget: 5000 for the offsite?", "Debate it here, as written", "budget: 5000 for the offsite?", 1),
+        ("--format board Should we move?", "Debate with format:board", "Should we move?", 1),
+    ],
+)
+def test_a_question_in_doubt_costs_one_press(world, text, press, question, budget):
+    shown = typed(world, text)
+    assert nothing_started(world)
+    setup = world.opened_by(lambda: world.slack.press(shown, press)).state.setup
+    assert (setup.question, setup.budget_usd) == (question, budget)
+    until(lambda: shown not in world.slack.ephemerals())
+
+
+def test_a_misspelt_private_is_one_press_from_a_private_debate(world):
+    shown = typed(world, "Should we fire Bob privat:yes")
+    thread = world.opened_by(lambda: world.slack.press(shown, "Debate with private:yes"), world.slack.dm(YOU))
+    assert (thread.settled().setup.question, world.slack.messages(world.channel)) == ("Should we fire Bob", [])
+
+
+def test_a_mention_in_doubt_keeps_its_files_through_the_press(world):
+    text = f"<@{world.slack.bot_user}> Pause hiring?"
+    shown = world.whisper_after(lambda: world.slack.say(text, channel=world.channel, files={"plan.txt": b"Ten hires"}))
+    thread = world.opened_by(lambda: world.slack.press(shown, "Debate it here, as written"))
+    assert [each.name for each in thread.state.setup.attachments] == ["plan.txt"]
+
+
+def test_the_form_asks_once_about_what_may_be_an_option(world):
+    form, values = form_in(world, world.channel), {"question": "Private offices or an open plan?"}
+    assert "private:yes" in world.slack.submit(form, values)["errors"]["question"]
+    assert world.opened_by(lambda: world.slack.submit(form, values)).state.setup.question == values["question"]
+
+
+def test_the_form_stays_open_on_a_budget_that_is_too_small(world):
+    world.ask().settled()  # the first debate that a worker prices loads its tokenizer
+    form = form_in(world, world.channel)
+    assert "$" in world.slack.submit(form, {"question": "Move?", "budget": "0.001"})["errors"]["budget"]
+    thread = world.opened_by(lambda: world.slack.submit(form, {"question": "Move?", "budget": "0.9"}))
+    assert thread.state.setup.budget_usd == 0.9
+
+
+def test_a_reply_to_an_erased_debate_is_told_so(world):
+    thread = world.ask()
+    thread.brief()
+    world.slack.press(world.whisper_after(lambda: thread.say("forget")), "Erase it")
+    until(lambda: thread.state is None)
+    for text in ("Why was that?", f"<@{world.slack.bot_user}> why was that?"):
+        assert "has been erased" in world.whisper_after(lambda text=text: thread.say(text)).shown
+    assert world.engine.debates.unfinished() == []
+
+
 def test_an_option_after_a_mentions_question_counts(world):
     text = f"<@{world.slack.bot_user}> Should we move? budget:0.30"
     setup = world.opened_by(lambda: world.slack.say(text, channel=world.channel)).state.setup
@@ -81,9 +167,9 @@ def test_a_private_question_runs_in_direct_messages_and_leaves_nothing_in_the_ch
 
 def test_chat_in_direct_messages_gets_help_and_no_debate(world):
     before, direct = world.engine.debates.last_active(), world.slack.dm(YOU)
-    for text in ("hi", "Good morning, how are you?", "Thanks, that was really very helpful", "buenos días"):
+    for text in ("hi", "Good morning, how are you?", "Thanks, that was really very helpful", "I will think it over"):
         answer = world.whisper_after(lambda text=text: world.slack.say(text, channel=direct))
-        assert "Write it here" in answer.shown
+        assert "Write it here" in answer.shown or "Debate it privately, as written" in answer.buttons
     assert set(world.engine.debates.last_active()) <= set(before)
 
 

@@ -237,15 +237,3 @@ def test_a_bare_command_opens_a_form_of_what_is_on_disk(world):
         ["sre", "legal"],
         (ADMIN,),
     )
-
-
-def test_a_subcommand_counts_only_as_the_whole_text(world):
-    assert world.ask("help desk: outsource it?").state.setup.question == "help desk: outsource it?"
-
-
-def test_a_mistyped_subcommand_starts_nothing_and_a_late_option_counts(world):
-    for slip in ("lsit", "search kafka", "stop all"):
-        assert "not a subcommand" in str(world.slack.command(slip, channel=world.channel))
-    assert world.engine.debates.unfinished() + world.slack.messages(world.channel) == []
-    setup = world.ask("Hire a COO? format:case").state.setup
-    assert (setup.question, setup.format.name) == ("Hire a COO?", "case")

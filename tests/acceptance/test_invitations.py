@@ -11,8 +11,18 @@ def invitation(world, user):
     return until(lambda: [message for message in world.slack.messages(user) if message.kind == "invitation"])[-1]
 
 
-def write(world, user, text, **how):
-    return world.slack.say(text, user=user, channel=world.slack.dm(user), **how)
+def answer(world, user, text, **how):
+    return world.slack.say(text, user=user, thread=invitation(world, user), **how)
+
+
+def write(world, user, text):
+    """A direct message outside any thread, and the choice that it brings."""
+    choice = world.whisper_after(lambda: world.slack.say(text, user=user, channel=world.slack.dm(user)), user)
+    return next(each for each in reversed(world.slack.messages(user)) if each.user == user), choice
+
+
+def seen_in(thread):
+    return "\n".join(post.shown for post in [thread.card, *thread.card.replies])
 
 
 def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_silence(tmp_path):
@@ -29,7 +39,7 @@ def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_sile
         assert {"Go on now", "Wait longer"} <= set(thread.card.buttons)
 
         world.stop()
-        write(
+        answer(
             world,
             MELBOURNE,
             "The client leaves in February",
@@ -50,7 +60,7 @@ def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_sile
         thread.fill(asked[BERLIN], "Answer…", {"knows": "Prices rise in March", "choice": "B"}, BERLIN)
         until(lambda: "Prices rise in March" in brief.shown and "Reconsider" in brief.buttons)
         assert f"did not answer: {slack.users[CHICAGO].name}" in brief.shown
-        assert all(len(slack.messages(user)) <= 2 and len(message.replies) <= 1 for user, message in asked.items())
+        assert all(len(slack.messages(user)) <= 2 and len(message.replies) <= 2 for user, message in asked.items())
         assert [line for side in world.processes for line in world.logs(side) if line["level"] == "error"] == []
 
 
@@ -64,34 +74,63 @@ def test_who_cannot_be_invited_is_named_with_the_reason_and_hears_nothing(world)
     assert world.slack.messages(outside) == []
 
 
-def test_a_question_in_ones_direct_messages_is_never_taken_for_an_answer(world):
-    user = world.slack.add_user("Manager")
+def test_a_direct_message_from_someone_who_is_awaited_goes_only_where_they_send_it(world):
+    slack, user = world.slack, world.slack.add_user("Manager")
     thread = world.ask(f"with:<@{user}> Should we move?")
-    invitation(world, user)
-    private = world.opened_by(lambda: write(world, user, "Should I let my assistant go?"), world.slack.dm(user))
+    assert f"<#{world.channel}>" in str(invitation(world, user).blocks)
+    for text in ("stop", "ok, will look tomorrow", "Should I let my assistant go?"):
+        _, choice = write(world, user, text)
+        assert choice.buttons == ["Send to the debate", "Debate it privately", "Neither"]
+    slack.press(choice, "Neither")
+    until(lambda: "goes nowhere else" in choice.shown)
+
+    _, choice = write(world, user, "I am thinking of resigning and want to debate it privately")
+    private = world.opened_by(lambda: slack.press(choice, "Debate it privately"), slack.dm(user))
     private.brief()
-    assert all(turn.shown.startswith(f"*{turn.username}*\n") for turn in private.turns)
-    assert (thread.state.team.sealed, thread.state.team.awaited) == ([], [user])
-    write(world, user, "Nothing to add")
-    assert "assistant" not in thread.brief().shown + "".join(post.shown for post in thread.card.replies)
+    private.say("My assistant knows already", user=user)
+    write(world, user, "And I have another offer")
+    assert thread.settled().team.awaited == [user]
+
+    mistake, choice = write(world, user, "My salary is the reason")
+    slack.delete(mistake)
+    slack.press(choice, "Send to the debate")
+    until(lambda: "has been deleted" in choice.shown)
+
+    slack.press(write(world, user, "The lease ends in May")[1], "Send to the debate")
+    thread.brief()
+    thread.notice("The lease ends in May")
+    everything = seen_in(thread) + thread.asked("brief")[-1].text
+    assert [
+        word for word in ("tomorrow", "assistant", "resigning", "another offer", "salary") if word in everything
+    ] == []
 
 
-def test_with_two_invitations_open_only_a_reply_in_its_thread_answers_one(world):
+def test_with_two_invitations_open_the_choice_names_each_debate(world):
     user = world.slack.add_user("Busy")
     first = world.ask(f"with:<@{user}> First?")
     asked = invitation(world, user)
     second = world.ask(f"with:<@{user}> Second?")
     until(lambda: invitation(world, user) is not asked)
-    write(world, user, "It is fifty")
-    until(lambda: "not sure what it is for" in world.slack.messages(user)[-1].shown)
-    answer = world.slack.say("It is sixty", user=user, thread=asked)
+    first.press("Go on now")
     first.brief()
-    assert ([point.text for point in first.state.transcript.points], second.state.team.awaited) == (
-        ["It is sixty"],
-        [user],
-    )
-    world.slack.delete(answer)
+    late, choice = write(world, user, "It is sixty")
+    assert choice.buttons[:2] == ["Send to “Second?”", "Send to “First?”"]
+    world.slack.press(choice, "Send to “First?”")
+    first.notice("It is sixty")
+    assert second.state.team.awaited == [user]
+    world.slack.delete(late)
     first.notice("has taken it back")
+
+
+def test_a_stopped_debate_asks_for_no_answer_until_it_is_resumed(world):
+    user = world.slack.add_user("Spared")
+    thread = world.ask(f"with:<@{user}> Should we move?")
+    asked = invitation(world, user)
+    thread.say("stop")
+    until(lambda: "no answer is needed" in asked.shown and not asked.buttons)
+    assert "Send to the debate" not in write(world, user, "I never liked the idea anyway")[1].buttons
+    thread.say("resume")
+    until(lambda: "Please answer by" in asked.shown and "Answer…" in asked.buttons)
 
 
 def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
@@ -99,7 +138,7 @@ def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
     thread = world.ask()
     thread.fill(thread.brief(), "Ask someone", {"people": [user]})
     assert "one team is typical" in invitation(world, user).shown
-    write(world, user, "It is not typical")
+    answer(world, user, "It is not typical")
     thread.brief(2)
     assert "It is not typical" in thread.asked("brief")[-1].text
 

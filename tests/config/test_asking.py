@@ -8,7 +8,7 @@ import pytest
 from roundtable import ask
 from roundtable.config.asking import BadRequest, Request, parse, setup_for
 from roundtable.config.settings import load
-from roundtable.config.slips import understood
+from roundtable.config.slips import readings, request_of
 from roundtable.config.until import moment
 
 
@@ -24,7 +24,8 @@ def configured(tmp_path, monkeypatch):
 
 
 def read(settings, text):
-    return understood(text, settings.catalog(), cap=1)
+    (only,) = readings(text, settings.catalog())
+    return request_of(only)
 
 
 def test_every_option_is_read_from_before_the_question():
@@ -47,8 +48,8 @@ def test_several_deciders(text):
     "text",
     [
         "Decision: x?", "help desk: outsource it?", "https://a.example/format:x is it good?", "Q3:Q4 split?",
-        "Budget: 0.5 or 1 million?", "budget: 5000 for the offsite?", "Urgent: no one is on call", "re:pricing ok?",
-        "width:100 or 120 columns?", "Should the API default to format:json", "Private offices or an open plan?",
+        "re:pricing ok?", "width:100 or 120 columns?", "Should we raise the budget 10 percent?",
+        "Are private offices worth it?",
         'Is "budget:0.30" enough?', "Ship it? The file says `rounds:2`", "The panel: finance leads, or us?",
         "Who do we go with: Acme or Zed?", "Wait until: Friday or Monday?", "Is https://a.example/?rounds=2 ok?",
     ],
@@ -61,11 +62,6 @@ def test_a_colon_in_a_question_is_not_an_option(configured, text):
 @pytest.mark.parametrize(
     ("text", "fix"),
     [
-        ("fromat:board Go?", "Did you mean format"),
-        ("round:2 Go?", "Did you mean rounds"),
-        ("format=board Go?", "format:board"),
-        ("format: board Go?", "no space after its colon"),
-        ("budget: 0.20 Go?", "no space after its colon"),
         ("format:bord Go?", "Did you mean board?"),
         ("panel:finance,moderator Go?", "no persona called moderator"),
         ("panel:founder,people,finance,legal,sre,risk,policy,product,skeptic Go?", "at most 8"),
@@ -76,26 +72,12 @@ def test_a_colon_in_a_question_is_not_an_option(configured, text):
         ("budget:2 Go?", "from 0 to $1.00"),
         ("decider:dana Go?", "Slack's list"),
         ("format:board", "no question"),
-        ("format: bord Should we?", "no space after its colon"),
-        ("Should we? budget: 0.20", "no space after its colon"),
-        ("Should we? budget:0.30 Thanks", "before or after the question"),
         ("Should we? budget:5", "from 0 to $1.00"),
-        ("Should we? format:bord", "Did you mean board?"),
         ("Should we? rounds:two", "rounds:2"),
         ("rounds:2 Should we? rounds:3", "twice"),
-        ("panel:finance legal fees are up, so what now?", "write panel:finance,legal"),
-        ("panel:finance Legal Should we?", "write panel:finance,Legal"),
-        ("Should we let Sam go private:yes?", "private:yes"),
-        ("Should we (private:yes) let Sam go?", "private:yes"),
-        ("Private: yes Should we let Sam go?", "private:yes"),
-        ("Private: should we let Sam go?", "begin with private:yes"),
-        ("--private Should we let Sam go?", "begin with private:yes"),
-        ("privat:yes Should we let Sam go?", "Did you mean private"),
-        ("Should we let Sam go? privat:yes", "Did you mean private"),
         ("private:yes with:<@U2> Go?", "an invitation would show them the question"),
         ("private:yes decider:<@U2> Go?", "only you can decide"),
         ("with:dana Go?", "Slack's list"),
-        ("wiht:<@U2> Go?", "Did you mean with"),
         ("until:4h Go?", "Invite some"),
         ("with:<@U2> until:soon Go?", "4h, 2d, tomorrow"),
         ("with:<@U2> until:15d Go?", "14 days at most"),
@@ -117,18 +99,48 @@ def test_a_bad_request_names_the_fix(configured, text, fix):
     [
         ("Should we? budget:0.30", "budget:0.30 Should we?"),
         ("rounds:1 Should we?\nformat:board, budget:$0.30.", "rounds:1 format:board budget:0.30 Should we?"),
+        ("Should we? budget:0.30 Thanks", "budget:0.30 Should we? Thanks"),
+        ("PRIVATE:Yes Should we?", "private:yes Should we?"),
         ("Pick a vendor, private:yes", "private:yes Pick a vendor"),
         ("Should we? with: <@U2> and <@U3> until:2 days", "with:<@U2>,<@U3> until:2 days Should we?"),
-        ("panel:finance legal Should we?", "panel:finance,legal Should we?"),
-        ("panel:finance, sre and legal rounds:1 Should we?", "panel:finance,sre,legal rounds:1 Should we?"),
-        ("Should we? panel:finance legal", "panel:finance,legal Should we?"),
-        ("panel:finance,legal people are leaving?", "panel:finance,legal people are leaving?"),
-        ("panel:finance,legal Security Review or not?", "panel:finance,legal Security Review or not?"),
         ("private:no Private: the right label?", "private:no Private: the right label?"),
     ],
 )
 def test_what_was_clearly_meant_is_done(configured, typed, meant):
     assert read(configured(), typed) == parse(meant)
+
+
+@pytest.mark.parametrize(
+    ("typed", "maybe"),
+    [
+        ("Should we fire Bob privat:yes", "private:yes Should we fire Bob"),
+        ("Should we fire Bob pirvate : yes", "private:yes Should we fire Bob"),
+        ("Should we fire Bob private:yes?", "private:yes Should we fire Bob?"),
+        ("Should we (private:yes) fire Bob?", "private:yes Should we fire Bob?"),
+        ("Private: yes Should we fire Bob?", "private:yes Should we fire Bob?"),
+        ("--private Should we fire Bob?", "private:yes Should we fire Bob?"),
+        ("Should we fire Bob, private please", "private:yes Should we fire Bob, private please"),
+        ("Keep this confidential: should we fire Bob?", "private:yes Keep this confidential: should we fire Bob?"),
+        ("Private offices or an open plan?", "private:yes Private offices or an open plan?"),
+        ("Budget: 0.10 Should we?", "budget:0.10 Should we?"),
+        ("Should we? budget = 0.20", "budget:0.20 Should we?"),
+        ("budget: 5000 for the offsite?", "budget:5000 for the offsite?"),
+        ("--format board Should we?", "format:board Should we?"),
+        ("—format=board Should we?", "format:board Should we?"),
+        ("fromat:board Should we?", "format:board Should we?"),
+        ("round:2 Should we?", "rounds:2 Should we?"),
+        ("wiht:<@U2> Should we?", "with:<@U2> Should we?"),
+        ("Should the API default to format:json", "format:json Should the API default to"),
+    ],
+)
+def test_what_may_be_an_option_is_read_both_ways(configured, typed, maybe):
+    both = [request_of(reading) for reading in readings(typed, configured().catalog())]
+    assert both == [parse(maybe), Request(question=typed)]
+
+
+def test_a_name_after_a_panel_may_be_a_seat_or_the_first_word(configured):
+    both = [request_of(reading) for reading in readings("panel:finance legal fees are up?", configured().catalog())]
+    assert both == [parse("panel:finance,legal fees are up?"), parse("panel:finance legal fees are up?")]
 
 
 @pytest.mark.parametrize(

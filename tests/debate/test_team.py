@@ -212,22 +212,12 @@ def test_a_decision_that_is_itself_superseded_does_not_revive_the_one_that_it_re
     assert (table.pending(TellEarlier), table.debate.outcome.replaced) == ([], "earlier")
 
 
-@pytest.mark.parametrize(
-    ("text", "answer", "doubt"),
-    [
-        ("The lease ends in May.", True, True),
-        ("Should we let my assistant go? They missed three deadlines.", False, True),
-        ("Should we let my assistant go?", False, False),
-        ("private:yes Let my assistant go", False, False),
-        ("search: salary", False, False),
-        ("Hello!", False, False),
-    ],
-)
-def test_what_may_be_meant_for_the_bot_is_never_taken_for_an_answer(text, answer, doubt):
+def test_an_answer_is_welcome_for_three_days_after_the_wait_unless_the_debate_is_stopped():
     table = invited("U1")
-    message = {"user": "U1", "ts": table.stamp(), "text": text}
-    assert (direct.answers(table.debate, message), direct.may_answer(table.debate, message)) == (answer, doubt)
-    assert not direct.answers(table.wait(2 * DAY).debate, message)
+    assert [direct.welcomes(table.debate, user, table.now) for user in ("U1", "U2")] == [True, False]
+    assert not direct.welcomes(invited("U1").say("stop").debate, "U1", table.now)
+    assert direct.welcomes(table.wait(2 * DAY).debate, "U1", table.now)
+    assert not direct.welcomes(table.wait(3 * DAY).debate, "U1", table.now)
 
 
 def test_cancel_may_answer_a_question_for_as_long_as_that_is_open():

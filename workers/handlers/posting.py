@@ -92,7 +92,7 @@ def _missed(job: Job) -> Iterator[Event]:
     yield from (Deleted(ts) for ts in heard if ts.replace(".", "").isdecimal() and ts not in messages)
     for post in job.thread.posts("invitation"):
         if post.channel and debate.now < debate.team.invitations[post.ref - 1].until + direct.LATE_SECONDS:
-            yield from direct.missed(job.slack, debate, post.channel, post.ts, job.engine.debates.get)
+            yield from direct.missed(job.slack, debate, post.channel, post.ts)
     for brief in debate.outcome.briefs:
         if message := messages.get(job.thread.ts_of("brief", brief.version), {}):
             yield from _missed_reactions(job, brief, message)

@@ -68,7 +68,7 @@ def answer_invitations(slack: LocalSlack, after_seconds: float = THINKING_SECOND
         for recording in recordings() if method == "chat.postMessage" else ():
             user = recording.example.colleague
             if user and arguments["channel"] == user.id and recording.example.question[:30] in arguments["text"]:
-                where = {"user": user.id, "channel": slack.dm(user.id)}
+                where = {"user": user.id, "thread": slack.messages(user.id)[-1]}
                 answering = Timer(after_seconds, slack.say, [recording.answer], where)
                 answering.daemon = True
                 answering.start()

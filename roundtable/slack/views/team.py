@@ -60,20 +60,27 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_privat
     opening = _("{who}, {by} would like to know what you think.", who=f"<@{invited.user}>", by=f"<@{invited.by}>")
     asked = [literal(invited.question), *(_question(debate, question, _) for question in debate.team.questions)]
     time = _.moment(invited.until, invited.reached.zone)
+    channel, stopped = f"<#{debate.channel}>", debate.closed or debate.status == "stopped"
     standing = {
         "awaited": _(
-            "Please answer by {time}. Use the form, or just reply here, with files if you like. Nobody sees your "
-            "answer until all are in or time is up. It then appears in the thread under your name.",
+            "Please answer by {time}. Use the form, or reply in this message's thread, with files if you like. Nobody "
+            "sees your answer until all are in or time is up. It then appears in {channel} under your name.",
             time=time,
+            channel=channel,
         )
         if in_private
         else _("Please answer by {time}. Only an answer through the form stays unseen until all are in.", time=time),
-        "silent": _("The debate has gone on. You can still answer, and it will appear in the thread under your name."),
+        "silent": _(
+            "The debate has gone on. You can still answer, and it will appear in {channel} under your name.",
+            channel=channel,
+        ),
         "nothing": _("You have nothing to add. Thank you."),
         "answered": _("Thank you. Your answer appears in the thread under your name once all are in.")
         if debate.team.sealed
         else _("Thank you. Your answer is in the thread."),
     }[invited.state]
+    if stopped and invited.state in ("awaited", "silent"):
+        standing = _("The debate was stopped, so no answer is needed.")
     offers = [button(_("Answer…"), "write_answer", style="primary")] * (invited.state != "answered")
     offers += [button(_("Nothing to add"), "decline")] * (invited.state == "awaited")
     return Content(
@@ -83,7 +90,7 @@ def invitation(debate: Debate, thread: Thread, invited: Invitation, *, in_privat
             *context(*(f"*{letter}* {literal(label)}" for letter, label in debate.options.open.items())),
             *section(*(f"• {line}" for line in asked if line), "• " + _("What do you know that bears on this?")),
             *state(standing),
-            *actions(debate.id, *offers * (not debate.closed)),
+            *actions(debate.id, *offers * (not stopped)),
         ],
     )
 
