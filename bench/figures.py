@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from roundtable.debate.transcript import Claim, Passage
-from roundtable.evidence.figures import Checker, FigureShape, numbers
+from roundtable.evidence.figures import Checker, FigureShape, numbers, sources
 from roundtable.evidence.library import Library
 from roundtable.evidence.readers import read_file
 from roundtable.evidence.source import Source
@@ -61,7 +61,7 @@ def unmarked(language, source, about):
     cells = [
         (value.number, passage.address)
         for passage in source.passages
-        for figure in numbers.with_units(numbers.scan(passage.text), passage.text)
+        for figure in sources.figures_in(passage)
         for value in figure.values
     ]
     sums = {a + b: (f"{a:.0f} + {b:.0f}", f"{here}; {there}") for (a, here), (b, there) in combinations(cells, 2)}
@@ -99,9 +99,9 @@ def replayed(debate):
         options = [checker.text(label, proposal=True) for label in reply.get("options", [])]
         offered = [checker.claim(*each) for each in reply.get("evidence", [])]
         yield from (*options, *(claim.text for claim in offered))
-        yield from (checker.text(**text) for text in reply.get("texts", []))
+        yield from (checker.text(text["text"], proposal=text.get("proposal", False)) for text in reply.get("texts", []))
         yield from (claim.text for claim in checker.claims)
-        labels += [Claim(text=label) for label in options]
+        labels += [Claim(text=label, figure=label) for label in options]
         claims += [*offered, *checker.claims] if not options else []
 
 

@@ -84,7 +84,7 @@ class Caveat(Frozen):
 
     kind: Literal[
         "money", "time", "wrapped_up", "decided_early", "missing", "no_ballot", "failed_turns", "untested", "no_vote",
-        "too_few", "unvoted", "overtaken", "unread", "partly_read",
+        "too_few", "unvoted", "overtaken", "unread", "partly_read", "from_picture", "unjudged",
     ]  # fmt: skip
     about: str = ""
     count: int = 0

@@ -13,7 +13,7 @@ def draft(debate: Debate, summary: Summary, revision: int, *first: Caveat) -> Br
         options={option.letter: option.label for option in debate.options.all if not option.withdrawn},
         summary=summary,
         tally=voting.count(debate),
-        caveats=(*first, *caveats(debate)),
+        caveats=(*first, *caveats(debate), *_of_figures(summary)),
         unanswered=tuple(question.text for question in debate.open_questions if question.number not in summary.settled),
         silent=tuple(
             user
@@ -32,6 +32,14 @@ def without_money(debate: Debate) -> Brief:
     if last and not last.summary.overtaken and not options.await_ballot(debate):
         return last
     return draft(debate, Summary(), debate.inbox.revision)
+
+
+def _of_figures(summary: Summary) -> Iterator[Caveat]:
+    stated = [claim for claim in summary.claims if claim.meaning in ("same", "unjudged")]
+    if pictured := dict.fromkeys(claim.figure for claim in stated if claim.by_model):
+        yield Caveat(kind="from_picture", about="; ".join(pictured))
+    if any(claim.meaning == "unjudged" for claim in stated):
+        yield Caveat(kind="unjudged")
 
 
 def caveats(debate: Debate) -> Iterator[Caveat]:

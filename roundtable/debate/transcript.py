@@ -44,6 +44,7 @@ class Passage(Frozen):
     grade: Grade = "sourced"
     link: str = ""  # set for a Slack message
     origin: str = ""  # for a finding, the name of the source or document that it is from
+    by_model: bool = False  # read from a picture
 
 
 class Reading(Frozen):
@@ -74,13 +75,17 @@ class Recollection(Frozen):
 
 
 class Claim(Frozen):
-    """`source` is an address that code has found to exist and to hold the claim's figures."""
+    """A figure or a fact, with what code found it to rest on: `quote` at `source`, or `working`."""
 
     text: str
     source: str = ""
     grade: Grade = "opinion"
     link: str = ""
     working: str = ""
+    figure: str = ""  # as it was written
+    quote: str = ""  # the source's own words
+    by_model: bool = False  # it rests on what a model read from a picture
+    meaning: Literal["", "same", "other", "unjudged"] = ""  # for a figure in a brief, the verdict on thing and period
 
 
 class Speech(Frozen):

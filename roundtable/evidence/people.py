@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
-from roundtable.evidence.figures import notation, numbers, quotes
-from roundtable.evidence.figures.marks import with_marks
+from roundtable.evidence.figures import notation, numbers, prose, sources
 from roundtable.text import strings_in
 
 DOUBT = re.compile("^>|[?？؟]")  # a quoted line, or one that asks something
+UNVERIFIED = tuple(mark for _, mark in notation.MARKS.values())
 
 
 def people_as_evidence(debate: Debate, said: Mapping[str, str]) -> list[Passage]:
@@ -28,17 +28,17 @@ def _doubts(text: str) -> bool:
 
 def _doubted(line: str, claimed: Sequence[str]) -> str:
     """The line with each estimate marked, or nothing if it repeats an unverified quotation."""
-    letters = quotes.squash(line)
-    if any(quote.hedged and quote.within(letters) for text in claimed for quote in quotes.scan(text)):
+    quoted = (match for text in claimed for match in prose.quotations(text))
+    if any(x.string.startswith(UNVERIFIED, x.end()) and any(sources.located(x[0], line)) for x in quoted):
         return ""
     asked = numbers.scan(line)
     guesses = [figure for text in claimed for figure in numbers.scan(text) if figure.hedged] if asked else []
-    return with_marks(line, (figure for figure in asked if any(map(figure.rounds, guesses))))
+    return prose.as_estimates(line, (figure for figure in asked if any(map(figure.rounds, guesses))))
 
 
 def _written_by_models(debate: Debate) -> Iterator[str]:
     """An amount in an option's label has no mark, but is only proposed."""
     for label in debate.options.labels.values():
-        yield with_marks(label, (figure for figure in numbers.scan(label) if figure.is_amount))
+        yield prose.as_estimates(label, (figure for figure in numbers.scan(label) if figure.is_amount))
     for part in (*debate.transcript.turns, *debate.outcome.briefs, *debate.team.questions, *debate.outcome.follow_ups):
         yield from strings_in(part.model_dump(exclude={"findings"}))

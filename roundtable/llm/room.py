@@ -19,6 +19,10 @@ def turn(words: int) -> int:
     return 1_140 + 4 * words
 
 
+def verdicts(figures: int) -> int:
+    return TRIAGE + 60 * figures
+
+
 def as_configured(request: Request[Shape], effort: Effort) -> Request[Shape]:
     return at_effort(request, {"brief": effort.brief, "triage": "low"}.get(request.purpose, effort.turn))
 

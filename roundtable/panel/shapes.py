@@ -9,6 +9,7 @@ from roundtable.evidence.figures import FigureShape
 class ClaimShape(BaseModel):
     claim: str
     source: str = ""
+    quote: str = ""
 
 
 class TurnShape(BaseModel):
@@ -83,6 +84,21 @@ class FollowUpShape(BaseModel):
     draft: bool = False
     figures: list[FigureShape] = []
     say: str
+
+
+class VerdictShape(BaseModel):
+    number: int
+    evidence_is: str = ""
+    same: bool
+
+
+class JudgeShape(BaseModel):
+    verdicts: list[VerdictShape]
+
+    @property
+    def by_number(self) -> dict[int, bool]:
+        """Of two verdicts on one number, the refusal stands."""
+        return {each.number: each.same for each in sorted(self.verdicts, key=lambda each: not each.same)}
 
 
 class TriageShape(BaseModel):

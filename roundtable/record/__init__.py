@@ -113,7 +113,10 @@ def _team_input(debate: Debate, invited: Invitation) -> TeamInput:
 
 
 def _evidence(claims: Iterable[Claim]) -> list[Evidence]:
-    return [Evidence(claim=c.text, source=c.source or None, grade=c.grade, working=c.working or None) for c in claims]
+    return [
+        Evidence(claim=c.text, source=c.source or None, grade=c.grade, working=c.working or None, quote=c.quote or None)
+        for c in claims
+    ]
 
 
 def _entry(debate: Debate, entry: Turn | Point) -> Entry:

@@ -32,6 +32,7 @@ class Evidence(Part):
     source: str | None
     grade: Grade
     working: str | None = None
+    quote: str | None = None
 
 
 class Entry(Part):

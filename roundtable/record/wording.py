@@ -76,5 +76,9 @@ def _caveat(caveat: Caveat, _: Language) -> str:
             return _("Not read: {names}.", names=about)
         case "partly_read":
             return _("Read only in part: {names}.", names=about)
+        case "from_picture":
+            return _("From a picture that a model read, so check the original: {figures}.", figures=about)
+        case "unjudged":
+            return _("Not checked: that each figure is for the right thing and period.")
         case _:
             assert_never(caveat.kind)

@@ -6,7 +6,7 @@ from roundtable.debate.brief import Summary
 from roundtable.debate.transcript import Claim, FollowUp, Option, Passage, Question, Speech
 from roundtable.evidence import people
 from roundtable.evidence.figures import Checker
-from roundtable.evidence.figures.languages import LANGUAGES
+from roundtable.evidence.figures.notation import MARKS
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools.calculator import calculate
 from roundtable.panel.replies import letter
@@ -69,7 +69,7 @@ def test_a_rate_needs_a_source_however_it_is_written(question, grade):
     assert calculate(Library([], question=question), "80000 * 12 / 100").passages[0].grade == grade
 
 
-@pytest.mark.parametrize("mark", [language.estimate for language in LANGUAGES.values()])
+@pytest.mark.parametrize("mark", [estimate for estimate, _ in MARKS.values()])
 def test_shortening_never_parts_a_figure_from_its_digits_or_its_mark(mark):
     text = f"It loses $48,000{mark} a year, or 2 million euros{mark} in all."
     for most in range(10, len(text)):

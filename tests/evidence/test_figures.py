@@ -24,8 +24,8 @@ SOURCE = Source(name="files", passages=(PAGE, ROW, RENT, MESSAGE))
 FILES = Library([SOURCE], question="Raise the stipend from €50 to €90?")
 
 
-def entry(figure, about="", source="", working=""):
-    return FigureShape(figure=figure, about=about, source=source, working=working)
+def entry(figure, about="", source="", working="", quote=""):
+    return FigureShape(figure=figure, about=about, source=source, working=working, quote=quote)
 
 
 def shown(text, library=EMPTY, *entries, earlier=(), language="", **how):
@@ -66,6 +66,10 @@ def test_a_figure_is_found_across_spellings(source):
         ("between 10 and 15%", "10–15%"),
         ("€80k or €120k", "€80–120k"),
         ("Cost: 2000", "€2,000"),
+        ("Net: (500) | unit: EUR", "−€500"),
+        ("the fee (€500) is due", "€500"),
+        ("A$500", "$500"),
+        ("46 000 € HT", "€46k"),
         ("Area: 120 m²", "120"),
         ("Visitors: 2,340 | unit: 000'S", "2.34 million"),
         ("Cost: 2,340 | unit: £'000", "£2.34m"),
@@ -102,6 +106,13 @@ def test_the_same_figure_or_an_honest_rounding_is_left_alone(source, written, ad
         ("80 users, thousands of them happy", "80k"),
         ("80 trips of 12 miles", "12,000"),
         ("an estimated €80,000", "€80,000"),
+        ("-€500", "€500"),
+        ("€−500", "€500"),
+        ("Net: (500) | unit: EUR", "€500"),
+        ("€500", "-€500"),
+        ("▲500円", "500円"),
+        ("A$500", "US$500"),
+        ("Cost (€): 500 | Fee ($): 20", "$500"),
     ],
 )
 def test_a_different_figure_grounds_nothing(source, written, address):
@@ -110,8 +121,8 @@ def test_a_different_figure_grounds_nothing(source, written, address):
 
 def test_a_unit_in_a_files_title_is_read():
     library = Library([read_file("visitors.csv", (DATA / "unit-in-title.csv").read_bytes())])
-    assert shown("The castle had 2.34 million visitors.", library) == "The castle had 2.34 million visitors."
-    assert shown("The garden had 2.34 million visitors.", library) == "The garden had 2.34 million (est.) visitors."
+    assert shown("The castle had 2.34 million [visitors.csv].", library) == "The castle had 2.34 million."
+    assert shown("The garden had 2.34 million [visitors.csv].", library) == "The garden had 2.34 million (est.)."
 
 
 def test_what_a_person_said_needs_no_citation_but_a_count_is_not_a_price():
@@ -176,16 +187,16 @@ def test_what_is_not_an_unmarked_amount_is_left_alone(text):
         ("English", " (est.)", "**Cost:** (~$18k (est.)) now vs (~$31k (est.)), p99 < 80ms"),
         ("Dutch", " (est.)", "In March 48,000 (est.) users left; it may 250 (est.) more"),
         ("Japanese", "（推定）", "年間480万円（推定）、3割（推定）の削減で140人（推定）が対象"),
-        ("de-CH", " (geschätzt)", "Das spart 48.000 € (geschätzt), also 3,5 % (geschätzt)."),
-        ("fr", " (estimation)", "Soit 48 000 € (estimation)."),
+        ("Swiss German", " (geschätzt)", "Das spart 48.000 € (geschätzt), also 3,5 % (geschätzt)."),
+        ("French", " (estimation)", "Soit 48 000 € (estimation)."),
         ("Spanish", " (estimado)", "Son 48.000 € (estimado)."),
         ("Brazilian Portuguese", " (estimativa)", "São R$ 48.000 (estimativa)."),
-        ("en", " (unverified quote)", 'She said "we will close it. By June" (unverified quote).'),
-        ("de", " (Zitat nicht belegt)", "Sie schrieb: „Wir schließen das Büro bald“ (Zitat nicht belegt)"),
-        ("fr", " (citation non vérifiée)", "Selon lui, « nous fermons le bureau demain » (citation non vérifiée)"),
-        ("es", " (cita sin verificar)", "Dijo “cerramos la oficina este año” (cita sin verificar)"),
-        ("pt", " (citação não verificada)", "Disse “fechamos o escritório este ano” (citação não verificada)"),
-        ("ja", "（引用は未確認）", "「来年までに事務所を閉鎖する予定です」（引用は未確認）と述べた"),
+        ("English", " (unverified quote)", 'She said "we will close it. By June" (unverified quote).'),
+        ("German", " (Zitat nicht belegt)", "Sie schrieb: „Wir schließen das Büro bald“ (Zitat nicht belegt)"),
+        ("French", " (citation non vérifiée)", "Selon lui, « nous fermons le bureau demain » (citation non vérifiée)"),
+        ("Spanish", " (cita sin verificar)", "Dijo “cerramos la oficina este año” (cita sin verificar)"),
+        ("Portuguese", " (citação não verificada)", "Disse “fechamos o escritório este ano” (citação não verificada)"),
+        ("Japanese", "（引用は未確認）", "「来年までに事務所を閉鎖する予定です」（引用は未確認）と述べた"),
     ],
 )
 def test_marks_are_placed_once_in_the_readers_language(language, mark, marked):
@@ -197,21 +208,16 @@ def test_marks_are_placed_once_in_the_readers_language(language, mark, marked):
     ("written", "read"),
     [
         ("The migration is €118k [Design.PDF, page 4].", "The migration is €118k."),
-        ("The migration is €118k [design.pdf p.9].", "The migration is €118k."),
+        ("The migration is €117,600 [design.pdf p.9].", "The migration is €117,600."),
         ("The migration is €70k [design.pdf p.4].", "The migration is €70k (est.)."),
-        ("€80k is spare. [Budget!F22] It grows 3.5% (budget!g22).", "€80k is spare. It grows 3.5%."),
+        ("€80k is spare. [Budget!F22] Growth is 3.5% (budget!g22).", "€80k is spare. Growth is 3.5%."),
         ("€80k spare for 140 staff [Budget!F22; thread #12; reply 7]", "€80k spare for 140 staff"),
         ("Leeds stays shut ([design.pdf p.4], [thread #12]).", "Leeds stays shut."),
         ("It is 9% [calc 0970] [my view] [$5k]", "It is 9% (est.) [my view] [$5k (est.)]"),
-        ("It is 9% (calc 0970).", "It is 9% (est.)."),
         ("According to [design.pdf p.4], Leeds stays shut.", "According to design.pdf, Leeds stays shut."),
-        ("It adds €67,200 (140 × (90 - 50) × 12) a year.", "It adds €67,200 a year."),
-        ("That is 140 staff × €90 × 12 = €151,200 a year.", "That is €151,200 a year."),
-        ("It adds €42,000 (140 × 25 × 12).", "It adds €42,000 (est.)."),
-        ("For 140 staff at €90, that is €12,600.", "For 140 staff at €90, that is €12,600."),
     ],
 )
-def test_readers_see_no_addresses_and_no_workings(written, read):
+def test_readers_see_no_addresses(written, read):
     assert shown(written, FILES) == read
 
 
@@ -223,7 +229,6 @@ def test_readers_see_no_addresses_and_no_workings(written, read):
         [entry("€80,000", "new roof", "Budget!22", "80000 * 1")],
         [entry("€80,000", "new roof", "Budget!23", "20000 * 4")],
         [entry("€80,000", "new roof", "", "8 * 10 * 1000")],
-        [entry("€80,000", "new roof", "proposed")],
         [entry("€80,000", "new roof"), entry("€80,000", "spare for the stipend", "Budget!22")],
     ],
 )
@@ -231,25 +236,20 @@ def test_a_number_in_a_passage_about_something_else_supports_nothing(entries):
     assert shown("A new roof costs €80,000 [Budget!22].", FILES, *entries) == "A new roof costs €80,000 (est.)."
 
 
-def test_a_passage_in_another_language_supports_only_the_exact_figure_that_cites_it():
-    quote = Passage(address="devis.txt L1", text="Le four est posé pour 46 200 € et la garantie est de trois ans.")
-    library = Library([Source(name="devis.txt", passages=(quote,))])
-    assert shown("The oven is €46,200 [devis.txt L1].", library) == "The oven is €46,200."
-    assert shown("The oven is €46,000 [devis.txt L1].", library) == "The oven is €46,000 (est.)."
-    assert shown("The oven is €46,200.", library) == "The oven is €46,200 (est.)."
-
-
 @pytest.mark.parametrize(
     ("figure", "working", "grade"),
     [
         ("€67,200", "140 * (90 - 50) * 12", "calculated"),
-        ("€67k", "140 staff x (€90 − €50) x 12 months = 67,200", "calculated"),
-        ("€82,800", "80.000 € × 1,035", "calculated"),
+        ("€67k", "140 x (€90 − €50) x 12 = 67,200", "calculated"),
+        ("€82,800", "€80,000 × 1.035", "calculated"),
         ("€82,800", "80 * 1.035", "calculated"),
         ("80%", "(90 - 50) / 50", "calculated"),
         ("€655,200", "140 * 90 * 52", "calculated"),
         ("€68,200", "140 * (90 - 50) * 12", "estimate"),
         ("€75,600", "140 * (95 - 50) * 12", "estimate"),
+        ("-€67,200", "140 * (50 - 90) * 12", "calculated"),
+        ("€67,200", "140 * (50 - 90) * 12", "estimate"),
+        ("$67,200", "140 * (90 - 50) * 12", "estimate"),
         ("€9,600", "80000 * 12 / 100", "estimate"),
         ("€67,200", "__import__('os')", "estimate"),
         ("€67,200", "9 ** 9 ** 9", "estimate"),
@@ -282,12 +282,6 @@ def test_a_working_may_use_figures_listed_after_it_but_not_estimates_or_itself()
     assert [claim.grade for claim in Checker(FILES, entries).claims] == ["calculated"] * 2 + ["estimate"] * 4
 
 
-def test_the_inputs_of_a_verified_sum_may_be_repeated_in_any_words():
-    checker = Checker(FILES, [entry("€100,000", "spare for stipend and rent", "Budget!22-23", "80000 + 20000")])
-    assert checker.text("We can draw on €20,000.") == "We can draw on €20,000."
-    assert shown("We can draw on €20,000.", FILES) == "We can draw on €20,000 (est.)."
-
-
 def test_a_ratio_from_the_calculator_is_not_called_a_percentage():
     library = Library([], question="It costs $42,000 and saves $12,500 a year.")
     library.add(found := calculate(library, "42000 / 12500").passages)
@@ -303,8 +297,7 @@ def test_a_verified_figure_stays_verified_for_the_same_thing_and_an_estimate_sta
         assert again.text("Rent has €20k left. Cap churn at $48k.") == "Rent has €20k left. Cap churn at $48k (est.)."
         earlier += again.claims
     assert shown("A roof is €20,000.", earlier=earlier) == "A roof is €20,000 (est.)."
-    assert shown("€20,000", earlier=earlier, about="Rent Spare") == "€20,000"
-    assert shown("€20,000", earlier=earlier, about="Roof Cost") == "€20,000 (est.)"
+    assert shown("| Rent | €20,000 |\n| Roof | €20,000 |", earlier=earlier).endswith("0 |\n| Roof | €20,000 (est.) |")
 
 
 def test_an_amount_that_is_only_proposed_is_not_marked_and_may_be_calculated_with():
@@ -312,13 +305,7 @@ def test_an_amount_that_is_only_proposed_is_not_marked_and_may_be_calculated_wit
     label = shown("€75 a month, saving €9,000", FILES, *entries, proposal=True)
     assert label == "€75 a month, saving €9,000 (est.)"
     assert shown("Offer €75, for €126,000 a year.", FILES, *entries) == "Offer €75, for €126,000 a year."
-    assert shown("€75 fits.", earlier=[Claim(text=label)]) == "€75 fits."
-
-
-def test_calling_a_stated_fact_proposed_does_not_hide_it_now_or_later():
-    checker = Checker(FILES, [entry("€75", "rivals' stipend", "proposed")])
-    assert checker.text("Rivals have €75.") == "Rivals have €75 (est.)."
-    assert shown("Rivals have €75.", earlier=checker.claims) == "Rivals have €75 (est.)."
+    assert shown("€75 fits.", earlier=[Claim(text=label, figure=label)]) == "€75 fits."
 
 
 @pytest.mark.parametrize(
@@ -337,38 +324,9 @@ def test_only_attributed_words_are_checked_as_a_quotation(text, marked):
     assert ("(unverified quote)" in shown(text, FILES)) == marked
 
 
-@pytest.mark.parametrize(
-    ("step", "marked"),
-    [
-        ("Once the slot is confirmed, answer the seller: “We will not take up your offer.”", False),
-        ("Une fois le créneau confirmé, répondez au vendeur : « Nous ne donnons pas suite. »", False),
-        ("Cancel now, since the contract says, “either side may leave at will”.", True),
-    ],
-)
-def test_a_step_may_give_words_to_send_but_not_misquote(step, marked):
-    assert (Checker(FILES, []).text(step, proposal=True) != step) == marked
-
-
 @pytest.mark.parametrize(("text", "amount"), [("One $9,000 month", "$9,000"), ("two €40 seats", "€40")])
 def test_a_count_in_words_does_not_take_the_next_amounts_sign(text, amount):
     assert [text[each.start : each.end] for each in numbers.scan(text) if each.is_amount] == [amount]
-
-
-def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_working():
-    staff, extra = entry("140", "staff", "thread #12"), entry("€67,200", "extra", working="140*(90-50)*12")
-    checker = Checker(FILES, [staff, extra, staff, entry("€5k", "admin", "Budget!22")])
-    for _ in range(2):
-        checker.text("We have 140 staff [thread #12]. Leeds stays shut [design.pdf p.4]. Morale is low [Budget!22].")
-    assert [
-        (each.text, each.source, each.grade, each.link, each.working) for each in checker.claims if each.source
-    ] == [
-        ("staff: 140", "thread #12", "sourced", MESSAGE.link, ""),
-        ("Leeds stays shut.", "design.pdf p.4", "sourced", "", ""),
-    ]
-    assert [(each.text, each.grade, each.working) for each in checker.claims if not each.source] == [
-        ("extra: €67,200", "calculated", "140 × (90 - 50) × 12"),
-        ("admin: €5k (est.)", "estimate", ""),
-    ]
 
 
 @pytest.mark.parametrize(
@@ -380,7 +338,6 @@ def test_claims_give_each_figure_and_cited_sentence_once_with_its_source_or_work
         ("Rent grows 7%", "Budget!22-23", "Budget!23", "sourced"),
         ("€80,000 is spare and €5k is owed", "Budget!F22", "", "estimate"),
         ("Leeds stays shut", "design.pdf p.4", "design.pdf p.4", "sourced"),
-        ("リーズは再開しない", "design.pdf p.4", "design.pdf p.4", "sourced"),
         ("Morale is low", "design.pdf p.4", "", "opinion"),
     ],
 )
@@ -414,3 +371,115 @@ def test_no_address_survives_and_no_invented_amount_is_unmarked(text):
 @pytest.mark.parametrize("piece", ["9", "1,", "1.", "1 ", "[", "(", "“", "'a ", "1万", "$", "one ", "1+", "http://"])
 def test_a_long_run_of_one_thing_loses_no_text(piece):
     assert shown(piece * 3_000 + "=", FILES).replace(" (est.)", "") == piece * 3_000 + "="
+
+
+QUOTES = Library([read_file("whose-price.txt", (DATA.parent / "files/whose-price.txt").read_bytes())])
+
+
+@pytest.mark.parametrize(
+    ("figure", "quote", "words"),
+    [
+        ("$40,000", "bolt asks $40,000", "Acme asks $52,000 a year, and Bolt asks $40,000."),
+        ("$40,000", "Acme asks … $40,000", "Acme asks $52,000 a year, and Bolt asks $40,000."),
+        ("$4,000", "Support is $4,000", "Support is $4,000 a month from either."),
+        ("$4,000", "", "Support is $4,000 a month from either."),
+        ("$40,000", "Acme asks $40,000", ""),
+        ("$40,000", "Acme asks $52,000", ""),
+        ("$4,000", "Support is $4,000 a year", ""),
+        ("$40", "Bolt asks $40", ""),
+        ("€40,000", "Bolt asks €40,000", ""),
+    ],
+)
+@pytest.mark.parametrize("source", ["whose-price.txt", "no such file"])
+def test_the_quoted_words_must_be_there_and_hold_the_amount_and_are_shown_whole(figure, quote, words, source):
+    checker = Checker(QUOTES, [entry(figure, "Bolt support", source, quote=quote)])
+    assert [(claim.grade, claim.quote) for claim in checker.claims] == [("sourced" if words else "estimate", words)]
+    assert checker.text(figure) == figure + ("" if words else " (est.)")
+
+
+def test_claims_give_each_figure_once_with_its_words_or_working():
+    staff, extra = entry("140", "staff", "thread #12"), entry("€67,200", "extra at €95", working="140*(90-50)*12")
+    fact = entry("", "リーズは再開しない", "design.pdf p.4", quote="will not reopen")
+    checker = Checker(FILES, [staff, extra, staff, entry("€5k", "admin", "Budget!22"), fact])
+    checker.text("We have 140 staff [thread #12]. The migration is €118k [design.pdf p.4].")
+    assert [(each.text, each.grade, each.quote or each.working, each.link) for each in checker.claims] == [
+        ("staff: 140", "sourced", "We have 140 staff", MESSAGE.link),
+        ("extra at €95 (est.): €67,200", "calculated", "140 × (90 - 50) × 12", ""),
+        ("admin: €5k (est.)", "estimate", "", ""),
+        ("リーズは再開しない", "sourced", "We will not re- open the Leeds office.", ""),
+        ("€118k", "sourced", "The migration costs €117,600.", ""),
+    ]
+
+
+def test_each_use_of_an_amount_is_judged_by_itself_in_one_case():
+    texts, cases = ["Bolt is $40,000, and a roof $9,000.", "| Acme | **$40,000** |"], []
+    checker = Checker(QUOTES, [entry("$40,000", "Bolt", "whose-price.txt", quote="Bolt asks $40,000")])
+    assert checker.texts(texts, lambda case: cases.append(case) or {1: True, 2: True, 3: False}) == [
+        "Bolt is $40,000, and a roof $9,000 (est.).",  # no verdict saves what code has refused
+        "| Acme | **$40,000 (est.)** |",
+    ]
+    assert [case.texts for case in cases] == [["Bolt is $40,000⟦1⟧, and a roof $9,000.", "| Acme | **$40,000⟦3⟧** |"]]
+    assert [(each.grade, each.meaning) for each in checker.claims] == [("sourced", "same"), ("estimate", "other")]
+
+
+@pytest.mark.parametrize(
+    ("about", "verdicts", "grade", "meaning"),
+    [
+        ("support", {}, "sourced", "unjudged"),
+        ("support", {7: True}, "sourced", "unjudged"),
+        ("support", {1: False}, "estimate", "other"),
+        ("helpline", {1: True}, "sourced", "same"),
+        ("helpline", {}, "estimate", ""),
+    ],
+)
+def test_shared_words_decide_only_where_there_is_no_verdict(about, verdicts, grade, meaning):
+    checker = Checker(QUOTES, [entry("$4,000", about, "whose-price.txt", quote="Support is $4,000")])
+    assert checker.texts(["$4,000"], lambda _: verdicts) == ["$4,000" + " (est.)" * (grade == "estimate")]
+    assert [(claim.grade, claim.meaning) for claim in checker.claims] == [(grade, meaning)]
+
+
+def test_a_proposed_amount_is_judged_too_and_a_text_with_nothing_to_judge_asks_no_judge():
+    checker = Checker(FILES, [entry("€75", "rivals' stipend", "proposed")])
+    assert checker.texts(["Rivals pay €75."], lambda _: {1: False}) == ["Rivals pay €75 (est.)."]
+    assert checker.texts(["Wait.", "It is €9,999."], pytest.fail) == ["Wait.", "It is €9,999 (est.)."]
+
+
+def test_words_may_drop_a_minus_but_not_add_one():
+    entries = [entry("-€40", "stipend gap", working="50 - 90"), entry("€90", "stipend", "question")]
+    assert shown("A loss of €40, or -€40, at -€90.", FILES, *entries) == "A loss of €40, or -€40, at -€90 (est.)."
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Send a note that says: “We will not take up your offer.”",
+        "As the contract says, tell them “we give notice under clause 7.3” [design.pdf p.4].",
+        "> “Dear Sam, as you said, we give notice today,” she should write.",
+        "Répondez au vendeur, selon l'usage : « Nous ne donnons pas suite. »",
+        "「来年までに事務所を閉鎖する予定です」と述べてください",
+    ],
+)
+def test_words_to_send_are_never_marked_but_a_listed_misquotation_is(step):
+    false = "either side may leave at will"
+    checker = Checker(FILES, [entry("", "notice", "design.pdf p.4", quote=false)])
+    assert checker.texts([step, f"It has “{false}”."]) == [
+        step.replace(" [design.pdf p.4]", ""),
+        f"It has “{false}” (unverified quote).",
+    ]
+
+
+def test_a_querys_result_is_quoted_with_the_query_as_its_working_unless_the_query_gave_it():
+    query = 'SELECT sum("Amount"), 48000 FROM "costs.csv"'
+    library = Library([], [Passage(address="table 0a1b", text=f"{query} = 700 | 48,000", grade="calculated")])
+    entries = [entry(figure, "spent", "table 0a1b", quote=figure) for figure in ("700", "48,000")]
+    claims = Checker(library, entries).claims
+    assert [(claim.grade, claim.working) for claim in claims] == [("calculated", query), ("estimate", "")]
+
+
+def test_a_sum_on_a_figure_from_a_picture_is_from_a_picture_in_later_turns_too():
+    library = Library([], [Passage(address="a.png p.1", text="Rent: €41,300", by_model=True)], "Is €900 enough?")
+    first = Checker(
+        library, [entry("€123,900", "rent in all", "a.png p.1", "41300 * 3"), entry("€900", "", "question")]
+    )
+    later = Checker(EMPTY, [entry("€124,800", "rent and fee", working="123900 + 900")], first.claims)
+    assert [claim.by_model for claim in (*first.claims, *later.claims)] == [True, False, True]

@@ -10,13 +10,14 @@ from roundtable.debate.results import Result, Summarised
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
 from roundtable.evidence.dossier import Dossier
+from roundtable.evidence.figures import Judge
 from roundtable.panel import build
 from roundtable.panel.replies import day, letter, own_words
 from roundtable.panel.shapes import BriefShape
 from roundtable.stems import keywords
-from roundtable.text import clip, date_of, one_line
+from roundtable.text import clip, date_of, one_line, strings_in
 from workers.handlers.calls import ask, unusable
-from workers.handlers.checking import checker_for, needs_of
+from workers.handlers.checking import checker_for, judge, needs_of
 from workers.services import Job
 
 MAX_COLUMNS, MAX_STEPS = 7, 4
@@ -24,43 +25,46 @@ MAX_COLUMNS, MAX_STEPS = 7, 4
 
 def write_brief(job: Job, call: WriteBrief) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    return ask(job, build.brief(debate, dossier), partial(summarised, debate, dossier, call))
+    return ask(job, build.brief(debate, dossier), partial(summarised, debate, dossier, call, judge=partial(judge, job)))
 
 
-def summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: BriefShape | str) -> Summarised:
+def summarised(
+    debate: Debate, dossier: Dossier, call: WriteBrief, fields: BriefShape | str, judge: Judge | None = None
+) -> Summarised:
     count = voting.count(debate)
     if isinstance(fields, str):  # acceptable only where there is no count for it to contradict
         if count.final:
             raise unusable("could not be read")
         words = own_words(fields, debate.setup.format.moderator, debate.panel.personas) or fields
-        return Summarised(call.id, Summary(extra=checker_for(debate, dossier).text(clip(words, 6_000))))
+        checker = checker_for(debate, dossier)
+        (extra,) = checker.texts([clip(words, 6_000)], judge)
+        return Summarised(call.id, Summary(extra=extra, claims=checker.claims))
     if not (fields.headline.strip() or fields.overtaken.strip()):
         raise unusable("was blank")
     if count.basis == "split" and not fields.missing_fact.strip() and not debate.run.overtaken:
         raise unusable("did not name the fact that would settle the split")
 
     checker = checker_for(debate, dossier, fields.figures)
+    texts = list(strings_in(fields.model_dump(exclude={"figures", "ask_first"})))
+    checked = {"": ""} | dict(zip(texts, checker.texts(texts, judge), strict=True))
     all_agreed = voting.unanimous(count.final) and len(count.final) == len(debate.panel.personas)
     overclaims = not all_agreed and "unanim" not in debate.setup.question.casefold()
 
-    def line(text: str, most: int = 600, *, proposal: bool = False, about: str = "") -> str:
+    def line(text: str, most: int = 600) -> str:
         if overclaims and "unanim" in text.casefold():
             return ""
-        return checker.text(one_line(text, most), proposal=proposal, about=about)
+        return one_line(checked[text], most)
 
-    def lines(texts: list[str], most: int, *, proposal: bool = False) -> tuple[str, ...]:
-        return tuple(filter(None, (line(text, proposal=proposal) for text in texts[:most])))
+    def lines(texts: list[str], most: int) -> tuple[str, ...]:
+        return tuple(filter(None, (line(text) for text in texts[:most])))
 
     columns = [line(column, 60) for column in fields.columns[:MAX_COLUMNS]]
     rows = [
         Row(
             option=letter(debate.options.labels, row.option),
             cells=(
-                line(row.name, 80, proposal=True),
-                *(
-                    line(cell, 120, about=f"{row.name} {column}")
-                    for cell, column in zip([*row.cells, *[""] * MAX_COLUMNS], columns, strict=False)
-                ),
+                line(row.name, 80),
+                *(line(cell, 120) for cell in [*row.cells, *[""] * MAX_COLUMNS][: len(columns)]),
             ),
         )
         for row in fields.rows[: ABREAST if len(columns) > ABREAST else MAX_OPEN]
@@ -68,9 +72,7 @@ def summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: Brief
     named, recommends = letter(debate.options.labels, fields.option), count.option and not count.needs_person
     overtaken = fields.overtaken.strip() or (fields.headline if named not in ("", count.option) else "")
     summary = Summary(
-        headline=""
-        if _contradicts(debate, count, fields.headline, named)
-        else line(fields.headline, 300, proposal=True),
+        headline="" if _contradicts(debate, count, fields.headline, named) else line(fields.headline, 300),
         overtaken=line(overtaken) if recommends else "",
         difference=line(fields.difference) if debate.outcome.briefs else "",
         deadline=line(fields.deadline),
@@ -80,14 +82,14 @@ def summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: Brief
         reasons=lines(fields.reasons, 8),
         team=lines(fields.team, 3) if debate.transcript.points else (),
         missing_fact=line(fields.missing_fact) if count.needs_person else "",
-        otherwise=lines(fields.otherwise, MAX_OPEN, proposal=True),
+        otherwise=lines(fields.otherwise, MAX_OPEN),
         assumptions=lines(fields.assumptions, 10),
         steps=tuple(
             NextStep(
                 text=text, role=one_line(step.role, 60), due=day(step.date) * (day(step.date) >= date_of(debate.now))
             )
             for step in fields.steps[:MAX_STEPS]
-            if (text := line(step.step, proposal=True))
+            if (text := line(step.step))
         ),
         answered=tuple(point.number for point in debate.transcript.points if point.number in fields.answered),
         settled=tuple(
@@ -103,7 +105,7 @@ def summarised(debate: Debate, dossier: Dossier, call: WriteBrief, fields: Brief
             ),
             "",
         ),
-        extra=checker.text(clip(fields.extra, 6_000), proposal=True) if debate.setup.format.verdict_format else "",
+        extra=clip(checked[fields.extra], 6_000) if debate.setup.format.verdict_format else "",
     )
     needs = needs_of(checker, fields.ask_first) if team.may_ask(debate) else ()
     return Summarised(call.id, summary.model_copy(update={"claims": checker.claims}), needs)

@@ -77,7 +77,7 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
         "proposes": checker.text(one_line(fields.propose, LABEL_CHARS), proposal=True),
     }
     offered = [
-        checker.claim(one_line(each.claim, 300), each.source)
+        checker.claim(one_line(each.claim, 300), each.source, each.quote)
         for each in fields.evidence[:MAX_CLAIMS]
         if each.claim.strip()
     ]

@@ -4,13 +4,11 @@ import ast
 import math
 import operator
 import re
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from simpleeval import InvalidExpression, SimpleEval
 
-from roundtable.evidence.figures import notation, numbers
-from roundtable.evidence.figures.numbers import Figure, Value
+from roundtable.evidence.figures import numbers
 
 EQUALS = " = "  # parts a calculation from its result
 MAX_LENGTH = 300
@@ -29,11 +27,9 @@ OPERATORS = {
     ast.UAdd: operator.pos,
 }
 SIGNS = str.maketrans(
-    {**dict.fromkeys("×·＊", "*"), **dict.fromkeys("−–", "-"), **dict.fromkeys("$€£¥"), "÷": "/", "＋": "+", "^": "**"}
+    {**dict.fromkeys("×x·＊", "*"), **dict.fromkeys("−–", "-"), **dict.fromkeys("$€£¥"), "÷": "/", "＋": "+", "^": "**"}
 )
 NUMBER = re.compile(r"[\d.]+(?:e[-+]?\d+)?")
-TERM = re.compile(r"[^-+*/()]+")
-PER_UNIT = re.compile(r"/ ?[^\W\d]+(?![^-+*/()]*\d)")
 
 
 class BadSum(ValueError):
@@ -83,30 +79,9 @@ def evaluate(expression: str) -> Sum:
     return Sum(ast.unparse(tree), result)
 
 
-def readings(working: str) -> list[Sum]:
-    """What a working may mean: as a plain sum, and as prose writes one, such as "3 seats x 4.200 € = 12.600 €"."""
-    left = re.split("[=≈＝]", working[: MAX_LENGTH * 2].translate(notation.PLAIN))[0]
-    prose = PER_UNIT.sub("", re.sub(r"(?<![^\W\d])x(?![^\W\d])", "*", left).translate(SIGNS))
-    found = []
-    for expression in (left, *(TERM.sub(partial(_plain, reading=reading), prose) for reading in (0, -1))):
-        try:
-            found.append(evaluate(expression))
-        except BadSum:
-            continue
-    return list(dict.fromkeys(found))
-
-
-def comes_to(working: str, figure: Figure) -> bool:
-    """Whether the arithmetic is right, be the result a fraction for a percentage, or in thousands or millions."""
-    results = (abs(each.result) * scale for each in readings(working) for scale in (1, 100, 1e3, 1e6))
-    return figure.rounds(replace(figure, values=tuple(Value(result, 0) for result in results)))
-
-
-def _plain(term: re.Match[str], reading: int) -> str:
-    """The number in a term, without its unit. 1,035 has two readings. The sign keeps 2000 from being a year."""
-    if not re.search(r"\d", term[0]):
-        return ""
-    figures = numbers.scan(re.sub(r"^\D*", "$", term[0]))
-    if len(figures) != 1:
-        return term[0]
-    return repr(figures[0].values[reading].number / (100 if figures[0].percent else 1)).removesuffix(".0")
+def read(working: str) -> Sum | None:
+    """The sum in a working, which may go on to give its result."""
+    try:
+        return evaluate(re.split("[=≈＝]", working)[0])
+    except BadSum:
+        return None

@@ -1,140 +1,100 @@
-"""Takes addresses and workings out of a text, and remembers where they stood."""
+"""A model's text: its citations, sentences and quotations, and the marks that go into it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from roundtable.debate.transcript import Passage
-from roundtable.evidence.figures import arithmetic, notation, numbers
-from roundtable.evidence.figures.languages import any_of
-from roundtable.evidence.figures.quotes import Quote
+from roundtable.evidence.figures import notation, sources
+from roundtable.evidence.figures.numbers import Figure
+from roundtable.evidence.library import Library
+from roundtable.stems import UNSPACED, keywords, language_of
 
-if TYPE_CHECKING:
-    from roundtable.evidence.library import Library
+MIN_QUOTED = 4  # words. Fewer are a name or scare quotes
+REACH = 160  # characters of a sentence that are shown on either side of the words in question
+ESTIMATE = notation.MARKS["en"][0]
 
-ASIDE = re.compile(
-    r"\[(?P<square>[^\[\]\n]{1,240})\](?!\((?:https?|mailto):)"
-    r"|[(（](?P<round>(?:[^()（）\[\]\n]|\([^()\n]{1,120}\)){1,240})[)）]"
-    r"|\b(?P<bare>(?:calc|table) [0-9a-f]{4})\b"
-)
+CITATION = re.compile(r"(?: *[,;](?<=\].))? *(?:\(?\[([^\[\]\n]{1,240})\](?!\()|\(([^()\[\]\n]{1,80})\))")
 ADDRESS = re.compile(
-    r"\w\.(?:pdf|docx?|xlsx?|xlsm|ods|csv|tsv|txt|md|pptx?|eml|rtf|json|ya?ml|html?)\b|\w'?!\$?[a-z]{0,3}\$?\d"
-    r"|(?:\bpp?\.|\b(?:page|row|line|reply|slide)|\w #|[§¶]|\w L) ?\d|^source:|^(?:calc|table) [0-9a-f]{4}$"
-    r"|^[\w.-]+ (?=[a-f]{0,3}\d)(?!\d{4})[0-9a-f]{4}$",
+    r"\w\.[a-z]{2,4}\b|\w!\$?[A-Z]*\d|(?:\bp\.|\b(?:row|reply|slide) |[#¶]| L)\d|^(?:calc|table) \w{4}$"
+)
+INTRODUCED = re.compile(
+    r"\b(?:according to|per|in|see|from|under|laut|gemäß|selon|dans|según|segundo)\Z", re.IGNORECASE
+)
+SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\best)(?<!\bp)(?<!Mio)(?<!\b\d)[.!?](?=\s)|[。！？]|\n(?![a-zà-ÿ])")
+QUOTED = re.compile(
+    r'(?<![A-Za-z0-9])"[^"\n]{1,2000}"|„[^„“”\n]{1,2000}[“”]|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」'
+)
+REPORTED = re.compile(
+    r"\b(?:says|said|wrote|writes|states|reads|according to|sagte?|schr[ei]{2}bt?|laut|dit|écrit|selon|dice|dijo|según"
+    r"|diz|disse|segundo)\b|述べ|書かれ|によると|とあ[るり]",
     re.IGNORECASE,
 )
-CALCULATION = re.compile("calc [0-9a-f]{4}")
-SPAN = re.compile(r"(?P<name>.+?(?: L| rows? |!| pp?\. ?))(?P<first>\d{1,6})(?: ?[-–] ?L?(?P<last>\d{1,6}))?")
-MAX_SPAN = 50
-SENTENCE_END = re.compile(
-    r"(?<!\bvs)(?<!\bca)(?<!e\.g)(?<!i\.e)(?<!\best)(?<!approx)(?<!\bp)(?<!Mio)(?<!\b\d)(?<!\b[0-3]\d)[.!?](?=\s)"
-    r"|(?<=\d)\.(?=\s+(?!Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez))|[。！？\n]"
+# Words that could be said of any amount.
+GENERAL = (
+    "cost price amount total budget spend line item new extra year yearly annual month monthly current plan save pay "
+    "kosten kostet preis betrag summe neu neue neues jahr monat würde coût coûte prix montant an mois "
+    "coste cuesta precio importe año mes custo custa preço valor ano 費用 金額 合計 価格 予算 万円"
 )
-INTRODUCED = re.compile(rf"(?:{any_of(lambda language: language.introducing)}) \Z", re.IGNORECASE)
-OPERATOR = re.compile(r"[×*÷/+^−]|\s[-–x]\s|\dx\d")
-_TERM = r"\(*[$€£¥]?\d(?:[\d.,]{0,20}\d)?(?: ?[%€円])?(?: ?(?!x )[^\W\d]{1,12}){0,2}?\)*"
-EQUATION = re.compile(rf"(?<![\w.,$€£¥]){_TERM}(?: ?[-×*÷/+−–x] ?{_TERM}){{1,12}} ?[=≈] ?")
 
 
-@dataclass
-class Prose:
-    """A text as people will read it. Each citation and working is kept under the position that it followed."""
-
-    text: str = ""
-    citations: list[tuple[int, Passage | None]] = field(default_factory=list)  # None if there is no such passage
-    workings: list[tuple[int, str]] = field(default_factory=list)
-
-    def sentences(self, quoted: Sequence[Quote]) -> Iterator[tuple[int, int]]:
-        """The start and end of each. None ends inside a quotation."""
-        inside = {position for quote in quoted for position in range(quote.start, quote.end)}
-        ends = [match.end() for match in SENTENCE_END.finditer(self.text) if match.start() not in inside]
-        return zip([0, *ends], [*ends, len(self.text)], strict=True)
-
-
-def read(text: str, library: "Library") -> Prose:
-    prose = Prose()
-    position = 0
-    for match in ASIDE.finditer(text):
-        _add(prose, text[position : match.start()])
-        position = match.end()
-        inner = match["square"] or match["round"] or match["bare"]
-        found = passages_at(inner, library, every=bool(match["round"]))
-        if found or CALCULATION.fullmatch(inner) or (match["square"] and ADDRESS.search(inner)):
-            _cite(prose, inner, found, following=text[position : position + 2])
-        elif match["round"] and _is_working(prose.text, inner):
-            prose.text = prose.text.rstrip(" ")
-            prose.workings.append((len(prose.text), inner))
-        else:
-            _add(prose, match[0])
-    _add(prose, text[position:])
-    return prose
+def without_citations(text: str, library: Library) -> tuple[str, list[tuple[int, Passage]]]:
+    """The text as people read it, and each passage that it cited, under the position that the citation followed."""
+    read, position, citations = "", 0, []
+    for match in CITATION.finditer(text):
+        found = sources.cited(match[1], library) if match[1] else list(library.find_all(match[2]))
+        if found or (match[1] and ADDRESS.search(match[1])):
+            read, position = read + text[position : match.start()], match.end()
+            if INTRODUCED.search(read[-20:]):  # the sentence needs it, so the source's name stands in
+                span = sources.SPAN.match(address := match[1] or match[2])
+                read += f" {span['name'] if span else address}"
+            elif "([" in match[0]:
+                read += " ("
+            if read.endswith(" (") and text.startswith(")", position):
+                read, position = read[:-2], position + 1
+            citations += [(len(read), passage) for passage in found]
+    return read + text[position:], citations
 
 
-def passages_at(addresses: str, library: "Library", *, every: bool = False) -> list[Passage]:
-    """The passages at one address or several. With `every`, there are none unless all of them exist."""
-    if whole := _at(addresses.strip(" []"), library):
-        return whole
-    parts = (part.strip() for part in re.split(r"[;,、\[\]]|(?i:^(?:sources?:|see ))", addresses))
-    found = [_at(part, library) for part in parts if part][:MAX_SPAN]
-    return [] if every and not all(found) else [passage for passages in found for passage in passages]
+def sentence(text: str, start: int, end: int) -> tuple[int, int]:
+    """Where the sentences that hold part of a text begin and end."""
+    before = [match.end() for match in SENTENCE_END.finditer(text, max(start - 1_000, 0), start)]
+    after = SENTENCE_END.search(text, max(end - 1, 0))
+    return before[-1] if before else max(start - 1_000, 0), after.end() if after else len(text)
 
 
-def _at(address: str, library: "Library") -> list[Passage]:
-    """Models also cite a run of rows, one line of a passage, or a whole file."""
-    if found := list(library.find_all(address)):
-        return found
-    if source := library.named(address):
-        return list(source.passages[:MAX_SPAN])
-    if not (span := SPAN.fullmatch(address)):
-        return []
-    name, first, last = span["name"], int(span["first"]), int(span["last"] or span["first"])
-    if name.endswith(" L") and (source := library.named(name[:-2])):
-        spans = ((each, SPAN.match(each.address)) for each in source.passages)
-        return [
-            each for each, at in spans if at and int(at["first"]) <= last and int(at["last"] or at["first"]) >= first
-        ]
-    name = name.replace(" rows ", " row ").replace(" pp.", " p.")
-    return [each for number in range(first, last + 1)[:MAX_SPAN] for each in library.find_all(f"{name}{number}")]
+def words_around(text: str, start: int, end: int) -> str:
+    """Part of a source, with the rest of its sentence, so that a quotation cannot leave out "a month"."""
+    first, last = sentence(text, start, end)
+    before = text[first:start] if start - first <= REACH else "… " + text[start - REACH : start].partition(" ")[2]
+    after = text[end:last] if last - end <= REACH else text[end : end + REACH].rpartition(" ")[0] + " …"
+    return " ".join((before + text[start:end] + after).split())
 
 
-def _cite(prose: Prose, address: str, found: list[Passage], following: str) -> None:
-    """A citation goes, unless the sentence needs it ("according to […]"). Then the source's name stands in."""
-    opens = not prose.text.strip() and re.match(" [a-z]", following)
-    if (opens or INTRODUCED.search(prose.text[-20:])) and not address.startswith(("calc ", "table ")):
-        span = SPAN.match(address)
-        prose.text += re.sub(r"(?: L| rows? |!| pp?\. ?)$", "", span["name"]) if span else address.partition("!")[0]
-    elif not following[:1].isalnum():
-        prose.text = prose.text.rstrip(" ")
-        prose.text = prose.text[:-1] if prose.citations and _between_citations(prose) else prose.text
-    prose.citations += [(len(prose.text), passage) for passage in found] or [(len(prose.text), None)]
+def quotations(text: str) -> Iterator[re.Match[str]]:
+    for match in QUOTED.finditer(text):
+        spaced, unspaced = re.subn(f"[{UNSPACED}]", " ", match[0][1:-1])
+        if len(spaced.split()) + unspaced // 3 >= MIN_QUOTED:
+            yield match
 
 
-def _between_citations(prose: Prose) -> bool:
-    return prose.text[prose.citations[-1][0] :] in (",", ";")
+def shared(about: str, words: str, language: str = "") -> int:
+    """How many words of a description are in another text. General ones count only where it has no others."""
+    own = naming(about, language)
+    return len((own - naming(GENERAL, language) or own) & naming(words, language))
 
 
-def _add(prose: Prose, text: str) -> None:
-    """Adds words, less the left side of each "3 × 4,200 = 12,600" that is right."""
-    position = 0
-    if prose.citations and prose.citations[-1][0] == len(prose.text) and prose.text.endswith("(") and text[:1] == ")":
-        prose.text, position = prose.text[:-1].rstrip(" "), 1
-    for match in EQUATION.finditer(text) if "=" in text or "≈" in text else ():
-        start = match.start() + max(match[0].count("(") - match[0].count(")"), 0)
-        working, result = text[start : match.end()], numbers.scan(text[match.end() : match.end() + 40])[:1]
-        if (
-            result
-            and text[match.end() :][: result[0].start] in ("", "-", "−", "~")
-            and arithmetic.comes_to(working, result[0])
-        ):
-            prose.text += text[position:start]
-            prose.workings.append((len(prose.text) + result[0].end, working))
-            position = match.end()
-    prose.text += text[position:]
+@lru_cache(maxsize=512)
+def naming(text: str, language: str) -> frozenset[str]:
+    return frozenset(filter(str.isalpha, keywords(text, language_of(language))))
 
 
-def _is_working(before: str, inner: str) -> bool:
-    """Whether a bracket holds the sum for one of the figures just before it."""
-    if not OPERATOR.search(inner) or notation.LINK.search(inner):
-        return False
-    return any(arithmetic.comes_to(inner, figure) for figure in numbers.scan(before[-60:]))
+def inserted(text: str, marks: Mapping[int, str]) -> str:
+    for position in sorted(marks, reverse=True):
+        text = text[:position] + marks[position] + text[position:]
+    return text
+
+
+def as_estimates(text: str, figures: Iterable[Figure], mark: str = ESTIMATE) -> str:
+    """The text with a mark after each of the figures that has none yet."""
+    return inserted(text, {figure.end: mark for figure in figures if not figure.hedged})

@@ -56,7 +56,8 @@ class Contents(Frozen):
                 unread.setdefault((picture.file, str(problem)), []).append(picture.page)
                 text = picture.text
             parts.append(islice(rest, picture.position - taken))
-            parts.append(passages_of(f"{picture.file} p.{picture.page}", text, limit=PAGE_CHARS))
+            page = passages_of(f"{picture.file} p.{picture.page}", text, limit=PAGE_CHARS)
+            parts.append([passage.model_copy(update={"by_model": text != picture.text}) for passage in page])
             taken = picture.position
         passages = pack(Passage, chain(*parts, rest))
         problems = []

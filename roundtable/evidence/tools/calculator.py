@@ -1,6 +1,6 @@
 """Arithmetic, graded by where its inputs come from."""
 
-from roundtable.evidence.figures import Evidence, arithmetic
+from roundtable.evidence.figures import arithmetic, sources
 from roundtable.evidence.figures.numbers import show
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools.result import ToolError, ToolResult, finding, present
@@ -13,7 +13,7 @@ def calculate(library: Library, expression: str) -> ToolResult:
     except arithmetic.BadSum as problem:
         raise ToolError(str(problem)) from None
     text = sum_.shown + arithmetic.EQUALS + show(sum_.result)
-    known = {number: list(Evidence(library).occurrences(number)) for number in sum_.inputs}
+    known = {number: [figure for _, figure in sources.stating(library, number)] for number in sum_.inputs}
     unknown = [show(number) for number, figures in known.items() if not figures and not sum_.is_constant(number)]
     if unknown:
         return present([finding("calc", text, "estimate")], f"An estimate: no source has {', '.join(unknown)}.")

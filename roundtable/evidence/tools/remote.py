@@ -6,8 +6,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from roundtable.evidence import figures
-from roundtable.evidence.figures import numbers
+from roundtable.evidence.figures import numbers, prose, sources
 from roundtable.evidence.figures.numbers import Figure
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools.result import MAX_CHARACTERS, ToolResult, excerpt, finding, present
@@ -32,10 +31,13 @@ def report(library: Library, server: str, arguments: Mapping[str, object], answe
     asked = json.dumps(arguments, ensure_ascii=False).replace("\\n", " ")
     given = {value.number for figure in numbers.scan(asked) for value in figure.values}
     given |= {float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", asked) if not numbers.scan(digits)}
-    evidence = figures.Evidence(library)
-    echoes = [each for each in numbers.scan(text) if _echoes(each, given) and not evidence.is_stated(each)]
+    echoes = [each for each in numbers.scan(text) if _echoes(each, given) and not _is_stated(library, each)]
     note = "Cut: ask for less to see the rest." if len(answer) > MAX_CHARACTERS - 500 else ""
-    return present([finding(server, figures.with_marks(text, echoes), "sourced")], note)
+    return present([finding(server, prose.as_estimates(text, echoes), "sourced")], note)
+
+
+def _is_stated(library: Library, figure: Figure) -> bool:
+    return any(figure.equals(its) for _, its in sources.stating(library, figure.values[0].number))
 
 
 def _echoes(figure: Figure, given: set[float]) -> bool:

@@ -77,6 +77,8 @@ def fields(asked: Asked) -> dict[str, Any]:
                 )
             )
             return {"weighing": "", "questions": [{"question": need, "who": ""} for need in needs]}
+        case "judge":  # it cannot, so it vouches for nothing
+            return {"verdicts": []}
         case "transcribe":
             return {"text": f"A real model would transcribe this picture. {LABEL}"}
         case "brief":
@@ -105,7 +107,9 @@ def _turn(asked: Asked) -> dict[str, Any]:
     return PASS | {
         "say": f"{say} {LABEL}",
         "vote": "C" if moves else vote,
-        "evidence": [{"claim": one_line(text, 120), "source": address} for address, text in cites],
+        "evidence": [
+            {"claim": one_line(text, 120), "source": address, "quote": one_line(text, 120)} for address, text in cites
+        ],
         "because": "a trial with an end date can be undone" if moves else "",
     }
 

@@ -18,6 +18,8 @@ def details(debate: Debate, version: Brief) -> Block:
         "opinion": _("opinion"),
     }
     spoken = [claim for turn in debate.transcript.spoken if turn.round <= version.rounds for claim in turn.claims]
+    in_brief = {(claim.figure, claim.quote, claim.working) for claim in version.summary.claims if claim.figure}
+    spoken = [claim for claim in spoken if (claim.figure, claim.quote, claim.working) not in in_brief]
     claims = {(claim.text.casefold(), claim.source): claim for claim in (*version.summary.claims, *spoken)}
     final = dict.fromkeys(tally.abstained, _("abstained")) | tally.final
     parts = {
@@ -38,7 +40,7 @@ def details(debate: Debate, version: Brief) -> Block:
         ],
         _("Not checked"): [prose(debate, line) for line in wording.assumptions(version, _)],
         _("Evidence, graded by code"): [
-            f"_{grades[claim.grade]}_ · {prose(debate, claim.text)} {_basis(claim)}" for claim in claims.values()
+            f"_{grades[claim.grade]}_ · {prose(debate, claim.text)} {_basis(claim, _)}" for claim in claims.values()
         ],
     }
     blocks = [
@@ -48,6 +50,13 @@ def details(debate: Debate, version: Brief) -> Block:
     return modal(_("Details"), [*blocks[:99], *context(hint)], close=plain(_("Close")))
 
 
-def _basis(claim: Claim) -> str:
+def _basis(claim: Claim, _: language.Language) -> str:
     source = f"<{escape(claim.link)}|{literal(claim.source)}>" if claim.link else literal(claim.source)
-    return f"= {literal(claim.working)}" if claim.working else f"[{source}]" if source else ""
+    parts = (
+        claim.working and f"= {literal(claim.working)}",
+        claim.quote and f"“{literal(claim.quote)}”",
+        source and f"[{source}]",
+        _("(transcribed by a model)") * claim.by_model,
+        _("(a model found this to be for another thing or period)") * (claim.meaning == "other"),
+    )
+    return " ".join(filter(None, parts))
