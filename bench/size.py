@@ -11,7 +11,7 @@ from tests.world import until, world_in
 
 CONFIG = {"budget": {"debate_usd": 20, "day_usd": 500}}
 FILES = {"personas/formats/sized.yaml": '{"participants": ["founder", "people", "finance", "legal"], "min_rounds": 3}'}
-RUNS = {10: 3, 10_000: 3, 100_000: 1}  # by rows
+RUNS = {10: 3, 10_000: 3, 100_000: 3}  # by rows
 TEAMS = ["Sales", "Legal", "Ops", "Design", "Support"]
 ITEMS = ["Desk", "Rent", "Travel", "Laptop", "Licence", "Course", "Taxi"]
 
@@ -36,7 +36,7 @@ def script(names):
         if asked.kind == "opening" and len(asked.request.body["messages"]) == 1:
             calls = [("search", {"query": f"{ITEMS[seat]} cost for {TEAMS[seat]}"})]
             calls += [
-                ("table", {"table": name, "op": "sum", "column": "Cost", "group_by": "Team"})
+                ("table", {"sql": f'SELECT "Team", sum("Cost") FROM "{name}" GROUP BY 1'})
                 for name in names[seat :: len(asked.members)][:1] or names[:1]
             ]
             return Reply(tool_calls=calls)
@@ -76,8 +76,7 @@ def run(folder):
         twenty = debate(world, {f"costs-{seed}.csv": ledger(10_000, seed) for seed in range(20)})
         return {
             **{f"{rows:,} rows, CPU s": round(each, 2) for rows, each in seconds.items()},
-            "10,000 rows against 10 (target 8)": round(seconds[10_000] / seconds[10], 1),
-            "100,000 rows against 10,000 (target 10)": round(seconds[100_000] / seconds[10_000], 1),
+            "100,000 rows against 10 (target 5)": round(seconds[100_000] / seconds[10], 1),
             "20 sources of 10,000 rows, CPU s": round(twenty, 1),
             "the worker's peak MB (target 400)": round(peak_megabytes(world.processes["workers"][0].pid)),
         }

@@ -47,13 +47,26 @@ def texts(source):
     return {passage.address: passage.text for passage in source.passages}
 
 
-def ask(source, column="Cost", op="sum", table=0, **more):
-    arguments = {"table": source.tables[table].name, "op": op, "column": column, **more}
-    return Toolbox(Library([source]), {}, {}.get).run("table", arguments, TOOLS)
+def query(sql, *sources):
+    return Toolbox(Library(sources), {}, {}.get).run("table", {"sql": sql}, TOOLS)
 
 
-def answer(source, *arguments, **more):
+def said(sql, *sources):
     """What the tool calculated, or else all that it said."""
-    result = ask(source, *arguments, **more)
-    calculated = [passage.text for passage in result.passages if passage.grade == "calculated"]
-    return calculated[0].partition(" = ")[2].partition(" (")[0] if calculated else result.text
+    return calculated(query(sql, *sources))
+
+
+def calculated(result):
+    found = [passage.text for passage in result.passages if passage.grade == "calculated"]
+    return found[0].partition(" = ")[2].partition(" (")[0].replace("\n", "; ") if found else result.text
+
+
+def ask(source, column="Cost", op="sum", table=0, where="true", by=""):
+    name, value = source.tables[table].name, '{}("{}")'.format(op, column.replace('"', '""'))
+    if by:
+        return query(f'SELECT "{by}", {value} AS n FROM "{name}" WHERE {where} GROUP BY 1 ORDER BY 1', source)
+    return query(f'SELECT {value} FROM "{name}" WHERE {where}', source)
+
+
+def answer(*arguments, **more):
+    return calculated(ask(*arguments, **more))

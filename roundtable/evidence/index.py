@@ -2,12 +2,17 @@
 
 import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from threading import Lock
+from typing import Concatenate, ParamSpec, TypeVar
 
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.search import Words
 from roundtable.evidence.source import Source
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+Rest = ParamSpec("Rest")
 
 _IGNORED = re.compile(r"""[\s\[\]()'"`*,.#$]+|age(?<=\bpage)(?= ?\d)""")  # "page 4" is "p.4"
 
@@ -37,15 +42,25 @@ class Index:
             return self._words
 
 
-_BY_SOURCE: dict[int, Index] = {}
+def while_alive(function: Callable[Concatenate[Key, Rest], Value]) -> Callable[Concatenate[Key, Rest], Value]:
+    """Keeps a result for as long as its first argument lives. Hashing a source by value would read all of it."""
+    kept: dict[int, Value] = {}
+    lock = Lock()  # one at a time, for the sake of memory
+
+    def cached(key: Key, /, *rest: Rest.args, **named: Rest.kwargs) -> Value:
+        if id(key) not in kept:
+            with lock:
+                if id(key) not in kept:
+                    kept[id(key)] = function(key, *rest, **named)
+                    weakref.finalize(key, kept.pop, id(key), None)
+        return kept[id(key)]
+
+    return cached
 
 
+@while_alive
 def of_source(source: Source) -> Index:
-    """A source's index, which lives as long as that object. Hashing a source by value would read all of it."""
-    if (index := _BY_SOURCE.get(id(source))) is None:
-        index = _BY_SOURCE.setdefault(id(source), Index(source.passages))
-        weakref.finalize(source, _BY_SOURCE.pop, id(source), None)
-    return index
+    return Index(source.passages)
 
 
 def address_key(address: str) -> str:

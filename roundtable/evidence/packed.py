@@ -9,12 +9,12 @@ from functools import cache, lru_cache
 from itertools import accumulate, chain, islice
 from typing import Any, TypeVar, overload
 
-from pydantic import BaseModel, GetCoreSchemaHandler, TypeAdapter
+from pydantic import GetCoreSchemaHandler, TypeAdapter
 from pydantic_core import CoreSchema, core_schema
 
 CHUNK = 250  # items that are compressed together
 
-Item = TypeVar("Item", bound=BaseModel)
+Item = TypeVar("Item")
 Chunk = tuple[int, bytes]  # how many items, and their compressed JSON
 
 
@@ -22,7 +22,8 @@ class Packed(Sequence[Item]):
     """Reads like a tuple, and unpacks one chunk at a time."""
 
     def __init__(self, kind: type[Item], chunks: Iterable[Chunk]) -> None:
-        self.kind, self.chunks = kind, tuple(chunks)
+        self.kind: Any = kind
+        self.chunks = tuple(chunks)
         self._starts = [0, *accumulate(count for count, _ in self.chunks)]
 
     def __len__(self) -> int:
@@ -68,25 +69,25 @@ def joined(kind: type[Item], parts: Sequence[Sequence[Item]]) -> Sequence[Item]:
 class Packs:
     """Marks a model's field that is packed when it is long, both in memory and in JSON."""
 
-    kind: type[BaseModel]
+    kind: type
 
     def __get_pydantic_core_schema__(self, _: object, handler: GetCoreSchemaHandler) -> CoreSchema:
         plain = core_schema.list_schema(handler.generate_schema(self.kind))
         dumped = core_schema.wrap_serializer_function_ser_schema(self._dump, schema=plain)
         return core_schema.no_info_wrap_validator_function(self._load, plain, serialization=dumped)
 
-    def _load(self, value: Any, validate: Callable[[Any], Any]) -> Sequence[BaseModel]:
+    def _load(self, value: Any, validate: Callable[[Any], Any]) -> Sequence[Any]:
         if isinstance(value, dict):
             return Packed(self.kind, ((count, b64decode(data)) for count, data in value["packed"]))
         return value if isinstance(value, Packed) else pack(self.kind, validate(value))
 
-    def _dump(self, value: Sequence[BaseModel], dump: Callable[[Any], Any]) -> object:
+    def _dump(self, value: Sequence[Any], dump: Callable[[Any], Any]) -> object:
         if isinstance(value, Packed):
             return {"packed": [(count, b64encode(data).decode()) for count, data in value.chunks]}
         return dump(list(value))
 
 
-def _chunks(kind: type[Item], items: Iterator[Item]) -> Iterator[Chunk]:
+def _chunks(kind: Any, items: Iterator[Item]) -> Iterator[Chunk]:
     while some := list(islice(items, CHUNK)):
         yield len(some), zlib.compress(_adapter(kind).dump_json(some, exclude_defaults=True), 1)
 

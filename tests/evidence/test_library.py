@@ -97,8 +97,8 @@ def test_a_debates_sources_are_loaded_once_even_past_the_size_of_the_cache(monke
     store = SimpleNamespace(source=lambda _, key: loads.append(key) or source(a=key).model_dump_json())
     dossiers = dossier.Dossiers(load({}), store)
     one, other = Table().debate, Table().debate
-    one.readings = [Reading(name=key, source=key) for key in "ab"]
-    other.readings = [Reading(name="c", source="c")]
+    one.evidence.readings = [Reading(name=key, source=key) for key in "ab"]
+    other.evidence.readings = [Reading(name="c", source="c")]
     for debate in (one, one, other, one):
         assert len(dossiers.of(debate).sources) == len(debate.evidence.readings)
     assert loads == ["a", "b", "c", "a", "b"]

@@ -76,34 +76,21 @@ def test_a_bad_sum_is_a_short_error(run, expression):
 
 
 def test_a_table_sum_leaves_out_totals_and_says_which_rows_had_no_number(run, library):
-    (result,) = run("table", table="costs.csv", op="sum", column="cost", group_by="Team").passages
+    (result,) = run("table", sql='SELECT Team, sum(cost) AS Cost FROM "costs.csv" GROUP BY 1 ORDER BY 1').passages
 
-    assert "= Ops: 205; Sales: 55" in result.text
-    assert "no number: costs.csv row 6" in result.text
+    assert "= Team: Ops | Cost: 205\nTeam: Sales | Cost: 55" in result.text
+    assert "no Cost at costs.csv row 6" in result.text
     assert Checker(library).claim("Ops costs €205k", result.address).grade == "calculated"
 
 
-@pytest.mark.parametrize(
-    ("arguments", "answer"),
-    [
-        ({"op": "avg", "column": "Growth"}, "= 4%"),
-        ({"op": "min", "column": "Cost"}, "= 5 "),
-        ({"op": "count", "where": ["Team = ops", "Cost >= 80"]}, "= 2"),
-        ({"op": "count", "where": "Growth > 3.5%"}, "= 2"),
-        ({"op": "rows", "where": ["Item ~ lap"]}, "[costs.csv row 3]"),
-        ({"op": "sum", "column": "Cost", "where": ["Item = Travel"]}, "Nothing to sum"),
-        ({"op": "sum", "column": "Price"}, "Columns: Item, Team, Cost, Growth"),
-        ({"op": "sum", "column": 3}, "column must be a string"),
-        ({}, "Give table and op"),
-    ],
-)
-def test_table_queries(run, arguments, answer):
-    assert answer in run("table", table="costs.csv", **arguments).text
+@pytest.mark.parametrize("arguments", [{}, {"sql": 3}, {"table": "costs.csv", "op": "sum"}])
+def test_a_call_without_its_argument_is_told_which(run, arguments):
+    assert run("table", **arguments).text == "Give sql, as a string."
 
 
 def test_what_a_model_asks_for_does_not_become_a_fact(run, library):
     assert "Nothing found" in run("search", query="$48,000").text
-    assert "= 4" in run("table", table="costs.csv", op="count", where=["Cost < 48000"]).text
+    assert "= 4" in run("table", sql='SELECT count(*) FROM "costs.csv" WHERE Cost < 48000').text
     assert Checker(library).text("$48,000") == "$48,000 (est.)"
 
 

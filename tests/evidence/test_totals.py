@@ -15,16 +15,16 @@ HEADER = ["Item", "Cost"]
 def test_a_total_of_totals_is_not_added_to_its_parts():
     plan = case("recap-totals.xlsx")
     assert answer(plan) == "10,000"
-    assert "agrees with the total at Plan!8" in ask(plan).text
+    assert "left out as totals: Plan!" in ask(plan).text
     assert (answer(plan, op="max"), answer(plan, op="count")) == ("5,000", "4")
 
 
 def test_a_pivot_parent_is_not_added_to_its_children_and_its_name_picks_them():
     pivot = case("group-rows.xlsx")
     assert answer(pivot, "Sales") == "125"
-    assert answer(pivot, "Sales", where=["Row Labels = North"]) == "70"
-    assert answer(pivot, "Sales", where=["Row Labels != North"]) == "55"
-    assert answer(pivot, "Sales", group_by="Row Labels") == "Hull: 30; York: 40; Bath: 20; Kent: 35"
+    assert answer(pivot, "Sales", where="section = 'North'") == "70"
+    assert answer(pivot, "Sales", where="section != 'North'") == "55"
+    assert '"section" names it' in answer(pivot, "Sales", where="\"Row Labels\" != 'North'")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,8 @@ def test_a_pivot_parent_is_not_added_to_its_children_and_its_name_picks_them():
     [
         ("Total,61; Oak,14; Elm,47", "61"),
         ("Oak,14; Elm,47; ,61", "61"),
-        ("Oak,14; Elm,47; All woods,61", "61"),
+        ("Oak,14; Elm,47; Overall,61", "61"),
+        ("Oak,30; Elm,20; All hands offsite,50", "100"),
         ("Oak,14; Elm,47; Subtotal,61; VAT,12; Total,73", "73"),
         ("Rent,500; Total rent,500; Oak,14; Elm,47; Total wood,61; TOTAL:,561", "561"),
         ("Oak,140; Elm,470; Ash,230; Total wood,841", "840"),
@@ -48,7 +49,6 @@ def test_a_pivot_parent_is_not_added_to_its_children_and_its_name_picks_them():
         ("East,70; Ely,30; Diss,40; West,25; Bude,25; Grand Total,95", "95"),
         ("East,70;   Ely,30;   Diss,40; West,25;   Bude,25", "95"),
         ("East Total,70; West Total,25; Grand Total,95", "95"),
-        ("Oak,14; Elm,47; Total wood,61; Summary by town,; Ely,21; Diss,40; Total,61", "61"),
         ("East,70;   Ely,30;   Diss,40; West,0;   Bude,0", "70"),
         ("Oak,14; Elm,47; Total wood,61; Tin,0; Total metal,0", "61"),
         ("Oak,10; Elm,20; Ash,30", "60"),
@@ -70,6 +70,9 @@ def test_each_amount_counts_once(rows, total):
 @pytest.mark.parametrize(
     ("rows", "row", "why"),
     [
+        ("Oak,14; Elm,47; All woods,61", 4, "may be their total"),
+        ("Oak,3150; Elm,2120; All-hands offsite,5270", 4, "may be their total"),
+        ("Oak,14; Elm,47; Total wood,61; Summary by town,; Ely,21; Diss,40; Total,61", 8, "broken down twice"),
         ("Oak,14; Elm,47; Total,50", 4, "come to more"),
         ("Oak,14; Elm,47; Total,90", 4, "come to less"),
         ("Oak,14; Elm,47; Total wood,65; Tin,5", 4, "does not add up"),
@@ -83,9 +86,9 @@ def test_each_amount_counts_once(rows, total):
         ("Yes,50; No,31; Dont know,12", 4, "an average or a share"),
         ("Good,23; Poor,5; Average,47", 4, "an average or a share"),
         ("Excellent,10; Good,20; Average,15; Poor,4", 4, "an average or a share"),
-        ("All regions,1000; North,300; South,450; West,150", 2, "looks like a total"),
-        ("Pay,110; Rent,57; Food,40; ,217", 5, "looks like a total"),
-        ("Pay,110; Rent,57; Food,40; ,200", 5, "looks like a total"),
+        ("All regions,1000; North,300; South,450; West,150", 2, "may be a total"),
+        ("Pay,110; Rent,57; Food,40; ,217", 5, "may be a total"),
+        ("Pay,110; Rent,57; Food,40; ,200", 5, "may be a total"),
         ("North,30; Oslo,11; Bergen,19; South,70; Rome,33; Bari,37; Online,45", 2, "may be their total"),
     ],
 )
@@ -99,8 +102,8 @@ def test_an_unclear_structure_gets_no_number_but_the_row_in_doubt(rows, row, why
 def test_the_clear_part_of_an_unclear_table_can_still_be_added():
     account = csv("Item,Cost; Fees,70; Gifts,30; Total income,100; Rent,45; Pay,35; Total expenses,80; Surplus,20")
     assert UNCLEAR in answer(account)
-    assert answer(account, where=["row > 4"]) == answer(account, where=["Item = Total expenses"]) == "80"
-    short = ask(csv("Item,Cost; Oak,14; Elm,47; Ash,3; Total,90"), where=["Cost > 5"])
+    assert answer(account, where="row IN (5, 6)") == answer(account, where="section = 'expenses'") == "80"
+    short = ask(csv("Item,Cost; Oak,14; Elm,47; Ash,3; Total,90"), where="Cost > 5")
     assert "rows may be missing" in short.text
     assert "= 61" in short.text
 
@@ -140,8 +143,9 @@ def test_rows_that_may_add_up_by_chance_in_every_column_are_only_in_doubt(rows):
 @pytest.mark.parametrize("other", ["€5000", "£7001", "5000 EUR"])
 def test_another_currency_is_seen_however_far_down(other):
     source = csv("; ".join(["Item,Cost", *["Desk,$500"] * 120, f"Lamp,{other}", "Desk,$500"]))
-    assert "mixes currencies" in answer(source)
-    assert answer(source, where=["Item = Desk"]) == "$60,500"
+    assert "rows in $ | $60,500" in answer(source)
+    assert answer(source).count("rows in") == 2
+    assert answer(source, where="Item = 'Desk'").endswith("| $60,500")
 
 
 def test_a_column_that_a_total_does_not_add_is_not_summed_but_the_others_are():
@@ -152,8 +156,8 @@ def test_a_column_that_a_total_does_not_add_is_not_summed_but_the_others_are():
 
 def test_a_label_that_is_given_once_covers_the_rows_of_its_total():
     pivot = csv("Area,Town,Cost; East,Ely,30; ,Diss,40; East Total,,70; West,Bude,20; ,Looe,35; West Total,,55")
-    assert answer(pivot, group_by="Area") == "East: 70; West: 55"
-    assert answer(pivot, where=["Area = west"]) == "55"
+    assert answer(pivot, by="Area") == "Area: East | n: 70; Area: West | n: 55"
+    assert answer(pivot, where="Area = 'west'") == "55"
 
 
 @pytest.mark.parametrize("style", ["indent", "outline", "bold"])
@@ -186,12 +190,11 @@ def test_a_formula_marks_a_total_whatever_it_is_called():
     assert UNCLEAR in answer(saved_formulas([*wood[:2], ["Ash", 8], ["Wood", "=SUM(B2:B3)", 61]]))
 
 
-@pytest.mark.parametrize(("total", "counted"), [(22, False), (69, True)])
-def test_what_is_struck_out_is_left_out_and_named(total, counted):
+@pytest.mark.parametrize("total", [22, 69])
+def test_what_is_struck_out_is_left_out_and_named(total):
     source = sheet([HEADER, ["Oak", 14], ["Elm", 47], ["Ash", 8], ["Total", total]], struck=["A3", "B3"])
     assert answer(source) == "22"
-    assert "struck-out rows" in ask(source).text
-    assert ("own total counts" in ask(source).text) == counted
+    assert "struck out: S!3" in ask(source).text
 
 
 def test_a_table_stored_in_format_1_opens_and_its_remaining_total_is_found():
@@ -201,7 +204,7 @@ def test_a_table_stored_in_format_1_opens_and_its_remaining_total_is_found():
     )
     table = f'{{"name":"P","columns":["Line","Cost"],"rows":[{rows}],"note":"EUR; totals are left out (row 4)"}}'
     source = Source.model_validate_json(f'{{"name":"p.xlsx","passages":[],"tables":[{table}],"problems":[]}}')
-    assert ask(source).text.endswith("= 1,000 (Cost; EUR)")
+    assert ask(source).text.endswith("= 1,000 (EUR)")
 
 
 def budget(chance, depth, name, above, worded):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[#0?.][#0?,.]*|.', re.IGNORECASE)
+_MASK = re.compile(r"0+(?:[- /]0+)+")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -19,6 +20,10 @@ class _Section(NamedTuple):
 def shown(number: float, code: str) -> str:
     """Where the format rounds or scales the figure by over 1%, the stored figure follows in brackets."""
     value = Decimal(f"{number:.15g}")
+    if _MASK.fullmatch(mask := re.sub(r'[\\"]', "", code)) and value == abs(int(value)):
+        places = mask.count("0")
+        padded = str(int(value)).zfill(places)
+        return mask.replace("0", "{}").format(padded[: 1 - places], *padded[1 - places :])
     sections = _sections(code)
     if not sections or not sections[0].digits:
         return _plain(value)

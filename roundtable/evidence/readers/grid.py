@@ -9,7 +9,7 @@ from roundtable.evidence.readers.cells import Cell, Line, letters
 from roundtable.evidence.readers.layout import Block, blocks_of
 from roundtable.evidence.readers.limits import PASSAGE_CHARS, too_large
 from roundtable.evidence.readers.text import passages_of
-from roundtable.evidence.readers.units import unit_in
+from roundtable.evidence.readers.units import unit_in, unit_of
 from roundtable.evidence.readers.values import interpret
 from roundtable.evidence.source import Row, Source, Table
 
@@ -48,7 +48,7 @@ def read_grid(name: str, lines: list[Line], *, sheet: bool = False, european: bo
             if any(table.name == title for table in tables[-20:]):  # the third of three side by side
                 title += f" part {len(tables) + 1}"
             note = "; ".join([*(notes or filter(None, [unit])), *assumptions])[:_NOTE_CHARS]
-            tables.append(Table(name=title, columns=tuple(columns), rows=rows, note=note, unit=unit))
+            tables.append(Table(name=title, columns=tuple(columns), rows=rows, note=note, unit=unit, has_units=True))
     return Source(name=name, passages=joined(Passage, passages), tables=tuple(tables), problems=tuple(problems))
 
 
@@ -76,8 +76,13 @@ class _Writer:
         positions = {column: position for position, column in enumerate(order)}
         for line in block.body:
             values = line.values
+            units = [
+                unit_of(text) if isinstance(value, float) else ""
+                for text, value in zip(line.texts, values, strict=True)
+            ]
             if line.columns != order:
                 values = list(map(dict(zip(line.columns, values, strict=True)).get, order))
+                units = [dict(zip(line.columns, units, strict=True)).get(column, "") for column in order]
             special = (line.special or {}).items()
             yield Row(
                 address=self._address(line.number),
@@ -87,6 +92,7 @@ class _Writer:
                 formula=line.look.formula,
                 struck=tuple(positions[column] for column, cell in special if cell.struck),
                 noted=tuple(positions[column] for column, cell in special if cell.note),
+                units=tuple(units) if any(units) else (),
             )
 
     def passages(self, block: Block, unit: str) -> Iterator[Passage]:

@@ -1,15 +1,16 @@
-"""Reads files in child processes, under limits of memory and time, so that no file can hurt a worker.
+"""Reads files and runs queries in child processes, under limits of memory and time, so that none can hurt a worker.
 
-A child serves one file at a time and lingers for a moment, since starting it costs more than most files do.
+A child serves one call at a time and lingers for a moment, since starting it costs more than most calls do.
 """
 
-import json
 import os
+import pickle
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from threading import BoundedSemaphore, Thread, Timer
 
 import structlog
@@ -17,7 +18,7 @@ import structlog
 from roundtable.evidence.readers import contents_of, is_plain_text, limits
 from roundtable.evidence.readers.contents import Contents
 
-AT_ONCE = 2
+AT_ONCE = 2  # calls of each function
 LINGER_SECONDS = 3
 SHORT_TEXT = 64_000  # bytes of plain text, which take less to cut into passages than to hand over
 CRASHED = "too large or too damaged to read safely; save it again, with only the part that matters"
@@ -28,7 +29,7 @@ _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYT
 Child = subprocess.Popen[bytes]
 
 log = structlog.get_logger()
-_turns = BoundedSemaphore(AT_ONCE)
+_turns: dict[str, BoundedSemaphore] = defaultdict(lambda: BoundedSemaphore(AT_ONCE))
 _idle: list[Child] = []
 
 
@@ -36,49 +37,49 @@ def read(name: str, data: bytes, suffix: str | None = None, *, check: Callable[[
     """As `contents_of`. `check` is called while waiting, and if it raises, the child is killed."""
     if len(data) <= SHORT_TEXT and is_plain_text(name, data, suffix):
         return contents_of(name, data, suffix)
-    while not _turns.acquire(timeout=_POLL_SECONDS):
-        check()
     try:
-        contents = _read_in_child(name, data, suffix, check)
-    finally:
-        _turns.release()
+        reply = call(f"{__package__}:contents_of", (name, data, suffix), seconds := limits.MAX_SECONDS, check)
+        contents = Contents.model_validate_json(reply)
+    except TimeoutError:
+        return Contents.refused(name, f"took over {seconds} seconds to read; attach only the part that matters")
+    except ChildProcessError as error:
+        contents = Contents.refused(name, CRASHED, str(error))
     if contents.error:
         log.info("file_damaged", error=contents.error)
     return contents
 
 
-def _read_in_child(name: str, data: bytes, suffix: str | None, check: Callable[[], None]) -> Contents:
-    child, answer = _child(), list[bytes]()
-    seconds = limits.MAX_SECONDS
-    header = {"name": name, "suffix": suffix, "size": len(data), "seconds": seconds, "memory": limits.MAX_MEMORY}
-    exchange = Thread(target=_exchange, args=(child, json.dumps(header), data, answer), daemon=True)
-    deadline = time.monotonic() + seconds
-    try:
-        exchange.start()
+def call(
+    function: str, arguments: tuple[object, ...], seconds: float, check: Callable[[], None] = lambda: None
+) -> bytes:
+    """The model that a function returns, as JSON. Nothing from a child is unpickled."""
+    turns, answer = _turns[function], list[bytes]()
+    request = pickle.dumps((function, arguments, seconds, limits.MAX_MEMORY))
+    while not turns.acquire(timeout=_POLL_SECONDS):
+        check()
+    with ExitStack() as ending:
+        ending.callback(turns.release)
+        child, deadline = _child(), time.monotonic() + seconds
+        ending.callback(lambda: _linger(child) if answer else _end(child))
+        (exchange := Thread(target=_exchange, args=(child, request, answer), daemon=True)).start()
         exchange.join(_POLL_SECONDS)
         while exchange.is_alive():
             check()
             if time.monotonic() > deadline:
-                return Contents.refused(name, f"took over {seconds} seconds to read; attach only the part that matters")
+                raise TimeoutError
             exchange.join(_POLL_SECONDS)
-    finally:
-        if answer:
-            _linger(child)
-        else:
-            _end(child)
     if not answer:
-        return Contents.refused(name, CRASHED, f"exit {child.returncode}")
-    return Contents.model_validate_json(answer[0])
+        raise ChildProcessError(f"exit {child.returncode}")
+    return answer[0]
 
 
-def _exchange(child: Child, header: str, data: bytes, answer: list[bytes]) -> None:
+def _exchange(child: Child, request: bytes, answer: list[bytes]) -> None:
     assert child.stdin
     assert child.stdout
     with suppress(OSError, ValueError):  # it died, or was killed
-        child.stdin.writelines((header.encode(), b"\n", data))
+        child.stdin.write(request)
         child.stdin.flush()
-        size = int(child.stdout.readline())
-        if len(reply := child.stdout.read(size)) == size:
+        if (reply := child.stdout.readline()).endswith(b"\n"):
             answer.append(reply)
 
 

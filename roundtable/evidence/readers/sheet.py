@@ -101,6 +101,8 @@ def typed_cell(value: object, code: str = "General") -> Cell:
         text = f"{value:.15g}"
         if code != "General" or "e" in text:
             text = " ".join(shown(value, code).split()) or text
+            if re.fullmatch(r"0\d+|\d+(?:[- /]\d+)+|\(\d+\) [-\d ]+", text):  # a code, such as 00731 or 01001-0001
+                return written(text)
         return Cell(text, float(value))
     if isinstance(value, datetime):
         value = value.date() if value.time() == time() else value.isoformat(" ", "seconds").removesuffix(":00")

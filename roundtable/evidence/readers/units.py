@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from roundtable.evidence.readers.values import CURRENCY
+from roundtable.evidence.readers.values import CURRENCY, sign_of
 
 _SCALE = (
     r"(?i:thousands?|millions?|billions?|tausend|millionen|milliarden|tsd\.?|mio\.?|mrd\.?|milliers|milliards"
@@ -21,7 +22,29 @@ _SHARE = re.compile(  # "Percent of revenue" and "(%)" are units, but "up 3% of 
     rf"{_PERCENT}(?: (?:of|des|der|vom|von|du|de|del|do|da) [^\d(),;:]{{1,40}}| change| share|(?=[)\]）,;]|$))",
     re.IGNORECASE,
 )
+_SAME = {"EUR": "€", "GBP": "£", "Ł": "£", "INR": "₹", "Rs": "₹", "円": "¥", "USD": "US$", "AUD": "A$", "AU$": "A$"}
+_SAME |= {"CAD": "CA$", "C$": "CA$", "BRL": "R$", "RMB": "CNY", "PLN": "zł", "CZK": "Kč", "HUF": "Ft"}
+_DIGITS = str.maketrans("023456789", "111111111")
 COLUMN_UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{_AMOUNT.pattern}|%|FTE|hours|days|months|years|units|kg|km)")
+
+
+def unit_of(figure: str) -> str:
+    """The currency, "%" or other unit that a figure is shown with, under one name however it is spelt."""
+    return _unit_of(figure.translate(_DIGITS))
+
+
+@lru_cache(maxsize=4096)
+def _unit_of(figure: str) -> str:
+    figure = figure.partition(" (stored as")[0]
+    if (sign := sign_of(figure)) is None:  # a workbook's format may add anything
+        sign = re.sub(r"[-−+\d\s.,()]", "", figure)
+    return _SAME.get(sign.rstrip("."), sign.rstrip("."))
+
+
+def currency_in(header: str) -> str:
+    """With its scale, if it has one: "€" for "Cost (EUR)", but "€m" for "Cost (€m)"."""
+    unit = max((match[0] for match in _AMOUNT.finditer(header)), key=len, default="")
+    return _SAME.get(unit, unit)
 
 
 def unit_in(notes: Iterable[str]) -> str:

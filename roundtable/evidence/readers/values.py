@@ -7,7 +7,10 @@ from functools import lru_cache
 
 from roundtable.evidence.readers.cells import Cell, Line
 
-CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩]|USD|AUD|CAD|EUR|GBP|JPY|CNY|RMB|INR|KRW|BRL|CHF|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|円)"
+CURRENCY = (
+    r"(?:[A-Z]{0,3}\$|[€£¥₹₩₺₪₽₴₦₱฿₫円Ł]|Rs\.?|kr\.?|zł|Kč|Ft|USD|AUD|CAD|NZD|SGD|HKD|EUR|GBP|JPY|CNY|RMB|INR|KRW|BRL|MXN"
+    r"|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|ILS|AED|SAR|ZAR|NGN|KES|THB|IDR|MYR|PHP)"
+)
 DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
 NOTE_MARK = r" ?(?:[*†‡]{1,3}|[⁰¹²³⁴-⁹]{1,2}|\^[a-z]|\([a-z1-9]\)|\[[a-z\d]{1,2}\]|\[[Nn]ote \d\d?\])"
 
@@ -51,6 +54,12 @@ _EXACT_DIGITS = 15  # a longer whole number is an identifier, and a float would 
 
 def is_figure(cell: Cell) -> bool:
     return isinstance(cell.value, float) or _number(cell.text) is not None
+
+
+def sign_of(text: str) -> str | None:
+    """The currency or percent sign that a number is written with. None if it is no number."""
+    match = _number(text)
+    return match and (match["leading"] or match["trailing"] or "%" * ("%" in match["after"]))
 
 
 def number_in(text: str) -> float | None:

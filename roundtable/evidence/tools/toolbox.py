@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import structlog
 
@@ -12,24 +11,22 @@ from roundtable.evidence.tools import calculator, lookup, mcp, remote, table
 from roundtable.evidence.tools.result import ToolError, ToolResult
 from roundtable.llm.port import Tool
 
-MAX_ERROR = 1_000
+MAX_ERROR = 3_000
 MAX_DESCRIPTION = 500
-TEXT = {"type": "string"}
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class BuiltIn:
-    run: Callable[..., ToolResult]
+    run: Callable[[Library, str], ToolResult]
     description: str
-    required: dict[str, Any]
-    optional: dict[str, Any]
+    argument: str
     offered: Callable[[Library], bool]
 
     @property
     def schema(self) -> dict[str, object]:
-        return {"type": "object", "properties": self.required | self.optional, "required": [*self.required]}
+        return {"type": "object", "properties": {self.argument: {"type": "string"}}, "required": [self.argument]}
 
 
 def _has_text(library: Library) -> bool:
@@ -41,18 +38,10 @@ def _has_tables(library: Library) -> bool:
 
 
 BUILT_IN = {
-    "calculate": BuiltIn(calculator.calculate, "Arithmetic: + - * / **", {"expression": TEXT}, {}, lambda _: True),
-    "read": BuiltIn(lookup.read, "Read a passage or source.", {"address": TEXT}, {}, _has_text),
-    "search": BuiltIn(
-        lookup.search, "Keyword search of sources and company documents.", {"query": TEXT}, {}, _has_text
-    ),
-    "table": BuiltIn(
-        table.query,
-        'Query a sheet or CSV. where: ["Team = Sales", "Cost > 5"]',
-        {"table": TEXT, "op": {"type": "string", "enum": list(table.OPERATIONS)}},
-        {"column": TEXT, "where": {"type": "array", "items": TEXT}, "group_by": TEXT},
-        _has_tables,
-    ),
+    "calculate": BuiltIn(calculator.calculate, "Arithmetic: + - * / **", "expression", lambda _: True),
+    "read": BuiltIn(lookup.read, "Read a passage or source.", "address", _has_text),
+    "search": BuiltIn(lookup.search, "Keyword search of sources and company documents.", "query", _has_text),
+    "table": BuiltIn(table.query, table.DESCRIPTION, "sql", _has_tables),
 }
 
 
@@ -104,26 +93,12 @@ class Toolbox:
     def _call(self, name: str, arguments: object) -> ToolResult:
         if not isinstance(arguments, dict):
             raise ToolError("Give the arguments as an object.")
-        if name in BUILT_IN:
-            return BUILT_IN[name].run(self._library, **_checked(BUILT_IN[name], arguments))
+        if tool := BUILT_IN.get(name):
+            if not isinstance(text := arguments.get(tool.argument), str):
+                raise ToolError(f"Give {tool.argument}, as a string.")
+            return tool.run(self._library, text)
         server, own_name = self._remote[name]
         return remote.report(self._library, server, arguments, self._connection(server).call(own_name, arguments))
 
     def _connection(self, server: str) -> mcp.Connection:
         return mcp.connection(server, self._servers[server], self._secret)
-
-
-def _checked(tool: BuiltIn, arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments, if they fit the tool's schema. A lone string will do for a list."""
-    known = tool.required | tool.optional
-    given = {key: value for key, value in arguments.items() if value is not None}
-    if not tool.required.keys() <= given.keys() <= known.keys():
-        optional = f", and optionally {', '.join(tool.optional)}" if tool.optional else ""
-        raise ToolError(f"Give {' and '.join(tool.required)}{optional}.")
-    for key, value in given.items():
-        is_list = known[key]["type"] == "array"
-        items = value if is_list and isinstance(value, list) else [value]
-        if not all(isinstance(item, str) for item in items):
-            raise ToolError(f"{key} must be {'a list of strings' if is_list else 'a string'}.")
-        given[key] = [item for item in items if item] if is_list else value
-    return given
