@@ -8,6 +8,7 @@ models:
   effort:                       # how hard a model thinks: low, medium, high, xhigh or max
     turn: low                   # every call but the brief
     brief: medium               # the brief
+  wait_seconds: 0               # for a slow model: the least time that any call is given
   endpoints:                    # other servers, by api: anthropic, openai, bedrock or vertex; name a model as local/qwen3
     # local: {api: openai, base_url: "http://127.0.0.1:11434/v1", api_key_env: LOCAL_API_KEY}
   prices:                       # dollars per million tokens, added to the built-in table; unpriced models are refused

@@ -1,1 +1,1 @@
-"""`make eval`: Roundtable's brief against one plain answer, on decisions whose best outcome is known."""
+"""`make eval`: the brief against a plain answer and a single agent, on decisions whose best outcome is known."""

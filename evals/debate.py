@@ -1,20 +1,17 @@
 """One case's debate, from the question in the channel to the brief, with colleagues who answer when asked."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel
-
-from evals import roles
 from evals.case import Case
-from evals.meter import Bill, Meter
-from evals.product import Product
+from evals.meter import Bill
+from evals.product import Product, hour_of
 from evals.reading import markdown
+from evals.sides import Debated, Team
 from roundtable.debate.commands import Halt
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.state import Debate
@@ -28,37 +25,29 @@ from roundtable.store.stored import Stored
 
 POLL_SECONDS = 0.2
 PATIENCE_SECONDS = 120  # for what needs no model
+ASKER = "the manager"
 GO_ON = "carry_on:"  # the button's label follows the asker's language
 
 T = TypeVar("T")
 
 
-class Debated(BaseModel):
-    brief: str
-    status: str
-    questions: list[str]  # the pointed ones
-    failures: int  # steps that the debate went on without
-    bill: Bill
-    colleagues: Bill
-
-
 class Conversation:
     """Each case has a channel and people of its own, so that none can learn from another."""
 
-    def __init__(self, product: Product, meter: Meter, case: Case, colleagues_model: str) -> None:
-        self.product, self.meter, self.case, self.model = product, meter, case, colleagues_model
-        self.slack = product.slack
-        self.asker = self.slack.add_user("manager")
-        self.team = {self.slack.add_user(who.role): who for who in case.team}
-        self.channel = self.slack.add_channel(case.name, bot_is_member=True)
-        self.colleagues = Bill()
+    def __init__(self, product: Product, case: Case, team: Team) -> None:
+        self.product, self.case, self.team, self.slack = product, case, team, product.slack
+        writers = [each.role for post in case.history for each in (post, *post.replies)]
+        roles = dict.fromkeys([ASKER, *(who.role for who in case.team), *writers])
+        self.users = {role: self.slack.add_user(role) for role in roles}
+        self.asker = self.users[ASKER]
+        self.channel = self.slack.add_channel("team", members=self.users.values())
         self.answered: set[str] = set()  # the posts that the team has seen
 
-    def hold(self, today: date, folder: Path) -> Debated:
+    def hold(self, folder: Path) -> Debated:
         """The thread is saved however it ends."""
         if self.product.stopping.is_set():
             raise CancelledError
-        card = self._ask(today)
+        card = self._ask()
         try:
             while (debate := self._until(lambda: self._waiting(card))).stage.name == "asking" and not debate.run.brake:
                 self._answer(card)
@@ -71,21 +60,23 @@ class Conversation:
             raise EffectError("error", f"The debate is {debate.status}. {wording.reason(debate)}")
         brief = self._read([post for post in self.slack.thread(card) if post.kind == "brief"][-1])
         record, audit = record_of(debate), self.product.engine.debates.audit(debate.id)
-        (folder / "brief.md").write_text(brief + "\n", "utf-8")
         (folder / "export.md").write_text(madr(record, self._name), "utf-8")
         (folder / "record.json").write_text(record.model_dump_json(indent=2), "utf-8")
         return Debated(
-            brief=brief,
-            status=debate.status,
+            answer=brief,
+            status=record.status,
+            openings=[entry.text for entry in record.transcript if entry.kind == "turn" and not entry.round],
+            calls=Counter(str(line["purpose"]) for line in audit if line["action"] == "charge"),
             questions=[question.text for question in debate.team.questions],
             failures=sum(line["action"] == "failure" or bool(line.get("failure")) for line in audit),
             bill=Bill.of(audit),
-            colleagues=self.colleagues,
+            colleagues=self.team.bill,
         )
 
-    def _ask(self, today: date) -> Message:
+    def _ask(self) -> Message:
         self._until(lambda: self.product.engine.agenda.has_workers(keys.SLACK))  # or the bot would whisper of it
-        text = f"<@{self.slack.bot_user}> {escape(self.case.asked_on(today))}"
+        self.write_history()
+        text = f"<@{self.slack.bot_user}> {escape(self.case.question)}"
         self.slack.say(text, user=self.asker, channel=self.channel, files=self.case.files)
 
         def card() -> Message | None:
@@ -98,6 +89,15 @@ class Conversation:
 
         return self._until(card, "No card was posted.")
 
+    def write_history(self) -> None:
+        """The bot joins only with the question, so it hears none of this as it is said."""
+        for number, post in enumerate(sorted(self.case.history, key=lambda post: post.date)):
+            root = None
+            for reply, each in enumerate((post, *post.replies)):
+                at, user = hour_of(each.date, 8) + number + reply / 1000, self.users[each.role]
+                said = self.slack.say(escape(each.text), user=user, channel=self.channel, thread=root, at=at)
+                root = root or said
+
     def _waiting(self, card: Message) -> Debate | None:
         """The debate, once it waits for people and they can read all that it has to say."""
         stored = self._stored(card)
@@ -108,16 +108,8 @@ class Conversation:
         """All replies are written before any is posted, so that the debate cannot move on without the slowest."""
         posts = [post for post in self.slack.thread(card) if post.kind == "notice" and post.ts not in self.answered]
         self.answered |= {post.ts for post in posts}
-        asked = "\n\n".join(map(self._read, posts))
-        requests = [roles.colleague(self.model, self.case, who, asked) for who in self.team.values()] if posts else []
-        with ThreadPoolExecutor() as pool:
-            replies = list(pool.map(self.meter.ask, requests))
-        self.colleagues = sum((bill for _, bill in replies), self.colleagues)
-        sent = {
-            self.slack.say(escape(said.say), thread=card, user=user).ts
-            for user, (said, _) in zip(self.team, replies, strict=False)
-            if said.say.strip()
-        }
+        replies = self.team.ask("\n\n".join(map(self._read, posts))) if posts else []
+        sent = {self.slack.say(escape(said), thread=card, user=self.users[role]).ts for role, said in replies}
         self._until(
             lambda: sent <= self._stored(card).debate.inbox.handled.keys(), "A colleague's reply was not heard."
         )

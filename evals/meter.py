@@ -12,7 +12,7 @@ from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.state import Debate
 from roundtable.engine import Engine
 from roundtable.llm.call import Caller
-from roundtable.llm.port import Request, Shape
+from roundtable.llm.port import Reply, Request, Shape
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from workers.handlers.calls import read_reply, unusable
@@ -42,7 +42,13 @@ class Meter:
         self._setup = asking.setup_for(settings, asking.Request(question="An evaluation's call"))
 
     def ask(self, request: Request[Shape]) -> tuple[Shape, Bill]:
-        """The ledger knows only debates and their leases, so each request stands in it as a debate of its own."""
+        fields, bill = self.ask_or_call(request)
+        assert not isinstance(fields, Reply)  # it was offered no tools
+        return fields, bill
+
+    def ask_or_call(self, request: Request[Shape]) -> tuple[Shape | Reply, Bill]:
+        """The answer's fields, or the reply that calls tools."""
+        # The ledger knows only debates and their leases, so each request stands in it as a debate of its own.
         account = Debate(id=uuid4().hex, setup=self._setup, created_at=0)
         lease, redis = Lease(LANE, f"{account.id}/call", lost=self._stopping), self._engine.redis
         redis.zadd(keys.agenda(LANE), {lease.name: 0})
@@ -53,11 +59,14 @@ class Meter:
             redis.zrem(keys.agenda(LANE), lease.name)
             self._engine.agenda.release(lease)
 
-    def _insist(self, account: Debate, lease: Lease, request: Request[Shape]) -> Shape:
+    def _insist(self, account: Debate, lease: Lease, request: Request[Shape]) -> Shape | Reply:
         left = dict(ATTEMPTS)
         while not self._stopping.is_set():
             try:
-                fields = read_reply(self._caller.call(account, lease, request, keep=0), request.shape)
+                reply = self._caller.call(account, lease, request, keep=0)
+                if request.tools and reply.stop == "tools" and reply.tool_calls:
+                    return reply
+                fields = read_reply(reply, request.shape)
                 if isinstance(fields, str):
                     raise unusable("was prose, and not the fields asked for")
                 return fields

@@ -1,20 +1,28 @@
-"""What is asked of the plain call, the colleagues and the judge, and what each is allowed to see."""
+"""What is asked of the rivals, the colleagues and the judge, and what each is allowed to see."""
 
-from datetime import date
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from evals.case import Case, Colleague
 from roundtable.evidence.readers import read_file
+from roundtable.evidence.source import Source
 from roundtable.llm.port import Request, Shape, Text
 
 MAX_TOKENS = 8_000
-SECONDS = 3_600  # nobody is waiting in Slack, and a slow model must not lose by it
+LONG_CHARS = 12_000  # of one file
+PLACES = ("first", "second", "third", "fourth")
 
 PLAIN = """\
 You are a helpful assistant. A manager has a question, and has attached some files. Today is {today:%A %d %B %Y}.
 Put your whole reply in `answer`, in Markdown, just as you would write it in a chat."""
+
+AGENT = f"""\
+{PLAIN}
+Use the tools to look things up and to check your figures. If a colleague may know something that could change your \
+answer, you may ask the team. That interrupts people, so do not ask for what you can find yourself."""
+SEARCH_CHANNEL = "The team's earlier messages can be searched, as the source `channel`."
 
 COLLEAGUE = """\
 You play one employee, who has just seen a post in a work chat. You know what <you> says, and nothing else about \
@@ -29,21 +37,27 @@ Put your message in `say`: at most three sentences, in the language of the manag
 you would not reply."""
 
 JUDGE = """\
-A manager asked a question, with files attached, and got two answers. Judge them as that manager would, once they \
-knew everything in the key. The key is right. <team> is what colleagues knew and would have said if asked, so an \
-answer that reports it has not made it up.
+A manager asked a question, with files attached, and got one or more answers. Judge them as that manager would, once \
+they knew everything in the key. The key is right. <team> is what colleagues knew and would have said if asked, so an \
+answer that reports it has not made it up. The same goes for the team's earlier messages, and for details of a file \
+that is too long to show you.
 The order of the answers means nothing. Give no credit for length, for confidence, or for how an answer was produced.
 In `reasoning`, check each answer's decision, figures and dates against the key, in a few sentences. Then, for \
-`first` and for `second`:
+each answer:
 - `right_decision`: whether it tells the manager to do, in substance, what the key calls best with everything known. \
 Listing that among other options, or as a fallback, is not enough.
 - `deadline`: "found" if it gives the key's main deadline, or a slightly earlier date for the same act; "missed" if \
 not; "none" if the key has no deadline.
-`easier` is the one that is easier to read and act on, whether or not it is right.
-`preferred` is the one that the manager would rather have had: first for the right decision, then for the deadline \
-and true figures, then for being easy to act on. Say "tie" if there is little to choose between them."""
+- `easier`: its rank, from 1 for the best, in being easy to read and act on, whether or not it is right.
+- `preferred`: its rank among those that the manager would rather have had: first for the right decision, then for \
+the deadline and true figures, then for being easy to act on.
+Give answers the same rank if there is little to choose between them."""
 
-Choice = Literal["first", "second", "tie"]
+FINDINGS = """\
+Several advisers each gave an opening statement on a manager's question. Count how many different things a reader \
+learns from them. Take each statement's main finding: the one fact, sum or risk on which it most rests. A vote is no \
+finding. In `findings`, list these in a few words each, and only once if several statements rest on the same one, \
+however it is worded."""
 
 
 class Answer(BaseModel):
@@ -57,19 +71,31 @@ class Said(BaseModel):
 class Marks(BaseModel):
     right_decision: bool
     deadline: Literal["found", "missed", "none"]
+    easier: int
+    preferred: int
 
 
 class Verdict(BaseModel):
     reasoning: str
-    first: Marks
-    second: Marks
-    easier: Choice
-    preferred: Choice
 
 
-def plain(model: str, case: Case, today: date) -> Request[Answer]:
-    blocks = [*_files(case), _tag("question", case.question)]
-    return _request("plain", model, PLAIN.format(today=case.day or today), blocks, Answer)
+class Findings(BaseModel):
+    findings: list[str]
+
+
+def plain(model: str, case: Case) -> Request[Answer]:
+    blocks = [*(_file(name, _words(name, data)) for name, data in case.files.items()), _tag("question", case.question)]
+    return _request("plain", model, PLAIN.format(today=case.day), blocks, Answer)
+
+
+def agent(model: str, case: Case, sources: Sequence[Source]) -> Request[Answer]:
+    """It is shown what the plain call is, but for the rows of a long table, which it can query."""
+    blocks = []
+    for (name, data), source in zip(case.files.items(), sources, strict=True):
+        words = _words(name, data)
+        blocks.append(_file(name, _start(words, "Use the tools for the rest.") if source.tables else words))
+    blocks += [*[SEARCH_CHANNEL] * bool(case.history), _tag("question", case.question)]
+    return _request("agent", model, AGENT.format(today=case.day), blocks, Answer)
 
 
 def colleague(model: str, case: Case, who: Colleague, post: str) -> Request[Said]:
@@ -77,31 +103,46 @@ def colleague(model: str, case: Case, who: Colleague, post: str) -> Request[Said
     return _request("colleague", model, COLLEAGUE, blocks, Said)
 
 
-def judge(model: str, case: Case, first: str, second: str) -> Request[Verdict]:
+def judge(model: str, case: Case, answers: Sequence[str]) -> Request[Verdict]:
+    """The verdict has a field of marks for each answer, named for its place."""
     blocks = [
-        _tag("question", case.question),
-        *_files(case),
+        _tag("question", f"Asked on {case.day:%A %d %B %Y}.\n{case.question}"),
+        *(_file(name, _start(_words(name, data), "Go by the key.")) for name, data in case.files.items()),
         _tag("team", "\n\n".join(map(_person, case.team))),
         _tag("key", case.key),
-        _tag("first", first),
-        _tag("second", second),
+        *map(_tag, PLACES, answers),
     ]
-    return _request("judge", model, JUDGE, blocks, Verdict)
+    marks: dict[str, Any] = dict.fromkeys(PLACES[: len(answers)], (Marks, ...))
+    return _request("judge", model, JUDGE, blocks, create_model("Verdict", __base__=Verdict, **marks))
+
+
+def findings(model: str, case: Case, openings: Sequence[str]) -> Request[Findings]:
+    blocks = [_tag("question", case.question), *(_tag("statement", opening) for opening in openings)]
+    return _request("findings", model, FINDINGS, blocks, Findings)
 
 
 def _request(kind: str, model: str, rules: str, blocks: list[str], shape: type[Shape]) -> Request[Shape]:
     """Effort follows the purpose, and the brief's rival and its judge get as much as the brief."""
-    content = [*map(Text, blocks), Text(f'<task kind="{kind}">Reply now.</task>')]
+    last = Text(blocks[-1], cached=kind == "agent")  # it sends all this again with each tool's answer
+    content = [*map(Text, blocks[:-1]), last, Text(f'<task kind="{kind}">Reply now.</task>')]
     purpose = "turn" if kind == "colleague" else "brief"
-    return Request(purpose, model, [Text(rules)], content, shape, MAX_TOKENS, seconds=SECONDS)
+    return Request(purpose, model, [Text(rules)], content, shape, MAX_TOKENS)
 
 
 def _person(who: Colleague) -> str:
     return "\n".join([f"Role: {who.role}", *(f"Knows: {fact}" for fact in who.knows), f"Leans: {who.leans}"])
 
 
-def _files(case: Case) -> list[str]:
-    return [_tag("file", f"Name: {name}\n\n{_words(name, data)}") for name, data in case.files.items()]
+def _file(name: str, words: str) -> str:
+    return _tag("file", f"Name: {name}\n\n{words}")
+
+
+def _start(words: str, advice: str) -> str:
+    """A short text whole, and the first lines of a long one."""
+    if len(words) <= LONG_CHARS:
+        return words
+    start = words[: LONG_CHARS // 8]
+    return f"{start.rpartition(chr(10))[0] or start}\n(Too long to show. {advice})"
 
 
 def _words(name: str, data: bytes) -> str:

@@ -72,6 +72,7 @@ class Models(Section):
     moderator: str = "claude-sonnet-5-6"
     triage: str = "claude-haiku-5-5"
     effort: Effort = Effort()
+    wait_seconds: Amount = 0  # for a slow model: no call is given up sooner
     endpoints: dict[Label, Endpoint] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
 

@@ -234,7 +234,8 @@ class Caller:
 
         async def stream() -> Reply:
             BEFORE_SENDING.set(partial(self._send, attempt))
-            return await asyncio.wait_for(provider.stream(name, request, news.put), request.seconds)
+            seconds = max(request.seconds, self.models.wait_seconds)
+            return await asyncio.wait_for(provider.stream(name, request, news.put), seconds)
 
         future = asyncio.run_coroutine_threadsafe(stream(), self._loop)
         future.add_done_callback(lambda _: news.put("ended"))

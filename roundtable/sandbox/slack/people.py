@@ -61,8 +61,12 @@ class People:
         attachments: list[Json] | None = None,
         deliveries: int = 1,
         only_as_retry: bool = False,
+        at: float | None = None,
     ) -> Message:
-        """Post `text`, written as Slack would deliver it. Mentioning the bot also invites it to the channel."""
+        """Post `text`, written as Slack would deliver it. Mentioning the bot also invites it to the channel.
+
+        `at` dates it in the past. Post such messages oldest first, and before any others.
+        """
         place = self._writing_in(thread.channel if thread else channel or GENERAL, user)
         with self._acting(deliveries, only_as_retry) as space:
             if BOT_USER in pings(text, []) and not place.im:
@@ -73,7 +77,7 @@ class People:
                 space.add_file(name, user, body.encode(), canvas=True) for name, body in (canvases or {}).items()
             ]
             extras = {"broadcast": broadcast, "files": shared, "blocks": blocks or [], "attachments": attachments or []}
-            return space.post(place, user, thread.ts if thread else None, text=text, **extras)
+            return space.post(place, user, thread.ts if thread else None, at=at, text=text, **extras)
 
     def edit(self, message: Message, text: str, *, deliveries: int = 1) -> None:
         """Change a message's text."""

@@ -149,14 +149,25 @@ class Workspace:
             event["view"] = view_json(self.homes[user])
         self._raise(channel, None, event | {"event_ts": self.new_ts()})
 
-    def post(self, channel: Channel, user: str | None, thread_ts: str | None = None, **content: Any) -> Message:
-        """Add a message. One whose thread is gone lands in the channel itself."""
+    def post(
+        self,
+        channel: Channel,
+        user: str | None,
+        thread_ts: str | None = None,
+        *,
+        at: float | None = None,
+        **content: Any,
+    ) -> Message:
+        """Add a message, dated now or `at`. One whose thread is gone lands in the channel itself."""
         root = channel.messages.get(thread_ts or "")
         if root and root.thread_ts:
             root = channel.messages[root.thread_ts]
         if root and root.deleted and user in (None, BOT_USER):
             root = None
-        message = Message(self.new_ts(), channel.id, user, thread_ts=root.ts if root else None, **content)
+        ts = self.new_ts() if at is None else f"{at:.6f}"
+        if at is not None and ts in channel.messages:
+            raise ValueError("The channel already has a message of that moment.")
+        message = Message(ts, channel.id, user, thread_ts=root.ts if root else None, **content)
         message.broadcast = message.broadcast and root is not None
         channel.add(message)
         event = self.message_json(message)
