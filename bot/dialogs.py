@@ -42,7 +42,7 @@ class Filled:
     def hear(self, text: str, via: Via = "form", choice: str = "") -> commands.Hear:
         name = one_line(self.bot.slack.name_of(self.by.user), 80)
         reply = Reply(id=FORM + self.id, at=self.by.at, user=self.by.user, name=name, text=text, via=via, choice=choice)
-        return commands.Hear(reply)
+        return commands.Hear(reply.model_copy(update={"is_answer": via == "private"}))
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def message(bot: Services, channel: str, found: Message, *, new: bool, deleted: 
     invited = answering or direct.invitations(slack, direct.recent(slack, channel), load)
     reply_id = f"{channel}/{found['ts']}"
     for debate in answering or [debate for debate in invited if not new and reply_id in debate.inbox.handled]:
-        bot.apply(debate.id, Deleted(reply_id) if deleted else Hear(direct.answer_of(slack, channel, found)))
+        event = Deleted(reply_id) if deleted else Hear(direct.answer_of(slack, channel, found, by_button=not answering))
+        bot.apply(debate.id, event)
     if answering or not new:
         return
     text = without_mention(slack, found.get("text", ""))
@@ -92,7 +93,7 @@ def _where_to(bot: Services, ts: str, text: str, debates: list[Debate]) -> Conte
 
 
 def _send(bot: Services, debate_id: str, channel: str, found: Message) -> Content:
-    debate = bot.apply(debate_id, Hear(direct.answer_of(bot.slack, channel, found)))
+    debate = bot.apply(debate_id, Hear(direct.answer_of(bot.slack, channel, found, by_button=True)))
     if debate is None or debate.erased:
         return note(ERASED)
     return note(f"Sent to the debate in <#{debate.channel}>. To take it back, delete your message.")

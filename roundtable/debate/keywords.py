@@ -6,7 +6,7 @@ A reply counts if it is just those words, in any case or punctuation, with or wi
 from collections.abc import Callable
 from typing import Literal
 
-from roundtable.debate import approval, brakes, facts, team
+from roundtable.debate import approval, brakes, facts, stages, team
 from roundtable.debate.intents import bare
 from roundtable.debate.state import Control, Debate, Handled
 from roundtable.debate.transcript import Intent, Reply
@@ -53,7 +53,7 @@ def wrap_up(debate: Debate, reply: Reply) -> None:
 
 @keyword("checking", "one sec", "checking one sec", "let me check", "one moment")
 def wait(debate: Debate, reply: Reply) -> None:
-    if team.is_waited_for(debate):
+    if team.is_waited_for(debate) or isinstance(debate.stage, stages.Unreadable):
         team.wait_longer(debate, team.A_MOMENT, at_least=True)
         debate.tell(facts.ReplyHeard(reply.id, reply.user, "wait"))
     elif debate.live:

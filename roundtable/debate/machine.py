@@ -144,13 +144,13 @@ def _reading(debate: Debate, stage: stages.ReadingSources) -> Next:
     if not debate.channel or not given or any(reading.source for reading in given):
         return stages.Framing()
     debate.tell(facts.NothingReadable())
-    return stages.Unreadable(points_made=debate.transcript.points_made)
+    return stages.Unreadable()
 
 
 def _unreadable(debate: Debate, stage: stages.Unreadable) -> Next:
     if debate.evidence.unread:
         return stages.ReadingSources()
-    return stages.Framing() if stage.go_on or debate.transcript.points_made > stage.points_made else None
+    return stages.Framing() if stage.go_on else None
 
 
 def _framing(debate: Debate, _: stages.Framing) -> Next:

@@ -1,10 +1,10 @@
 """Replies. Each is heard once, in its latest wording, and in the order in which they were written."""
 
-from roundtable.debate import facts, intents, keywords, team
+from roundtable.debate import facts, intents, keywords, stages, team
 from roundtable.debate.effects import Answer, Read, Speak, Triage
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Addressed, Debate, Handled, Waiting
-from roundtable.debate.transcript import Meaning, Point, Reply, Unread
+from roundtable.debate.transcript import Intent, Meaning, Point, Reply, Unread
 
 VERDICTS = ("approve", "approved", "reject", "rejected", "lgtm")
 STEER = Meaning(intent="steer")
@@ -48,12 +48,15 @@ def unhear(debate: Debate, reply: str) -> None:
 
 
 def triaged(debate: Debate, reply: Reply, meaning: Meaning) -> None:
-    waits = team.is_waited_for(debate)
+    waits = team.is_waited_for(debate) or reply.via == "private"
     if not waits and (meaning.intent == "nobody_knows" or (meaning.intent == "wait" and debate.finished)):
         meaning = meaning.model_copy(update={"intent": "steer"})  # there is no wait for it to be about
     for waiting in [waiting for waiting in debate.inbox.waiting if waiting.reply.id == reply.id]:
         waiting.meaning = meaning
-        if meaning.intent != "steer" and not waiting.is_point:
+        if reply.via == "private" and not waiting.is_point:
+            debate.inbox.waiting.remove(waiting)
+            _heed_private(debate, reply, meaning.intent)
+        elif meaning.intent != "steer" and not waiting.is_point:
             debate.inbox.waiting.remove(waiting)
             _obey(debate, reply, meaning)
 
@@ -85,7 +88,7 @@ def work_through(debate: Debate) -> None:
     for waiting in debate.inbox.waiting if stopped else ():
         if not any(other.told and other.reply.user == waiting.reply.user for other in debate.inbox.waiting):
             waiting.told = True
-            debate.refuse(waiting.reply.user, "", "held")
+            _hint(debate, waiting.reply, "held")
 
 
 def take_as_points(debate: Debate) -> None:
@@ -98,20 +101,35 @@ def _refuse(debate: Debate, reply: Reply, why: facts.Why) -> None:
     debate.tell(facts.Refused(reply.user, "reply", why, in_private=reply.via == "private"))
 
 
+def _hint(debate: Debate, reply: Reply, why: facts.Why) -> None:
+    debate.tell(facts.Refused(reply.user, "", why, in_private=reply.via == "private"))
+
+
 def _has_files(reply: Reply) -> bool:
     return any(attachment.kind != "link" for attachment in reply.attachments)
 
 
 def _sort_private(debate: Debate, reply: Reply) -> None:
+    """A reply to an invitation may be a question back, or a promise to answer later. Triage tells which."""
     if _has_files(reply) or reply.choice:
         team.seal(debate, reply)
     elif intents.has_nothing(reply.text):
         team.decline(debate, reply.user)
-    elif keywords.action_of(reply.text, may_answer=True) is keywords.wait:
-        team.wait_longer(debate, team.A_MOMENT, at_least=True)
-        debate.tell(facts.ReplyHeard(reply.id, reply.user, "wait"))
-    elif not intents.is_courtesy(reply.text):
+    elif reply.is_answer:
         team.seal(debate, reply)
+    elif not intents.is_courtesy(reply.text):
+        _queue(debate, reply, None)
+
+
+def _heed_private(debate: Debate, reply: Reply, intent: Intent) -> None:
+    if intent == "steer":
+        team.seal(debate, reply)
+        return
+    if intent == "wait":
+        team.wait_longer(debate, team.A_MOMENT, at_least=True)
+    elif intent == "nobody_knows":
+        team.decline(debate, reply.user)
+    _hint(debate, reply, "not_an_answer")
 
 
 def _sort(debate: Debate, reply: Reply) -> None:
@@ -216,6 +234,8 @@ def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
         debate.tell(facts.Objected(reply.user, retracted=False))
     if reply.attachments:
         debate.evidence.unread.append(Unread(attachments=reply.attachments, reply=reply.id))
+    elif isinstance(debate.stage, stages.Unreadable):
+        _hint(debate, reply, "not_started")
     if point.answers:
         debate.team.wait.extended = False
     invitation = team.invitation_of(debate, reply.user)

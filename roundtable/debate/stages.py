@@ -42,7 +42,6 @@ class Unreadable(Frozen):
     """None of the question's evidence could be read, so nothing is spent until people say what to do."""
 
     name: Literal["unreadable"] = "unreadable"
-    points_made: int  # one more is taken as the missing text
     go_on: bool = False
 
 

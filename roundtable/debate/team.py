@@ -3,7 +3,7 @@
 An answer given in private is sealed until nobody is awaited, so that nobody anchors on another's.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from roundtable.debate import facts, stages
 from roundtable.debate.days import DAY, HOUR
@@ -54,14 +54,11 @@ def ask(debate: Debate, wanted: Iterable[Need]) -> bool:
     return asked or bool(debate.team.awaited)
 
 
-def invite(debate: Debate, by: str, users: Iterable[str], question: str = "", *, from_brief: bool = False) -> None:
+def invite(debate: Debate, by: str, users: Sequence[str], question: str = "", *, from_brief: bool = False) -> None:
     if not debate.may_invite:
         debate.refuse(by, "invite", "closed" if debate.closed else "private")
         return
-    if latest := max((each.until for each in debate.team.invitations if each.awaited), default=0):
-        until = max(latest, debate.now + HOUR)
-    else:
-        until = debate.setup.until if debate.setup.until > debate.now + 60 else debate.now + WAIT_HOURS * HOUR
+    until = _deadline(debate, users)
     for user in dict.fromkeys(users):
         everyone = {each.user for each in debate.team.invitations if each.state != "left_out"} | {user}
         if user in debate.team.awaited:
@@ -76,6 +73,15 @@ def invite(debate: Debate, by: str, users: Iterable[str], question: str = "", *,
             reached(debate, invitation.id, Reached(left_out="too_many"))
         else:
             debate.work.start(Invite(invitation=invitation.id))
+
+
+def _deadline(debate: Debate, users: Sequence[str]) -> float:
+    now, asked_for = debate.now, debate.setup.until
+    if asked_for and set(users) <= set(still_to_invite(debate)):  # the openings must not use up a short wait
+        return max(asked_for, now + min(asked_for - debate.created_at, A_MOMENT))
+    if latest := max((each.until for each in debate.team.invitations if each.awaited), default=0):
+        return max(latest, now + HOUR)
+    return max(asked_for, now + A_MOMENT) if asked_for > now else now + WAIT_HOURS * HOUR
 
 
 def reached(debate: Debate, invitation_id: int, found: Reached) -> None:

@@ -145,6 +145,7 @@ class Reply(Frozen):
     edited: float = 0
     via: Via = "thread"
     to_bot: bool = False
+    is_answer: bool = False  # its author sent it as one, with a form or a button, so no model need judge that
     mentions: tuple[str, ...] = ()
     choice: str = ""  # the option that they would choose, when they were asked
     attachments: tuple[Attachment, ...] = ()

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from roundtable.debate import drafts, team, voting
 from roundtable.debate.effects import Answer, Speak
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Passage
+from roundtable.debate.transcript import Passage, Reply
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.figures import Case
 from roundtable.evidence.library import Library
@@ -134,8 +134,8 @@ def follow_up(debate: Debate, dossier: Dossier, call: Answer, attached: Sequence
     return _to_moderator(debate, "follow_up", FollowUpShape, room.BRIEF, [*_record(debate, dossier), *files, task])
 
 
-def triage(debate: Debate, text: str) -> Request[TriageShape]:
-    system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, text=text)])
+def triage(debate: Debate, reply: Reply) -> Request[TriageShape]:
+    system, content = _blocks([_text("intents")]), _blocks([_text("triage", debate=debate, reply=reply)])
     return Request(
         "triage", debate.setup.triage_model, system, content, TriageShape, room.TRIAGE, seconds=TRIAGE_SECONDS
     )

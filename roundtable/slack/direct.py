@@ -42,8 +42,9 @@ def welcomes(debate: Debate, user: str, now: float) -> bool:
     return (unheard or not debate.finished) and now < invited.until + LATE_SECONDS
 
 
-def answer_of(slack: Slack, channel: str, message: Message) -> Reply:
-    return reply_of(slack, message).model_copy(update={"id": f"{channel}/{message['ts']}", "via": "private"})
+def answer_of(slack: Slack, channel: str, message: Message, *, by_button: bool = False) -> Reply:
+    private = {"id": f"{channel}/{message['ts']}", "via": "private", "is_answer": by_button}
+    return reply_of(slack, message).model_copy(update=private)
 
 
 def missed(slack: Slack, debate: Debate, channel: str, ts: str) -> Iterator[Hear | Unhear]:

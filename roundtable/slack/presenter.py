@@ -44,6 +44,7 @@ RECEIPTS: dict[Intent, str] = {
 }
 PANELS_WORDS = ("turn", "question")
 CARD_DELETED = "The card was deleted."
+BARRED: tuple[Kind, int, str] = ("whisper", 0, "barred")
 LONGEST_WAIT = 3600  # between two tries of a place that refuses us
 
 
@@ -225,6 +226,8 @@ def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Resul
 
 def _sent(debate: Debate, thread: Thread, post: Post) -> None:
     _drop(thread, post.id)
+    if post.ts and not post.to:
+        thread.told.discard(BARRED)
     if post.kind in KEPT_TRUE:
         thread.posted.append(post)
     if post.kind == "card":
@@ -241,6 +244,8 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
     debate.tell(facts.EffectFailed(effect.type, failure.cause, failure.reason))
     away = failure.cause in ("barred", "busy")
     later = {"at": now + min(2**effect.waits, LONGEST_WAIT), "waits": effect.waits + 1}
+    if failure.cause == "barred" and isinstance(effect, Send) and not effect.post.to:
+        _tell_of_bar(debate, thread, failure.reason)
     match effect:
         case Reread() if failure.cause == "gone":
             return _deleted(thread, thread.card_ts)
@@ -272,6 +277,16 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
             if post.kind in ("card", *PANELS_WORDS):
                 return commands.Fail(failure.reason)
     return commands.Tick()
+
+
+def _tell_of_bar(debate: Debate, thread: Thread, reason: str) -> None:
+    """The thread cannot say that it is out of reach, so the asker hears it directly, once until it is back."""
+    if thread.card_ts and not debate.erased and BARRED not in thread.told:
+        thread.told.add(BARRED)
+        thread.queue(
+            "whisper", text=whispers.barred(debate, thread.link(thread.card_ts), reason), to=debate.setup.asker
+        )
+        thread.work.start(Send(post=thread.outbox[-1]))  # ahead of the posts that wait for the channel
 
 
 def _deleted(thread: Thread, ts: str) -> rules.Event:

@@ -119,7 +119,7 @@ class Thread(BaseModel):
     card_ts: str = ""
     outbox: list[Post] = []
     posted: list[Post] = []  # those that are kept true
-    told: set[tuple[Kind, int, str]] = set()  # announcements and checklists, even if someone has deleted them
+    told: set[tuple[Kind, int, str]] = set()  # what is said only once, even if someone has deleted it
     work: Work[SlackEffect] = Work[SlackEffect](prefix="s")
 
     def queue(self, kind: Kind, ref: int = 0, **fields: str | int) -> None:

@@ -105,6 +105,18 @@ def test_a_direct_message_from_someone_who_is_awaited_goes_only_where_they_send_
     ] == []
 
 
+def test_only_an_answer_in_the_invitations_thread_ends_the_wait(world):
+    user = world.slack.add_user("Curious")
+    thread = world.ask(f"with:<@{user}> Should we move?")
+    world.script(lambda asked: {"intent": "aside"} if asked.kind == "triage" and "Which" in asked.text else None)
+    answer(world, user, "Which office do you mean?")
+    until(lambda: "not passed on" in world.slack.messages(user)[-1].shown)
+    assert thread.settled().team.awaited == [user]
+    answer(world, user, "The lease ends in May")
+    thread.brief()
+    assert ("lease ends in May" in seen_in(thread), "Which office" in seen_in(thread)) == (True, False)
+
+
 def test_with_two_invitations_open_the_choice_names_each_debate(world):
     user = world.slack.add_user("Busy")
     first = world.ask(f"with:<@{user}> First?")

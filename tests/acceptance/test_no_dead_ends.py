@@ -5,7 +5,7 @@ from threading import Event, Timer
 import pytest
 
 from roundtable.sandbox.model import Reply
-from roundtable.sandbox.slack import COLLEAGUE
+from roundtable.sandbox.slack import COLLEAGUE, YOU
 from tests.world import reply, until, world_in
 
 
@@ -73,9 +73,12 @@ def test_when_slack_is_back_a_failed_debates_card_offers_retry(world, trouble):
     switch(True)
     go.set()
     until(lambda: thread.state.status == "failed" and len(thread.audit("failure")) > 2)
+    if trouble != "token":
+        until(lambda: [told for told in slack.messages(YOU) if f"<#{world.channel}> is held up" in told.shown])
     switch(False)
     thread.press("Retry")
     thread.brief()
+    assert sum(f"<#{world.channel}>" in told.shown for told in slack.messages(YOU)) <= 1
     assert (len(thread.turns), [note.buttons for note in thread.posts("notice") if thread.settled()]) in (
         (8, []),
         (8, [[]]),

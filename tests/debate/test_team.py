@@ -88,9 +88,8 @@ def test_private_answers_stay_unseen_until_all_are_in_and_choices_are_never_adde
 
 def test_a_private_answer_can_be_changed_or_deleted_before_it_is_seen():
     table = invited("U1", "U2").say("Fifty", "U1", ts="2000.1", via="private")
-    assert [r.text for r in table.say("Sixty", "U1", ts="2000.1", via="private", edited=2001).debate.team.sealed] == [
-        "Sixty"
-    ]
+    table.say("Sixty", "U1", ts="2000.1", via="private", edited=2001).run()
+    assert [r.text for r in table.debate.team.sealed] == ["Sixty"]
     assert (table.apply(Deleted("2000.1")).debate.team.awaited, table.debate.team.sealed) == (["U1", "U2"], [])
 
 
@@ -225,12 +224,62 @@ def test_cancel_may_answer_a_question_for_as_long_as_that_is_open():
     assert ([point.text for point in table.debate.transcript.points], table.debate.finished) == (["Cancel."], True)
 
 
-def test_deleting_a_reply_is_no_consent_to_go_on_without_the_files():
+def test_no_reply_is_consent_to_go_on_without_the_files():
     scan = Attachment(kind="file", name="scan.bin", ref="")
     table = Table(setup={"attachments": (scan,)}).run()
     table.say("Try this", ts="2000.1", attachments=(scan,)).run()
     assert table.apply(Deleted("2000.1")).run().debate.stage.name == "unreadable"
-    assert table.say("It says 40 a month").run().debate.finished
+    for intent in ("wait", "steer"):
+        table.meaning = lambda reply, intent=intent: Meaning(intent=intent)
+        table.say("one sec, I will find the PDF").run()
+        assert (table.debate.stage.name, table.debate.status) == ("unreadable", "waiting")
+    assert "press Go on without" in table.whispers()[-1]
+    assert table.press("carry_on").run().debate.finished
+
+
+@pytest.mark.parametrize("intent", ["wait", "aside", "stop"])
+def test_a_later_or_a_question_back_is_not_passed_on_and_does_not_end_the_wait(intent):
+    table = invited("U1")
+    table.meaning = lambda reply: Meaning(intent=intent)
+    table.say("ok, will look tomorrow", "U1", via="private").run()
+    assert (table.debate.team.awaited, table.debate.status, table.posted("whisper")[-1].to) == (["U1"], "waiting", "U1")
+    assert "not passed on" in table.whispers()[-1]
+    assert "tomorrow" not in table.wait(2 * DAY).stored.model_dump_json()
+
+
+def test_what_is_sent_as_an_answer_is_one_whatever_a_model_would_say():
+    table = invited("U1")
+    table.meaning = lambda reply: Meaning(intent="aside")
+    table.say("Why not both?", "U1", via="private", is_answer=True).run()
+    assert [point.text for point in table.debate.transcript.points] == ["Why not both?"]
+
+
+def test_a_stopped_debate_publishes_no_reply_to_its_invitation():
+    table = invited("U1").say("stop").say("It is sixty", "U1", via="private").wait(2 * DAY)
+    assert (table.posted("point"), table.posted("whisper")[-1].to) == ([], "U1")
+    assert "It is sixty" in table.say("resume").run().shown("point")
+
+
+@pytest.mark.parametrize("openings_take", [0, 300])
+def test_a_wait_of_a_minute_lasts_a_minute(openings_take):
+    table = Table("AAAB", setup=ROOM | {"invited": ("U1",), "until": 1060})
+    table.now += openings_take
+    assert table.wait(50).debate.team.awaited == ["U1"]
+    assert table.wait(20).debate.finished
+
+
+def test_forget_drops_sealed_answers():
+    table = invited("U1", "U2").say("Quentin is leaving", "U1", via="private").run()
+    assert [reply.text for reply in table.debate.team.sealed] == ["Quentin is leaving"]
+    assert "Quentin" not in table.press("forget").stored.model_dump_json()
+    assert table.run().posted("point") == []
+
+
+def test_a_private_debate_invites_nobody():
+    table = Table(setup={"private": True}).run()
+    table.say("ask @Other is it true?", mentions=("U1",)).apply(AskPeople(table.actor(), ("U2",), "")).run()
+    assert (table.debate.team.invitations, table.posted("invitation")) == ([], [])
+    assert ["nobody can be invited" in text for text in table.whispers()] == [True, True]
 
 
 def test_an_outage_at_admission_is_waited_out_like_any_other():

@@ -65,7 +65,7 @@ def gather(job: Job, call: Gather) -> Result:
 
 
 def triage(job: Job, call: Triage) -> Result:
-    return ask(job, build.triage(job.debate, call.reply.text), partial(_triaged, job.debate, call))
+    return ask(job, build.triage(job.debate, call.reply), partial(_triaged, job.debate, call))
 
 
 def _triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:

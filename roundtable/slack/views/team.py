@@ -48,7 +48,7 @@ def unreadable(debate: Debate) -> Content:
     problems = [
         f"• {short(r.name, 80)}: {short('; '.join(r.problems), 300)}" for r in debate.evidence.readings if not r.source
     ]
-    ask = "Attach another file here, paste the text, or go on without."
+    ask = "Attach another file here. To go on without one, paste any text that matters and press the button."
     blocks = section(f"<@{debate.setup.asker}> what came with the question could not be read.", *problems, ask)
     return Content(ask, blocks + actions(debate.id, button("Go on without", "carry_on")))
 

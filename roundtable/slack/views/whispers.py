@@ -5,7 +5,7 @@ from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
 from roundtable.slack.blocks import mentions
-from roundtable.slack.text import literal
+from roundtable.slack.text import escape, literal
 
 WHY: dict[Why, str] = {
     "not_a_decider": "Only {deciders} can decide this. A reaction of yours shows as support or objection.",
@@ -37,6 +37,9 @@ WHY: dict[Why, str] = {
     "whom": "Say whom to ask, as in `ask @someone When does the lease end?`",
     "not_seated": "The panel has heard you, but this persona is not on it. To seat one, ask with `panel:`.",
     "not_the_owner": "Only a step's owner, or a decider, can report on it.",
+    "not_an_answer": "That did not read as an answer, so it was not passed on. If it is one, send it with the "
+    "invitation's form. To ask something first, write in the debate's thread.",
+    "not_started": "That is kept for the panel, which has not started. Attach a file, or press Go on without.",
     "no_answer": "That could not be answered.",
 }
 
@@ -44,3 +47,10 @@ WHY: dict[Why, str] = {
 def text(debate: Debate, why: Why, detail: str = "") -> str:
     """As mrkdwn. The detail is a reason, or the person's own words to copy."""
     return f"{WHY[why].format(deciders=mentions(debate.setup.deciders))}\n{literal(detail)}".strip()
+
+
+def barred(debate: Debate, link: str, reason: str) -> str:
+    return (
+        f"<{escape(link)}|Your debate> in <#{debate.channel}> is held up. {literal(reason)} If it was removed from the "
+        "channel, type `/invite @Roundtable` there, and then follow the card."
+    )

@@ -59,7 +59,7 @@ def _stage(old: Json) -> Json:
         case "reading" | "gap" | "last_call":
             own = _pick(old, "shown_at")
         case "unreadable":
-            own = _pick(old, "go_on", points_made="heard")
+            own = _pick(old, "go_on")
         case "openings":
             own = _pick(old, "waiting", cache_ready="warm")
         case "round":
