@@ -4,7 +4,7 @@
 models:
   default: claude-sonnet-5-6    # for every persona that names no `llm`
   moderator: claude-sonnet-5-6  # frames the question and writes the brief
-  triage: claude-haiku-5-5      # decides what a reply in the thread means
+  triage: claude-haiku-5-5      # decides what a reply in the thread means, and judges the brief's figures
   effort:                       # how hard a model thinks: low, medium, high, xhigh or max
     turn: low                   # every call but the brief
     brief: medium               # the brief

@@ -1,4 +1,4 @@
-"""How often the figure check is wrong, in each direction: `python -m bench.figures`."""
+"""How often the figure check is wrong by code alone, in each direction: `python -m bench.figures`."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from roundtable.debate.transcript import Claim, Passage
-from roundtable.evidence.figures import Checker, FigureShape, numbers, sources
+from roundtable.evidence.figures import Checker, FigureShape, numbers, prose, sources
 from roundtable.evidence.library import Library
 from roundtable.evidence.readers import read_file
 from roundtable.evidence.source import Source
@@ -59,21 +59,26 @@ def unmarked(language, source, about):
     form, sentence = FORMS[language]
     library = Library([source], question="What can we afford next year?")
     cells = [
-        (value.number, passage.address)
+        (value.number, passage.address, prose.words_around(passage.text, figure.start, figure.end))
         for passage in source.passages
         for figure in sources.figures_in(passage)
         for value in figure.values
     ]
-    sums = {a + b: (f"{a:.0f} + {b:.0f}", f"{here}; {there}") for (a, here), (b, there) in combinations(cells, 2)}
-    passed = dict.fromkeys(("uncited", "false citation", "false source", "false sum of two cells"), 0)
+    sums = {a + b: (f"{a:.0f} + {b:.0f}", f"{here}; {there}") for (a, here, _), (b, there, _) in combinations(cells, 2)}
+    passed = dict.fromkeys(
+        ("uncited", "false citation", "false source", "real words", "invented words", "false sum of two cells"), 0
+    )
     for amount in INVENTED:
         figure = form.format(amount).replace("_", ".")
-        words, nearest = sentence.format(about, figure), min(cells, key=lambda cell: abs(cell[0] - amount))[1]
+        words = sentence.format(about, figure)
+        _, nearest, real = min(cells, key=lambda cell: abs(cell[0] - amount))
         working, inputs = sums.get(amount, ("", ""))
         ways = (
             (f"{words}.", []),
             (f"{words} [{nearest}].", []),
             (f"{words}.", [FigureShape(figure=figure, about=about, source=nearest)]),
+            (f"{words}.", [FigureShape(figure=figure, about=about, source=nearest, quote=real)]),
+            (f"{words}.", [FigureShape(figure=figure, about=about, source=nearest, quote=words)]),
             (f"{words}.", [FigureShape(figure=figure, about=about, source=inputs, working=working)]),
         )
         for way, (text, entries) in zip(passed, ways, strict=True):
@@ -81,12 +86,15 @@ def unmarked(language, source, about):
     return passed
 
 
-def replayed(debate):
-    """Each text of a recorded debate as people would read it, checked in the order in which the product does it."""
-    sources = [
+def sources_of(debate):
+    return [
         Source(name=name, passages=tuple(Passage(address=address, text=text) for address, text in passages.items()))
         for name, passages in debate["sources"].items()
     ]
+
+
+def replayed(debate):
+    """Each text of a recorded debate as people would read it, checked in the order in which the product does it."""
     labels, claims = [], []
     for reply in debate["replies"]:
         said = [
@@ -95,7 +103,7 @@ def replayed(debate):
         ]
         entries = [FigureShape(**entry) for entry in reply.get("figures", [])]
         earlier = labels if reply["kind"] == "opening" else labels + claims
-        checker = Checker(Library(sources, said, debate["question"]), entries, earlier, debate["language"])
+        checker = Checker(Library(sources_of(debate), said, debate["question"]), entries, earlier, debate["language"])
         options = [checker.text(label, proposal=True) for label in reply.get("options", [])]
         offered = [checker.claim(*each) for each in reply.get("evidence", [])]
         yield from (*options, *(claim.text for claim in offered))

@@ -1,10 +1,10 @@
 """Replies. Each is heard once, in its latest wording, and in the order in which they were written."""
 
-from roundtable.debate import facts, intents, keywords, stages, team
+from roundtable.debate import facts, intents, keywords, retention, stages, team
 from roundtable.debate.effects import Answer, Read, Speak, Triage
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Addressed, Debate, Handled, Waiting
-from roundtable.debate.transcript import Intent, Meaning, Point, Reply, Unread
+from roundtable.debate.transcript import PEOPLE, Intent, Meaning, Point, Reply, Unread
 
 VERDICTS = ("approve", "approved", "reject", "rejected", "lgtm")
 STEER = Meaning(intent="steer")
@@ -43,6 +43,7 @@ def unhear(debate: Debate, reply: str) -> None:
     for point in debate.transcript.points:
         if point.reply == reply:
             debate.transcript = debate.transcript.with_change(point, text="", option="", choice="")
+            retention.unquote(debate, point.address.__eq__)
             debate.inbox.revision += 1
             debate.tell(facts.PointChanged(reply, point.user, deleted=True))
 
@@ -288,3 +289,6 @@ def _take_out_files(debate: Debate, reply: str) -> None:
     for turn in debate.transcript.turns if files else ():
         findings = tuple(passage for passage in turn.findings if passage.origin not in files)
         debate.transcript = debate.transcript.with_change(turn, findings=findings)
+    if files:  # a sheet's address names no file, so its words go too
+        kept = (*PEOPLE, *(reading.name for reading in debate.evidence.readings))
+        retention.unquote(debate, lambda address: not address.startswith(kept))

@@ -1,6 +1,10 @@
 """What is left of a debate once it is forgotten, or past its retention."""
 
+from collections.abc import Callable
+
+from roundtable.debate import stages
 from roundtable.debate.state import Debate
+from roundtable.debate.transcript import PEOPLE, Claim
 
 
 def may_forget(debate: Debate, user: str, admin: bool) -> bool:
@@ -34,3 +38,18 @@ def expire_sources(debate: Debate) -> None:
     for turn in debate.transcript.turns:
         if turn.findings:
             debate.transcript = debate.transcript.with_change(turn, findings=())
+    unquote(debate, lambda address: not address.startswith(PEOPLE))
+
+
+def unquote(debate: Debate, is_gone: Callable[[str], bool]) -> None:
+    """The words that a figure was checked against go when their source does."""
+
+    def kept(claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
+        return tuple(each.model_copy(update={"quote": ""}) if is_gone(each.source) else each for each in claims)
+
+    for turn in debate.transcript.turns:
+        if (claims := kept(turn.claims)) != turn.claims:
+            debate.transcript = debate.transcript.with_change(turn, claims=claims)
+    draft = debate.stage.draft if isinstance(debate.stage, stages.Writing) else None
+    for brief in filter(None, (*debate.outcome.briefs, debate.run.last_draft, draft)):
+        brief.summary = brief.summary.model_copy(update={"claims": kept(brief.summary.claims)})

@@ -10,6 +10,7 @@ from roundtable.debate.setup import Attachment, Frozen
 
 LETTERS = ascii_uppercase
 MAX_OPEN = 6  # options on a ballot
+PEOPLE = ("question", "reply ", "their question")  # how the addresses of people's own words begin
 
 TurnKind = Literal["opening", "round", "challenge", "addressed", "weigh", "ballot"]
 Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "wait", "nobody_knows", "invite", "retract", "aside"]

@@ -36,6 +36,7 @@ def test_a_real_amount_for_another_thing_or_period_is_marked_and_details_has_the
     assert "right thing and period" not in shown
     assert "“Support is $4,000 a month from either.” [whose-price.txt L1-3] (a model found" in thread.details()
     (call,) = thread.asked("judge")
+    assert '<source name="the passages that are cited">\n[whose-price.txt L1-3] Two quotes' in call.text
     assert "Support is $4,000⟦2⟧ a year" in call.text
     assert "⟦2⟧ rests on [whose-price.txt L1-3] “Support is $4,000 a month from either.”" in call.text
     assert call.request.body["model"] == thread.state.setup.triage_model

@@ -6,7 +6,7 @@ from roundtable.debate.commands import Expire, Halt
 from roundtable.debate.effects import Read, Speak, Step, Triage, WriteBrief
 from roundtable.debate.results import Spoke, Triaged
 from roundtable.debate.setup import MAX_REPLIES, Attachment
-from roundtable.debate.transcript import Meaning, Passage, Reading, Speech
+from roundtable.debate.transcript import Claim, Meaning, Passage, Reading, Speech
 from roundtable.slack.thread import Deleted, Edit, Retire, Send
 from tests.table import Table, in_stage
 
@@ -199,6 +199,15 @@ def test_deleting_a_reply_takes_its_file_out_of_what_personas_found():
     table = Table(speech=lambda *_: Speech(say="Seen.", findings=found)).run(lambda debate: debate.transcript.spoken)
     table.debate.evidence.readings = [Reading(name="pay.txt", source="key", reply="2000.1")]
     assert table.apply(Deleted("2000.1")).debate.transcript.turns[0].findings == found[1:]
+
+
+def test_deleting_a_reply_takes_its_words_and_its_files_out_of_the_claims():
+    claims = tuple(Claim(text="€5", source=at, quote="It is €5") for at in ("reply 1", "pay.txt L1", "rent.txt L1"))
+    table = Table(speech=lambda *_: Speech(say="Seen.", claims=claims)).run(lambda debate: debate.transcript.spoken)
+    (point,) = table.say("It is €5").run(lambda debate: debate.transcript.points).debate.transcript.points
+    table.debate.evidence.readings = [Reading(name="pay.txt", reply=point.reply), Reading(name="rent.txt")]
+    claims = table.apply(Deleted(point.reply)).debate.transcript.turns[0].claims
+    assert [claim.quote for claim in claims] == ["", "", "It is €5"]
 
 
 def test_a_late_answer_to_the_rooms_question_is_not_reported_as_silence():

@@ -45,13 +45,14 @@ SPEECHES = st.builds(
     ask=st.sampled_from(["", "", f"{SAID}?"]),
     proposes=st.sampled_from(["", "", "", "Lease it", "Sell it"]),
     rules_out=st.sampled_from(["", "", "", "B", "D"]),
-    claims=st.just((Claim(text=SAID, source="p.1"),)),
+    claims=st.just((Claim(text=SAID, source="p.1", quote=IN_A_FILE),)),
     findings=st.just((Passage(address="p.1", text=IN_A_FILE, origin="a.txt"),)),
 )
 SUMMARIES = st.builds(
     Summary,
     headline=st.just(SAID),
     overtaken=st.sampled_from(["", "", "", SAID]),
+    claims=st.just((Claim(text=SAID, source="p.1", quote=IN_A_FILE),)),
     assumptions=st.just((SAID,)),
     steps=st.just((NextStep(text=SAID, due="1970-01-03"),)),
     deadline=st.just(SAID),

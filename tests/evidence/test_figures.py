@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench import meaning
 from bench.figures import budgets, unmarked
 from roundtable.debate.transcript import Claim, Passage
 from roundtable.evidence.figures import Checker, FigureShape, numbers
@@ -91,6 +92,7 @@ def test_the_same_figure_or_an_honest_rounding_is_left_alone(source, written, ad
     [
         ("35 people", "35%"),
         ("35%", "€35"),
+        ("Seats: 35 | Growth (%): 4", "35%"),
         ("€80,000", "$80,000"),
         ("Spare: 80 | unit: EUR thousands", "$80k"),
         ("80 staff", "80,000"),
@@ -173,6 +175,7 @@ def test_an_amount_in_words_is_checked_like_any_other(words, digits):
         "The \"quick win\" isn't one, and the teams' plans aren't either [sic].",
         "See https://example.com/a/48000?b=12% and [the plan](https://example.com/plan.pdf).",
         "$48,000 (est.), $9k a year (estimate), an estimated 12%, 10–15% (est.)",
+        "Write to [name@example.com].",
         "Dear [Name], call me by [date] (or sooner).",
     ],
 )
@@ -447,6 +450,13 @@ def test_a_proposed_amount_is_judged_too_and_a_text_with_nothing_to_judge_asks_n
 def test_words_may_drop_a_minus_but_not_add_one():
     entries = [entry("-€40", "stipend gap", working="50 - 90"), entry("€90", "stipend", "question")]
     assert shown("A loss of €40, or -€40, at -€90.", FILES, *entries) == "A loss of €40, or -€40, at -€90 (est.)."
+    assert shown("-€90", FILES, entry("-€90", "stipend paid out", "question", "-90")) == "-€90"
+
+
+def test_a_figure_that_is_listed_with_no_currency_gives_none_to_the_text():
+    checker = Checker(QUOTES, [entry("40,000", "Bolt", "whose-price.txt")])
+    assert checker.text("Bolt is $40,000, not €40,000.") == "Bolt is $40,000, not €40,000 (est.)."
+    assert shown("Bolt is €40,000.", earlier=checker.claims) == "Bolt is €40,000 (est.)."
 
 
 @pytest.mark.parametrize(
@@ -468,9 +478,9 @@ def test_words_to_send_are_never_marked_but_a_listed_misquotation_is(step):
     ]
 
 
-def test_a_querys_result_is_quoted_with_the_query_as_its_working_unless_the_query_gave_it():
-    query = 'SELECT sum("Amount"), 48000 FROM "costs.csv"'
-    library = Library([], [Passage(address="table 0a1b", text=f"{query} = 700 | 48,000", grade="calculated")])
+def test_a_querys_result_is_quoted_with_the_query_as_its_working():
+    query = 'SELECT sum("Amount") FROM "costs.csv" WHERE "Amount" < 48000'
+    library = Library([], [Passage(address="table 0a1b", text=f"{query} = 700", grade="calculated")])
     entries = [entry(figure, "spent", "table 0a1b", quote=figure) for figure in ("700", "48,000")]
     claims = Checker(library, entries).claims
     assert [(claim.grade, claim.working) for claim in claims] == [("calculated", query), ("estimate", "")]
@@ -483,3 +493,10 @@ def test_a_sum_on_a_figure_from_a_picture_is_from_a_picture_in_later_turns_too()
     )
     later = Checker(EMPTY, [entry("€124,800", "rent and fee", working="123900 + 900")], first.claims)
     assert [claim.by_model for claim in (*first.claims, *later.claims)] == [True, False, True]
+
+
+@pytest.mark.parametrize("name", meaning.CASES)
+def test_every_statement_of_the_meaning_benchmark_is_real_so_the_judge_alone_decides(name):
+    for verdict in (True, False):
+        results = meaning.passes(name, lambda _, case, verdict=verdict: dict.fromkeys(case.bases, verdict))
+        assert [text for _, text, passed in results if passed != verdict] == []

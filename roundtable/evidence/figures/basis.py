@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from roundtable.debate.transcript import Claim, Passage
+from roundtable.debate.transcript import PEOPLE, Claim, Passage
 from roundtable.evidence.figures import arithmetic, numbers, prose, sources
 from roundtable.evidence.figures.arithmetic import Sum
 from roundtable.evidence.figures.numbers import Figure, Value, same_currency
 from roundtable.evidence.library import Library
-
-PEOPLE = ("question", "reply ", "their question")  # how the addresses of people's own words begin
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Evidence:
     def repeated(self, figure: Figure, about: str, *, proposed: bool = False) -> Iterator[Basis]:
         """Each earlier figure that this may be again: a checked one, or else a `proposed` one."""
         for known in reversed(self.known):
-            if known.holds and figure.rounds(known.figure) and (known.claim.grade == "opinion") == proposed:
+            if known.holds and figure.repeats(known.figure) and (known.claim.grade == "opinion") == proposed:
                 telling = figure.equals(known.figure) and (proposed or figure.is_distinctive)
                 same = self.shared(about, known) or (telling and not self.was_guessed(figure, about))
                 yield replace(known, likely=bool(same) and known.likely)

@@ -134,7 +134,7 @@ class Checker:
 
     def _bases(self, figure: Figure, entry: FigureShape) -> Iterator[Basis]:
         evidence, cited = self._evidence, sources.cited(entry.source, self._library)
-        if (sum_ := arithmetic.read(entry.working)) and sum_.inputs != [abs(sum_.result)]:
+        if (sum_ := arithmetic.read(entry.working)) and sum_.inputs != [sum_.result]:
             yield from evidence.worked_out(figure, entry.about, sum_, cited)
         elif entry.source.strip(" []").casefold() != PROPOSED:
             yield from evidence.stated(figure, entry.about, entry.quote, cited)
@@ -149,7 +149,7 @@ class Checker:
         for figure in (each for each in numbers.scan(text) if each.is_amount and not each.hedged):
             start, end = prose.sentence(text, figure.start, figure.end)
             about, written = text[start:end], text[figure.start : figure.end]
-            listed = [each for each in self._listed if figure.rounds(each.figure)]
+            listed = [each for each in self._listed if figure.repeats(each.figure)]
             listed.sort(
                 key=lambda x: (figure.equals(x.figure), prose.shared(about, x.claim.text, self._language), x.holds)
             )

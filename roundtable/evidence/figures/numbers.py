@@ -63,6 +63,10 @@ class Figure:
         near = any(abs(own.number - its.number) <= own.slack for own in self.values for its in other.values)
         return near and self.percent == other.percent and same_currency(self.currency, other.currency)
 
+    def repeats(self, checked: "Figure") -> bool:
+        """Whether it rounds a figure that was checked, and adds no currency that was not."""
+        return self.rounds(checked) and bool(checked.currency or not self.currency)
+
     def equals(self, other: "Figure") -> bool:
         return replace(self, values=tuple(Value(value.number) for value in self.values)).rounds(other)
 

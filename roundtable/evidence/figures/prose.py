@@ -9,6 +9,7 @@ from roundtable.evidence.figures import notation, sources
 from roundtable.evidence.figures.numbers import Figure
 from roundtable.evidence.library import Library
 from roundtable.stems import UNSPACED, keywords, language_of
+from roundtable.text import one_line
 
 MIN_QUOTED = 4  # words. Fewer are a name or scare quotes
 REACH = 160  # characters of a sentence that are shown on either side of the words in question
@@ -16,7 +17,8 @@ ESTIMATE = notation.MARKS["en"][0]
 
 CITATION = re.compile(r"(?: *[,;](?<=\].))? *(?:\(?\[([^\[\]\n]{1,240})\](?!\()|\(([^()\[\]\n]{1,80})\))")
 ADDRESS = re.compile(
-    r"\w\.[a-z]{2,4}\b|\w!\$?[A-Z]*\d|(?:\bp\.|\b(?:row|reply|slide) |[#¶]| L)\d|^(?:calc|table) \w{4}$"
+    r"\w\.(?:pdf|docx?|xls\w?|od[st]|[ct]sv|txt|md|pptx?|eml|png|jpe?g)\b|\w!\$?[A-Z]*\d"
+    r"|(?:\bp\.|\b(?:row|reply|slide) |[#¶]| L)\d|^(?:calc|table) \w{4}$"
 )
 INTRODUCED = re.compile(
     r"\b(?:according to|per|in|see|from|under|laut|gemäß|selon|dans|según|segundo)\Z", re.IGNORECASE
@@ -68,7 +70,7 @@ def words_around(text: str, start: int, end: int) -> str:
     first, last = sentence(text, start, end)
     before = text[first:start] if start - first <= REACH else "… " + text[start - REACH : start].partition(" ")[2]
     after = text[end:last] if last - end <= REACH else text[end : end + REACH].rpartition(" ")[0] + " …"
-    return " ".join((before + text[start:end] + after).split())
+    return one_line(before + text[start:end] + after, 4 * REACH)
 
 
 def quotations(text: str) -> Iterator[re.Match[str]]:

@@ -74,17 +74,13 @@ def enters_as(figure: Figure, number: float, *, exactly: bool = True) -> bool:
 
 @lru_cache(maxsize=2048)
 def figures_in(passage: Passage) -> tuple[Figure, ...]:
-    """Each reading of its facts: not of estimates, and of a calculation only a result that was not put into it."""
+    """Each reading of its facts: not of estimates, and of a calculation only the result."""
     if passage.grade not in ("sourced", "calculated"):
         return ()
     text = passage.text.translate(notation.PLAIN)
-    figures = [figure for figure in numbers.scan(text) if not figure.hedged]
-    if working := working_of(passage):
-        given = [figure for figure in figures if figure.start < len(working)]
-        figures = [each for each in figures if not any(map(each.equals, given))]
-    currencies = {notation.CURRENCIES.get(name.lower(), "") for name in notation.ANY_CURRENCY.findall(text)} or {""}
+    figures = [each for each in numbers.scan(text) if not each.hedged and each.start >= len(working_of(passage))]
+    currencies = _currencies(text) or {""}
     scales = {_scale(match) for match in notation.IN_SCALE.finditer(text)}
-    in_percent = notation.IN_PERCENT.search(text)
     found = []
     for figure in figures:
         before = text[text.rfind("|", 0, figure.start) + 1 : figure.start]
@@ -94,9 +90,11 @@ def figures_in(passage: Passage) -> tuple[Figure, ...]:
         if read.currency or read.percent:
             found += scaled
             continue
-        own = {notation.CURRENCIES.get(name.lower(), "") for name in notation.ANY_CURRENCY.findall(before)}
-        own = own if before.endswith((": ", ": (")) else set()  # a cell's header speaks before the rest of its row
-        own = {COUNT} if PLURAL.match(text, figure.end) else own
+        header = (
+            before if "|" in text and before.endswith((": ", ": (")) else ""
+        )  # it speaks before the rest of its row
+        own = {COUNT} if PLURAL.match(text, figure.end) else _currencies(header)
+        in_percent = notation.IN_PERCENT.search(header + text.partition("| unit:")[2] if header else text)
         found += [replace(each, currency=currency) for each in scaled for currency in sorted(own or currencies)]
         found += [replace(read, percent=True)] if in_percent else []
         found += [replace(read.times(100), percent=True)] if read.values[0].number < 1 and not own else []
@@ -107,6 +105,10 @@ def working_of(passage: Passage) -> str:
     """The sum or the query that a tool's result answers."""
     working, equals, _ = passage.text.partition(EQUALS)
     return working if equals and passage.grade == "calculated" else ""
+
+
+def _currencies(text: str) -> set[str]:
+    return {notation.CURRENCIES.get(name.lower(), "") for name in notation.ANY_CURRENCY.findall(text)}
 
 
 def _scale(match: re.Match[str]) -> float:
