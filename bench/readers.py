@@ -12,6 +12,7 @@ from tests import files
 
 SENTENCE = "The stipend of {0} euros covers a desk, a chair and part of the broadband bill for team {0}."
 SHEET, COLUMNS = "xl/worksheets/sheet1.xml", "ABCDEFGHIJKL"
+DOCUMENT, WORD = "word/document.xml", b"<document><body>%b</body></document>"
 READ = """
 import json, pathlib, re, sys, time
 from roundtable.evidence.readers import read_file
@@ -57,6 +58,12 @@ def xlsx(rows: int, *, formatted_to: int = 0) -> bytes:
     return files.saved(save)
 
 
+def one_row(cells: int) -> bytes:
+    book = zipfile.ZipFile(io.BytesIO(files.workbook({"Budget": []})))
+    sheet = b"<worksheet><sheetData><row>%b</row></sheetData></worksheet>" % (b"<c/>" * cells)
+    return files.archive({name: book.read(name) for name in book.namelist()} | {SHEET: sheet})
+
+
 def prose(lines: int) -> list[str]:
     return [SENTENCE.format(number) for number in range(lines)]
 
@@ -72,6 +79,13 @@ KINDS = [  # name, unit, sizes, builder
         lambda n: "\n".join(",".join(map(str, row)) for row in table(n)).encode(),
     ),
     ("plan.docx", "paragraphs", (500, 5_000), lambda n: files.docx(prose(n))),
+    (
+        "empty.docx",
+        "empty paragraphs",
+        (1_490_000, 4_500_000),
+        lambda n: files.archive({DOCUMENT: WORD % (b"<p/>" * n)}),
+    ),
+    ("empty.xlsx", "empty cells in one row", (40_000_000,), one_row),
     ("notes.md", "lines", (2_000, 20_000, 60_000), lambda n: "\n".join(prose(n)).encode()),
 ]
 

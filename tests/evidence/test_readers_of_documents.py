@@ -109,7 +109,6 @@ def test_a_word_document_is_read_with_its_tables_and_tracked_changes():
         ("a.docx", lambda: archive({"word/document.xml": bytes(31 * limits.MB)}), "unpacked"),
         ("a.zip", lambda: archive({"a.txt": b""}), "not a kind"),
         ("a.png", lambda: b"\x89PNG\r\n", "damaged"),
-        ("a.heic", lambda: b"\0\0\0\x18ftypheic", "HEIC"),
         ("a.msg", lambda: b"\xd0\xcf\x11\xe0" + "__substg1.0_".encode("utf-16-le"), "Outlook"),
         ("a.bin", lambda: bytes(range(256)), "not a kind"),
         ("a.txt", lambda: b" \n", "no text"),
@@ -124,6 +123,42 @@ def test_a_file_that_cannot_be_read_gives_the_reason_and_the_fix(name, build, re
     assert source.passages == ()
     assert reason in problem.partition("; ")[0]
     assert problem.partition("; ")[2]
+
+
+def test_a_page_header_and_footer_are_read_once():
+    said = [text for address, text in texts(case("page-header.docx")).items() if " page " in address]
+    assert len(said) == 2
+    assert "superseded" in said[0].lower()
+    assert "EUR thousands" in said[0]
+
+
+def test_a_comment_is_read_with_its_author_and_place():
+    def comment(document):
+        document.add_comment(document.paragraphs[1].runs, "Was 90 last year", author="Legal")
+
+    source = read_file("a.docx", docx(["Plan", "Pay 80"], edit=comment))
+    assert texts(source)["a.docx comment 1"] == "Legal, at ¶2: Was 90 last year"
+
+
+def test_rich_text_has_its_header_notes_and_comments_apart_from_its_words():
+    rtf = rb"{\rtf1{\header\pard Draft\par}Pay 80{\footnote Net}{\*\annotation {\b Too} low} a day.\par}"
+    assert texts(read_file("a.rtf", rtf)) == {
+        "a.rtf page header 1": "Draft",
+        "a.rtf footnote 1": "Net",
+        "a.rtf comment 1": "Too low",
+        "a.rtf ¶1": "Pay 80 a day.",
+    }
+
+
+def test_open_document_text_has_its_footer_and_comments():
+    note = "<annotation><creator>Legal</creator><p>Too low</p></annotation>"
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": f'<d xmlns="urn:d"><body><text><p>Pay 80{note} a day.</p></text></body></d>',
+        "styles.xml": '<d xmlns="urn:d"><master-page><footer><p>Draft</p></footer></master-page></d>',
+    }
+    said = texts(read_file("a.odt", archive(parts)))
+    assert list(said.values()) == ["Draft", "Legal, at ¶1: Too low", "Pay 80 a day."]
 
 
 def test_an_idle_worker_loads_no_file_library():

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from roundtable.evidence.readers import contents_of, limits, read_file
 from tests.files import drawn_pdf, pdf, picture, saved
+from tests.sheets import answer, case, said
 
 DATA = Path(__file__).parents[1] / "data"
 SCAN = "q 612 0 0 792 0 0 cm /P Do Q "
@@ -108,10 +109,50 @@ def test_a_scan_with_a_stamp_is_a_scan_and_its_transcript_takes_its_place():
     assert [each.text for each in contents.transcribed().passages] == ["One", "Three"]
 
 
-def test_a_chart_is_reported_and_a_logo_is_not():
-    logo, chart = "q 60 0 0 30 9 9 cm /P Do Q ", "q 300 0 0 200 9 9 cm /P Do Q "
-    source = read_file("a.pdf", drawn_pdf(logo + at(50, 700, "One"), chart + at(50, 700, "Two")))
-    assert [problem.partition(";")[0] for problem in source.problems] == ["p.2: pictures or charts skipped"]
+def test_a_picture_or_a_drawn_chart_is_named_and_a_shaded_cell_is_not():
+    pages = ("q 60 0 0 30 9 9 cm /P Do Q ", "40 690 200 30 re S ", "90 90 m 150 300 l 300 200 l S ")
+    source = read_file("a.pdf", drawn_pdf(*(page + at(50, 700, "Words") for page in pages)))
+    assert [problem.partition(";")[0] for problem in source.problems] == ["p.1, 3: pictures or charts skipped"]
+
+
+def test_a_comment_follows_its_page():
+    note = "<</Subtype/Text/Contents(Out of date)/Rect[200 496 220 510]>>"
+    assert text_of(drawn_pdf(at(50, 700, "Fee: 480"), notes=(note,))) == "Fee: 480\n(comment: Out of date)"
+
+
+def test_a_table_that_runs_on_to_the_next_page_is_one_table():
+    source = case("pdf-table-continues.pdf")
+    assert source.passages[1].text.split("\n")[:3] == [
+        "Site | Rent | Repairs | Fees",
+        "Pier | | 7,300 |",
+        "Dock | 2,900 | | 45",
+    ]
+    dock = said("SELECT Rent, Repairs, Fees FROM \"pdf-table-continues.pdf\" WHERE Site = 'Dock'", source)
+    assert dock == "Rent: 2,900 | Repairs: no value | Fees: 45"
+    assert answer(source, "Fees") == "645"
+
+
+@pytest.mark.parametrize(
+    ("top", "title", "header", "sums"),
+    [
+        (700, "", ("Site", "Cost"), ["37"]),
+        (120, "Annual report", ("Site", "Cost"), ["37"]),
+        (700, "Next year", ("Site", "Cost"), ["12", "25"]),
+        (120, "", ("Team", "Cost"), ["12", "25"]),
+    ],
+)
+def test_a_header_on_the_next_page_repeats_the_table_or_starts_another(top, title, header, sums):
+    def rows(y, *rows):
+        return "".join(at(50, y - 14 * n, label) + at(200, y - 14 * n, cost) for n, (label, cost) in enumerate(rows))
+
+    first = rows(top, ("Site", "Cost"), ("Quay", 5), ("Mill", 7)) + at(300, 30, "Page 1")
+    source = read_file("a.pdf", drawn_pdf(first, at(50, 760, title) + rows(700, header, ("Pier", 11), ("Dock", 14))))
+    assert [answer(source, table=number) for number in range(len(source.tables))] == sums
+
+
+def test_a_heic_photo_is_made_ready_for_a_model():
+    (photo,) = images(contents_of("a.heic", (DATA / "files/photo.heic").read_bytes()))
+    assert (photo.size, photo.getpixel((9, 9))[0] > 240) == ((64, 48), True)
 
 
 def test_pages_past_the_limit_are_named_and_not_transcribed(monkeypatch):

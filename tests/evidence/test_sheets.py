@@ -4,12 +4,14 @@ import re
 import zipfile
 
 import pytest
+import xlwt
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 
 from roundtable.evidence.library import Library
-from roundtable.evidence.readers import read_file, worksheet
+from roundtable.evidence.readers import limits, read_file, xlsx
 from roundtable.evidence.readers.delimited import read_delimited
 from roundtable.evidence.readers.limits import Unreadable
 from roundtable.evidence.source import Source
@@ -180,7 +182,7 @@ def test_strict_open_xml_is_read():
     assert texts(read_file("b.xlsx", data))["S!2"] == "A2 Due: 2026-03-14 | B2 Rate: 3.5%"
 
 
-@pytest.mark.parametrize("name", ["fleet.xls", "fleet.ods", "fleet.xlsb"])
+@pytest.mark.parametrize("name", ["fleet.xls", "fleet.ods"])
 def test_other_workbooks_are_read_without_their_hidden_sheets(name):
     fleet = case(name)
     assert fleet.tables[0].columns == ("Van", "Running Fuel", "Running Tyres", "Bought")
@@ -188,7 +190,41 @@ def test_other_workbooks_are_read_without_their_hidden_sheets(name):
     assert answer(fleet, "Running Fuel") == "32.5"
     assert "Secret" not in str(texts(fleet))
     assert "hidden sheet Pay" in fleet.problems[0]
-    assert name.endswith("xlsb") or texts(fleet)["Fleet!6"].startswith("B6 Van: Red | C6 Running Fuel: 20")
+    assert texts(fleet)["Fleet!6"].startswith("B6 Van: Red | C6 Running Fuel: 20")
+
+
+def test_hidden_and_struck_out_rows_do_not_count_in_an_xls():
+    book = xlwt.Workbook()
+    cells = book.add_sheet("S")
+    for number, row in enumerate([HEADER, ["Oak", 14], ["Elm", 47], ["Ash", 8], ["Yew", 5]]):
+        style = xlwt.easyxf("font: struck_out on" if number == 3 else "", "[$€]0")
+        for column, value in enumerate(row):
+            cells.write(number, column, value, style)
+    cells.row(2).hidden = True
+    source = read_file("b.xls", saved(book.save))
+    assert answer(source) == "€19"
+    assert "Elm" not in str(texts(source))
+
+
+def test_an_xlsb_is_read_but_gives_no_sum():
+    fleet = case("fleet.xlsb")
+    assert (fleet.tables, "Van: Red" in str(texts(fleet)), "Secret" in str(texts(fleet))) == ((), True, False)
+    assert "not summed" in fleet.problems[-1]
+
+
+def test_a_sheets_page_header_is_read_and_its_chart_is_named():
+    def decorate(cells):
+        cells.oddHeader.center.text, cells.oddFooter.right.text = "&BDraft, R&&D only", "Page &P of &N"
+        cells.add_chart(BarChart())
+
+    source = sheet([HEADER, ["Oak", 14]], edit=decorate)
+    assert list(texts(source).items())[2:] == [("b.xlsx page header 1", "Draft, R&D only")]
+    assert source.problems[0].startswith("1 picture or chart skipped")
+
+
+def test_a_row_of_endless_empty_cells_is_refused_as_it_is_read(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ELEMENTS", 100_000)
+    assert "pieces of text and formatting" in with_rows(b"<row>%b</row>" % (b"<c/>" * 300_000)).problems[0]
 
 
 def test_an_open_document_sheet_is_read_as_a_person_sees_it():
@@ -208,15 +244,15 @@ def test_an_open_document_sheet_is_read_as_a_person_sees_it():
 
 @pytest.mark.parametrize("empty", [b'<c r="B%d" s="0"/>', b'<c r="B%d" s="0"></c>', b"<c/>"])
 def test_cells_that_are_only_formatted_never_reach_the_parser(empty, monkeypatch):
-    parsed, row = [], worksheet.Worksheet._cells
-    monkeypatch.setattr(worksheet.Worksheet, "_cells", lambda *given: parsed.append(len(given[1])) or row(*given))
+    parsed, row = [], xlsx.Book._cells
+    monkeypatch.setattr(xlsx.Book, "_cells", lambda *given: parsed.append(len(given[1])) or row(*given))
     blank = b"".join(
         b'<row r="%d" s="0">%b</row>' % (number, empty.replace(b"%d", b"%d" % number) * 5)
         for number in range(2, 20_000)
     )
     source = with_rows(b'%b<row r="20000"><c r="C20000"><v>7</v></c></row>' % blank)
     assert texts(source) == {"S!20000": "C20000: 7"}
-    assert len(parsed) + sum(parsed) < 100
+    assert sum(parsed) < 100
 
 
 def test_cells_without_references_count_on_from_empty_ones():

@@ -13,7 +13,6 @@ from roundtable.evidence.readers.contents import Contents
 from roundtable.evidence.readers.encoding import decode
 from roundtable.evidence.readers.limits import (
     EMPTY,
-    MAX_PART,
     MAX_UNPACKED,
     MB,
     OUT_OF_MEMORY,
@@ -143,20 +142,15 @@ def _office_97_reader(data: bytes, suffix: str) -> str:
 def _package_reader(data: bytes) -> str:
     """zipfile never unpacks more than the size an entry declares, so the declared sizes can be trusted."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        sizes = {part.filename: part.file_size for part in archive.infolist()}
+        names = archive.namelist()
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
             raise too_large(f"{MAX_UNPACKED // MB} MB unpacked")
-        open_document = archive.read("mimetype") if "mimetype" in sizes else b""
-    if b"opendocument.spreadsheet" in open_document:
+        open_document = archive.open("mimetype").read(100) if "mimetype" in names else b""
+    if b"opendocument.spreadsheet" in open_document or "xl/workbook.xml" in names or "xl/workbook.bin" in names:
         return _WORKBOOK
-    streamed = r"xl/worksheets/[^/]+$|\w+/media/|Pictures/"
-    if any(size > MAX_PART and not re.match(streamed, part) for part, size in sizes.items()):
-        raise too_large(f"{MAX_PART // MB} MB of text and styles unpacked")
-    if "xl/workbook.xml" in sizes or "xl/workbook.bin" in sizes:
-        return _WORKBOOK
-    if any(part.startswith("word/document") for part in sizes):
+    if any(part.startswith("word/document") for part in names):
         return "word:read_word"
-    if "ppt/presentation.xml" in sizes:
+    if "ppt/presentation.xml" in names:
         return "slides:read_slides"
     if b"opendocument.text" in open_document:
         return "odt:read_odt"

@@ -1,7 +1,7 @@
 """Cells and rows, as every reader of tables hands them over."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -70,6 +70,10 @@ class Line:
 
     def with_cell(self, column: int, cell: Cell) -> "Line":
         return Line(self.number, dict(sorted((self.cells | {column: cell}).items())), self.look)
+
+
+def line_of(number: int, texts: Iterable[str], look: Look = PLAIN) -> Line:
+    return Line(number, {at: written(text) for at, text in enumerate(texts, 1) if text and not text.isspace()}, look)
 
 
 def written(text: str) -> Cell:

@@ -5,24 +5,24 @@ from base64 import b64encode
 from collections.abc import Iterator
 from itertools import islice
 
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, ImageSequence
 
 from roundtable.evidence.readers.contents import Contents, Picture
-from roundtable.evidence.readers.limits import MAX_PAGES, MAX_PICTURES, MAX_PIXELS, MB, Unreadable, too_large
+from roundtable.evidence.readers.limits import MAX_PAGES, MAX_PICTURES, MAX_PIXELS, MB, too_large
 from roundtable.evidence.source import Source
 
 LONG_SIDE = 1_800  # pixels
 
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF")
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "HEIF")
 _TALLEST = 2.5  # times its width, which leaves a phone's screenshot whole
 _PNG_BYTES = MB // 2
 
+register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # checked here, with a clearer message
 
 
 def read_image(name: str, data: bytes) -> Contents:
-    if data[4:8] == b"ftyp" and data[8:12] != b"avif":
-        raise Unreadable("a HEIC photo; attach it as JPEG, or a screenshot of it")
     image = Image.open(io.BytesIO(data), formats=_FORMATS)
     image.draft("RGB", (LONG_SIDE, LONG_SIDE))  # a large JPEG is decoded at a fraction of its size
     frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax's pages, and no animation

@@ -4,11 +4,11 @@ MB = 1024 * 1024
 
 MAX_BYTES = 50 * MB
 MAX_UNPACKED = 200 * MB
-MAX_PART = 30 * MB  # one XML part that is parsed whole, which takes many times its size in memory
+MAX_MARKUP = 30 * MB  # that is parsed whole
 MAX_PAGES = 1_000
 MAX_PICTURES = 10  # transcribed for one question or reply
 MAX_PIXELS = 100_000_000
-MAX_ELEMENTS = 1_500_000  # in one XML part that is parsed whole, or one web page
+MAX_ELEMENTS = 1_500_000  # pieces of markup that are in memory at once
 MAX_MEMORY = 1024 * MB  # of the process that reads
 MAX_SECONDS = 90
 MAX_PDF_SECONDS = 60

@@ -45,18 +45,18 @@ def read_mail(name: str, data: bytes) -> Contents:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise Unreadable("encrypted or sealed; paste its text, or attach it as PDF")
-    prose, files = Prose(name), list[EmailMessage]()
+    prose, files, logos = Prose(name), list[EmailMessage](), 0
     prose.paragraph("\n".join(f"{key}: {message[key]}" for key in _HEADERS if message[key]), "header")
     for part in _parts(message):
         is_inline = not part.is_attachment()
         if is_inline and not part.get_filename() and part.get_content_type() in ("text/plain", "text/html"):
             _add_body(prose, part)
         elif is_inline and part.get_content_maintype() == "image" and len(_bytes(part)) < _LOGO_BYTES:
-            continue
+            logos += 1
         elif part.get_content_subtype() not in _NOT_CONTENT:
             files.append(part)
-    if any(part.get_content_maintype() == "image" for part in files):
-        prose.pictures = 0  # they are read as attachments
+    attached = sum(part.get_content_maintype() == "image" for part in files)  # and so read
+    prose.pictures = max(prose.pictures - attached, logos)
     if files[MAX_ATTACHMENTS:]:
         prose.problems.append(f"only {MAX_ATTACHMENTS} of its {len(files)} attachments read; attach those that matter")
     contents, names = Contents(source=prose.source()), set[str]()

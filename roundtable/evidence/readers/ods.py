@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
+from itertools import chain, takewhile
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, iterparse
-from zipfile import ZipFile
 
 from roundtable.evidence.readers.cells import NO_VALUE, Cell
-from roundtable.evidence.readers.limits import PASSWORD, Unreadable
+from roundtable.evidence.readers.limits import too_large
+from roundtable.evidence.readers.odt import add_margins
+from roundtable.evidence.readers.package import Element, Package, streamed
 from roundtable.evidence.readers.sheet import (
     LAST_COLUMN,
-    Area,
     Found,
     Sheet,
     Sheets,
@@ -30,6 +30,7 @@ OFFICE, TABLE, TEXT, STYLE, FO = (
 )
 _POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1}
 _POINTS_IN_AN_INDENT = 10
+_STREAMED = ("spreadsheet", "style", "table", "table-row-group", "table-row", "table-column", "frame")
 _BREAKS = {f"{TEXT}{name}" for name in ("p", "s", "tab", "line-break")}
 
 Events = Iterator[tuple[str, Element]]
@@ -46,50 +47,41 @@ class Named(NamedTuple):
 _UNNAMED = Named()
 
 
-def sheets(archive: ZipFile) -> Sheets:
-    names = archive.namelist()
-    if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise Unreadable(PASSWORD)
+def sheets(package: Package) -> Sheets:
     styles: dict[str | None, Named] = {}
-    for part in ("styles.xml", "content.xml") if "styles.xml" in names else ("content.xml",):
-        with archive.open(part) as xml:
-            events = iterparse(xml, ("start", "end"))
-            for event, element in events:
-                if event == "end" and element.tag == f"{STYLE}style":
-                    parent = styles.get(element.get(f"{STYLE}parent-style-name"), _UNNAMED)
-                    styles[element.get(f"{STYLE}name", "")] = _named(element, parent)
-                elif event == "start" and element.tag == f"{TABLE}table" and element.get(f"{TABLE}name"):
-                    hidden = styles.get(element.get(f"{TABLE}style-name"), _UNNAMED).hidden
-                    yield element.get(f"{TABLE}name", ""), None if hidden else partial(_read, events, styles)
-                elif event == "end" and element.tag == f"{TABLE}table-row":
-                    element.clear()
+    margins = package.xml("styles.xml")
+    events = streamed(package.chunks("content.xml"), *_STREAMED, starts=True)
+    for name, element in chain((("style", each) for each in margins.iter(f"{STYLE}style")), events):
+        if name == "style":
+            parent = styles.get(element.get(f"{STYLE}parent-style-name"), _UNNAMED)
+            styles[element.get(f"{STYLE}name", "")] = _named(element, parent)
+        elif name == "<table" and (title := element.get(f"{TABLE}name")):
+            hidden = styles.get(element.get(f"{TABLE}style-name"), _UNNAMED).hidden
+            yield title, None if hidden else partial(_read, events, styles, margins)
+        elif name == "spreadsheet":
+            return
+    raise too_large("the limit on markup")  # a sheet ended the stream, so those after it cannot be read
 
 
-def _read(events: Events, styles: dict[str | None, Named], sheet: Sheet) -> None:
+def _read(events: Events, styles: dict[str | None, Named], margins: Element, sheet: Sheet) -> None:
     columns: list[str | None] = [None]  # the style of each
-    areas: list[Area] = []
     number, level = 1, 0
-    for event, element in events:
-        if element.tag == f"{TABLE}table-row-group":
-            level += 1 if event == "start" else -1
-        elif event == "start":
-            continue
-        elif element.tag == f"{TABLE}table-row":
-            found = list(_cells(element, styles, columns))
-            times, hidden = _times(element, "rows-repeated"), element.get(f"{TABLE}visibility", "visible") != "visible"
+    for name, element in takewhile(lambda event: event[0] != "table", events):
+        hidden = element.get(f"{TABLE}visibility", "visible") != "visible"
+        level += (name == "<table-row-group") - (name == "table-row-group")
+        sheet.around.pictures += name == "frame"
+        if name == "table-row":
+            found, times = list(_cells(element, styles, columns)), _times(element, "rows-repeated")
             for at in range(number, number + times) if found else ():
                 sheet.add(at, (each for each, _ in found), level=level, hidden=hidden)
-            areas += [(c[0], number, c[0] + c[1].span - 1, number + down - 1) for c, down in found if down > 1]
+            sheet.merged += [(c[0], number, c[0] + c[1].span - 1, number + down - 1) for c, down in found if down > 1]
             number += times
-            element.clear()
-        elif element.tag == f"{TABLE}table-column":
+        elif name == "table-column":
             times = min(_times(element, "columns-repeated"), LAST_COLUMN + 1 - len(columns))
-            if element.get(f"{TABLE}visibility", "visible") != "visible":
+            if hidden:
                 sheet.hide(len(columns), len(columns) + times - 1)
             columns += [element.get(f"{TABLE}default-cell-style-name")] * times
-        elif element.tag == f"{TABLE}table":
-            break
-    sheet.merge(areas)
+    add_margins(sheet.around, margins)
 
 
 def _cells(row: Element, styles: dict[str | None, Named], columns: list[str | None]) -> Iterator[tuple[Found, int]]:

@@ -6,29 +6,27 @@ from collections.abc import Iterator
 from itertools import repeat
 
 from roundtable.evidence.readers.grid import check_size
-from roundtable.evidence.readers.limits import PASSWORD, Unreadable
 from roundtable.evidence.readers.numbering import Counts, Level
-from roundtable.evidence.readers.package import Element, Package, tag
-from roundtable.evidence.readers.prose import DEEPEST_STYLE, LOGO_CM2, Prose, Slot, whole
+from roundtable.evidence.readers.package import Element, Package, attribute, tag
+from roundtable.evidence.readers.prose import DEEPEST_STYLE, Prose, Slot, whole
 from roundtable.evidence.readers.text import raised
 from roundtable.evidence.source import Source
 
 _UNSEEN = {"tracked-changes", "annotation", "number", "desc", "title", "binary-data", "forms"}
 _MARKS = {"s": " ", "tab": " ", "line-break": "\n"}
-_CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 _OUTLINE = "Outline"  # the list that numbers headings
 
 
 def read_odt(name: str, data: bytes) -> Source:
-    package = Package(data)
-    if b"encryption-data" in package.read("META-INF/manifest.xml"):
-        raise Unreadable(PASSWORD)
-    return _Document(name, package).read()
+    return _Document(name, Package(data)).read()
 
 
-def _get(element: Element, name: str) -> str:
-    """An attribute, whatever its namespace."""
-    return next((str(value) for key, value in element.items() if key.rpartition("}")[2] == name), "")
+def add_margins(prose: Prose, styles: Element) -> None:
+    """The pages' headers and footers, without the fields that a program fills in."""
+    for margin in styles.iterfind(".//{*}master-page/*"):
+        if attribute(margin, "display") != "false":
+            texts = margin.xpath(".//*[local-name()='p' or local-name()='span' or local-name()='a']/text()")
+            prose.aside(f"page {tag(margin)[:6]}", " ".join(texts))
 
 
 class _Document:
@@ -36,9 +34,10 @@ class _Document:
         self._package, self._prose = package, Prose(name)
         self._content = package.xml("content.xml")
         parts = (package.xml("styles.xml"), self._content)
-        self._styles = {_get(each, "name"): each for part in parts for each in part.iter("{*}style")}
+        add_margins(self._prose, parts[0])
+        self._styles = {attribute(each, "name"): each for part in parts for each in part.iter("{*}style")}
         self._lists = {
-            _get(each, "name") if tag(each) == "list-style" else _OUTLINE: dict(map(_level, each))
+            attribute(each, "name") if tag(each) == "list-style" else _OUTLINE: dict(map(_level, each))
             for part in parts
             for each in part.iter("{*}list-style", "{*}outline-style")
         }
@@ -60,13 +59,13 @@ class _Document:
         """The text of each paragraph, and each table. `style` and `depth` are those of the list around them."""
         number = ""
         if tag(parent) == "list-item" and any(tag(child) in ("p", "h") for child in parent[:1]):
-            if start := _get(parent, "start-value"):
+            if start := attribute(parent, "start-value"):
                 self._counts[style][depth] = whole(start) - 1
             number = self._counts[style].next(self._lists.get(style, {}), depth)
         for child in parent:
             kind = tag(child)
-            if kind == "h" and depth < 0 and _get(child, "is-list-header") != "true":
-                level = whole(_get(child, "outline-level")) - 1
+            if kind == "h" and depth < 0 and attribute(child, "is-list-header") != "true":
+                level = whole(attribute(child, "outline-level")) - 1
                 number = self._counts[_OUTLINE].next(self._lists.get(_OUTLINE, {}), level)
             if kind in ("p", "h", "frame"):
                 text = self._text(child)
@@ -75,11 +74,15 @@ class _Document:
             elif kind == "table":
                 yield child
             elif kind == "list":
-                own = _get(child, "style-name") or style
-                if depth < 0 and _get(child, "continue-numbering") != "true" and not _get(child, "continue-list"):
+                own = attribute(child, "style-name") or style
+                if (
+                    depth < 0
+                    and attribute(child, "continue-numbering") != "true"
+                    and not attribute(child, "continue-list")
+                ):
                     self._counts[own].clear()
                 yield from self._blocks(child, own, depth + 1)
-            elif kind not in _UNSEEN and _get(child, "display") != "none":
+            elif kind not in _UNSEEN and attribute(child, "display") != "none":
                 yield from self._blocks(child, style, depth)
 
     def _inside(self, parent: Element) -> str:
@@ -90,13 +93,13 @@ class _Document:
         for child in parent:
             if tag(child) == "table-row":
                 slots = [slot for cell in child.iterchildren("{*}table-cell") for slot in self._slots(cell)]
-                yield from repeat(slots, whole(_get(child, "number-rows-repeated")))
+                yield from repeat(slots, whole(attribute(child, "number-rows-repeated")))
             else:
                 yield from self._rows(child)
 
     def _slots(self, cell: Element) -> list[Slot]:
         across, down, times = (
-            whole(_get(cell, f"number-{what}")) for what in ("columns-spanned", "rows-spanned", "columns-repeated")
+            whole(attribute(cell, f"number-{what}")) for what in ("columns-spanned", "rows-spanned", "columns-repeated")
         )
         check_size(0, times)
         return [Slot(self._inside(cell), across, down)] * times
@@ -104,13 +107,16 @@ class _Document:
     def _text(self, element: Element, look: dict[str, str] | None = None) -> str:
         """`look` is what it inherits from the text around it."""
         kind = tag(element)
+        if kind == "annotation":
+            said = f"{element.findtext('{*}creator', '')}, at {self._prose.place}: {self._inside(element)}"
+            self._prose.aside("comment", said)
         if kind in _UNSEEN:
             return ""
         if kind == "note":
             return self._note(element)
         if kind == "frame":
             return self._frame(element)
-        look = (look or {}) | self._look(_get(element, "style-name"))
+        look = (look or {}) | self._look(attribute(element, "style-name"))
 
         def styled(text: str | None) -> str:
             if not text or look.get("display") == "none":
@@ -129,11 +135,11 @@ class _Document:
                 break
             for each in self._styles[name].iterchildren("{*}text-properties"):
                 look = {key.rpartition("}")[2]: value for key, value in each.items()} | look
-            name = _get(self._styles[name], "parent-style-name")
+            name = attribute(self._styles[name], "parent-style-name")
         return look
 
     def _note(self, note: Element) -> str:
-        kind = "endnote" if _get(note, "note-class") == "endnote" else "footnote"
+        kind = "endnote" if attribute(note, "note-class") == "endnote" else "footnote"
         text = self._inside(note)
         number = 1 + sum(place.startswith(kind) for place, _ in self._notes)
         self._notes.append((f"{kind} {number}", text))
@@ -144,18 +150,16 @@ class _Document:
         for box in frame.iterchildren("{*}text-box"):
             return f"\n{self._inside(box)}\n"
         for each in frame.iterchildren("{*}object"):
-            part = self._package.xml(f"{_get(each, 'href').removeprefix('./')}/content.xml")
+            part = self._package.xml(f"{attribute(each, 'href').removeprefix('./')}/content.xml")
             if tag(part) == "math" and (formula := part.findtext(".//{*}annotation")):
                 return str(formula)
-        sides = [re.fullmatch(r"(\d+\.?\d*)(cm|mm|in|pt)", _get(frame, side)) for side in ("width", "height")]
-        width, height = (float(side[1]) * _CM[side[2]] if side else LOGO_CM2 for side in sides)
-        self._prose.pictures += width * height >= LOGO_CM2
+        self._prose.pictures += 1
         return ""
 
 
 def _level(element: Element) -> tuple[int, Level]:
-    number, style = min(whole(_get(element, "level")), 9), _get(element, "num-format")
-    first = max(1, number - whole(_get(element, "display-levels")) + 1)
+    number, style = min(whole(attribute(element, "level")), 9), attribute(element, "num-format")
+    first = max(1, number - whole(attribute(element, "display-levels")) + 1)
     counts = ".".join(f"%{each}" for each in range(first, number + 1))
-    pattern = _get(element, "num-prefix") + counts + _get(element, "num-suffix")
-    return number - 1, Level(pattern if style else "", style, whole(_get(element, "start-value")))
+    pattern = attribute(element, "num-prefix") + counts + attribute(element, "num-suffix")
+    return number - 1, Level(pattern if style else "", style, whole(attribute(element, "start-value")))

@@ -6,30 +6,76 @@ rows a table, which is written with ` | ` between its columns and nothing in a b
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
+from roundtable.evidence.readers.cells import line_of
+from roundtable.evidence.readers.headers import is_labels
 from roundtable.evidence.readers.pdf_phrases import LEADS, Box
 from roundtable.evidence.readers.text import raised
+from roundtable.evidence.readers.values import number_in
 
 _LIST_MARK = re.compile(r"[-–*o]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
 _DOTS = re.compile(r"(?: ?\.){5,} ?")  # which lead the eye to a figure, and would pass for its decimal point
 _PROSE_CHARS = 20
 _COLUMN_LINES = 8  # anything lower is taken for a cell whose text wraps
+_MARGIN_LINES = 5
+_FOOT = 160  # points from the bottom of a page, where a table runs out of room
 _MOST_PHRASES = 5_000  # a map or a technical drawing has more, and no tables
 
 Row = list[Box]
 
 
-def arranged(boxes: list[Box], typed_in: Iterable[Box] = ()) -> str:
+@dataclass
+class Grid:
+    """A table, or a row by itself. `extents` are its columns, and `bottom` is how far down the page it reaches."""
+
+    rows: list[list[str]]
+    extents: list[Box] = field(default_factory=list)
+    bottom: float = 0
+    continues: bool = False  # the last table of the page before
+    header: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        rows = [self.header, *self.rows] if self.continues and self.rows[0] != self.header else self.rows
+        text = "\n".join(" | ".join(texts) if any(texts[1:]) else texts[0] for texts in rows)
+        return text.replace(": | ", ": ") if len(rows) == 1 else text
+
+
+def arranged(boxes: list[Box], typed_in: Iterable[Box] = (), before: Grid | None = None) -> list[Grid]:
     """`boxes` are in the order in which they were drawn. What is typed in joins the column that has its label."""
     if len(boxes) > _MOST_PHRASES:
-        return "\n".join(box.text for box in (*boxes, *typed_in))
+        return [Grid([[box.text]]) for box in (*boxes, *typed_in)]
     columns = list(_page_columns(boxes))
     for typed in typed_in:
         beside = (each for each in columns if any(box.is_level_with(typed) and box.left < typed.left for box in each))
         [columns[0], *beside][-1].append(typed)
-    lines = (line for column in columns for table in _tables(_rows(column)) for line in _written(table))
-    return _DOTS.sub(" … ", "\n".join(lines))
+    tables = [table for column in columns for table in _tables(_rows(column))]
+    grids = [_grid(table, _columns(table)) for table in tables]
+    top = sorted(range(len(tables))[:_MARGIN_LINES], key=lambda at: (len(tables[at]) < 2, len(tables[at][0]) < 2))
+    if before and top and (rest := _continued(before, tables[top[0]], is_first=not top[0])):
+        grids[top[0]] = rest
+    return grids
+
+
+def open_table(grids: list[Grid]) -> Grid | None:
+    """The table that a page ends with, but for its footer."""
+    return next((grid for grid in grids[: -_MARGIN_LINES - 1 : -1] if len(grid.rows) > 1 or grid.continues), None)
+
+
+def _continued(before: Grid, table: list[Row], *, is_first: bool) -> Grid | None:
+    """The rest of a table keeps to its columns, and starts with figures or with the same header."""
+    columns: list[tuple[Box, dict[int, str]]] = [(extent, {}) for extent in before.extents]
+    for number, cell in ((number, cell) for number, row in enumerate(table) for cell in row):
+        extent, texts = max(columns, key=lambda column: column[0].overlap(cell))
+        if extent.overlap(cell) <= 0 or number in texts:
+            return None
+        texts[number] = cell.text
+    rest = _grid(table, columns)
+    rest.continues, rest.header = True, before.header
+    has_figures = any(number_in(text) is not None for text in rest.rows[0][1:])
+    fits = rest.rows[0] == before.header or (has_figures and not is_labels(line_of(0, rest.rows[0])))
+    return rest if fits and (is_first or before.bottom < _FOOT or rest.rows[0] != before.header) else None
 
 
 def _page_columns(boxes: list[Box]) -> Iterator[list[Box]]:
@@ -116,19 +162,15 @@ def _belongs(row: Row, table: list[Row]) -> bool:
     return max(sum(row[0].overlap(cell) > 0 for cell in above) for above in (table[0], *table[-20:])) == 1
 
 
-def _written(table: list[Row]) -> Iterator[str]:
-    if len(table) == 1:
-        yield " | ".join(cell.text for cell in table[0]).replace(": | ", ": ")
-        return
-    columns, rows = _columns(table), list[list[str]]()
+def _grid(table: list[Row], columns: list[tuple[Box, dict[int, str]]]) -> Grid:
+    rows: list[list[str]] = []
     for number, row in enumerate(table):
-        texts = [column.get(number, "") for column in columns]
+        texts = [_DOTS.sub(" … ", column.get(number, "")).replace("|", "¦") for _, column in columns]
         if number and _wraps(row, table[number - 1]) and sum(map(bool, rows[-1])) > len(row):
             rows[-1] = [f"{above} {text}".strip() for above, text in zip(rows[-1], texts, strict=True)]
         else:
             rows.append(texts)
-    for texts in rows:
-        yield " ".join(" | ".join(texts).split()) if any(texts[1:]) else texts[0]
+    return Grid(rows, [extent for extent, _ in columns], table[-1][0].bottom, header=rows[0])
 
 
 def _wraps(row: Row, above: Row) -> bool:
@@ -142,7 +184,7 @@ def _wraps(row: Row, above: Row) -> bool:
     )
 
 
-def _columns(table: list[Row]) -> list[dict[int, str]]:
+def _columns(table: list[Row]) -> list[tuple[Box, dict[int, str]]]:
     """From left to right, each with its texts by row. The fullest rows say where the columns are."""
     columns: dict[Box, dict[int, str]] = {}
     for number, row in sorted(enumerate(table), key=lambda pair: -len(pair[1])):
@@ -152,17 +194,11 @@ def _columns(table: list[Row]) -> list[dict[int, str]]:
             extent = min(free, key=lambda each: each.left, default=Box("", cell.left, cell.right, 0, 0))
             if len(under) == 1:  # a heading across several columns widens none of them
                 extent.left, extent.right = min(extent.left, cell.left), max(extent.right, cell.right)
-            columns.setdefault(extent, {})[number] = cell.text.replace("|", "¦")
-    merged: list[dict[int, str]] = []
-    for extent in sorted(columns, key=lambda each: each.left + each.right):
-        column = columns[extent]
-        if merged and _is_heading_of(merged[-1], column):
-            merged[-1] |= column
-        else:
-            merged.append(column)
+            columns.setdefault(extent, {})[number] = cell.text
+    merged: list[tuple[Box, dict[int, str]]] = []
+    for extent, column in sorted(columns.items(), key=lambda each: each[0].left + each[0].right):
+        if merged and list(merged[-1][1]) == [0] and 0 not in column:  # a heading set left, over figures set right
+            heading, texts = merged.pop()
+            extent.left, column = heading.left, texts | column
+        merged.append((extent, column))
     return merged
-
-
-def _is_heading_of(left: dict[int, str], right: dict[int, str]) -> bool:
-    """A heading that is set to the left need not overlap figures that are set to the right."""
-    return list(left) == [0] and 0 not in right

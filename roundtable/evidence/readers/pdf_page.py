@@ -5,38 +5,54 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from roundtable.evidence.readers.encoding import clean, paired
 from roundtable.evidence.readers.limits import check_chars
-from roundtable.evidence.readers.pdf_layout import arranged
+from roundtable.evidence.readers.pdf_layout import Grid, arranged
 from roundtable.evidence.readers.pdf_phrases import Box, phrases, struck
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
 _GAP = "\u200b"  # holds the place of a struck letter, until the text is cleaned
 _SPACE = Box(" ", 0, 0, 0, 0)
-_THIN = 3  # points
+_THIN, _DRAWING = 3, 20  # points
 _MOST_LINES = 2_000
 
 
-def page_text(page: Any) -> tuple[str, bool]:
-    """Its text, and whether any was left out as struck. Text at another angle, such as a watermark, comes last."""
+class Page(NamedTuple):
+    text: str  # that at another angle, such as a watermark, comes last, and then its comments
+    grids: list[Grid]
+    has_struck: bool
+    has_drawing: bool  # a shape with no text in it, as a chart's lines and bars are
+
+
+def read_page(page: Any, before: Grid | None) -> Page:
+    """`before` is a table that may run on to it."""
     by_angle: dict[int, list[Box]] = {}
     with closing(page.get_textpage()) as letters:
         for quarter, letter in _letters(letters):
             by_angle.setdefault(quarter, []).append(letter)
     upright = max(by_angle, key=lambda quarter: sum(len(box.text) for box in by_angle[quarter]), default=0)
     main = by_angle.pop(upright, [])
-    drawn = (_turned(shape, upright) for shape in shapes(page))
+    drawn = [_turned(shape, upright) for shape in shapes(page)]
     left_out = struck(main, [line for line in drawn if line.size < _THIN < line.right - line.left][:_MOST_LINES])
     for letter in left_out:
         letter.text = _GAP
-    parts = [arranged(phrases(main), [_turned(box, upright) for box in _typed_in(page)])]
-    parts += [arranged(phrases(each)) for each in by_angle.values()]
-    lines = clean(paired("\n".join(parts).translate(_LIGATURES))).split("\n")
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip()), bool(left_out)
+    boxes, notes = phrases(main), list(_annotations(page))
+    large = [each for each in drawn if min(each.size, each.right - each.left) > _DRAWING][:_MOST_LINES]
+    has_drawing = any(not any(s.bottom < b.middle < s.top and s.overlap(b) > 0 for b in boxes) for s in large)
+    grids = arranged(boxes, [_turned(box, upright) for box in notes if isinstance(box, Box)], before)
+    for grid in grids:
+        grid.rows[:] = [[_cleaned(text) for text in row] for row in grid.rows]
+    rest = (grid for each in by_angle.values() for grid in arranged(phrases(each)))
+    lines = "\n".join(map(str, [*grids, *rest, *(note for note in notes if isinstance(note, str))])).split("\n")
+    return Page("\n".join(filter(None, map(_cleaned, lines))), grids, bool(left_out), has_drawing)
+
+
+def _cleaned(text: str) -> str:
+    return " ".join(clean(paired(text.translate(_LIGATURES))).split())
 
 
 def shapes(page: Any) -> list[Box]:
@@ -89,21 +105,23 @@ def _turned(box: Box, quarters: int) -> Box:
     return box
 
 
-def _typed_in(page: Any) -> Iterator[Box]:
-    """Form values and text boxes, which lie over the page and are no part of its own text."""
+def _annotations(page: Any) -> Iterator[Box | str]:
+    """What lies over the page: form values and text boxes, in their places, and comments."""
     rect = raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         if not (note := raw.FPDFPage_GetAnnot(page, index)):
             continue
-        kind, text = raw.FPDFAnnot_GetSubtype(note), ""
-        if kind == raw.FPDF_ANNOT_FREETEXT:
-            text = _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
-        elif kind == raw.FPDF_ANNOT_WIDGET:
-            text = _field(page.formenv, note)
+        kind = raw.FPDFAnnot_GetSubtype(note)
+        is_field = kind == raw.FPDF_ANNOT_WIDGET
+        text = _field(page.formenv, note) if is_field else _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
         hidden = raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
         raw.FPDFAnnot_GetRect(note, rect)
         raw.FPDFPage_CloseAnnot(note)
-        if text and not hidden:
+        if not text or hidden or kind in (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK):
+            continue
+        if not is_field and kind != raw.FPDF_ANNOT_FREETEXT:
+            yield f"(comment: {text})"
+        else:
             (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
             yield Box(text, left, right, max(bottom, top - 20), top)  # a tall box belongs with its first line
 

@@ -12,10 +12,9 @@ from roundtable.evidence.readers.limits import STRUCK_OUT, check_chars
 from roundtable.evidence.readers.text import passages_of, raised
 from roundtable.evidence.source import Source, Table
 
-LOGO_CM2 = 20  # a smaller picture is taken for decoration, and not reported
-EMU_PER_CM = 360_000
 DEEPEST_STYLE = 20  # a file may base two styles on each other
 
+_PAGE_NUMBER = re.compile(r"(?i)(?:page|of|\d{1,4}|\W)*+")
 _MOST_COLUMNS = 1_000
 
 
@@ -36,6 +35,11 @@ class Prose:
         self._tables: list[Table] = []
         self._paragraphs = self._grids = self._chars = self._rows = self._cells = 0
         self._struck = False
+        self._asides: dict[str, list[str]] = {}
+
+    @property
+    def place(self) -> str:
+        return f"¶{self._paragraphs + 1}"
 
     def styled(self, text: str, *, struck: bool = False, superscript: bool = False) -> str:
         """A run of text, as far as its look changes its meaning."""
@@ -49,8 +53,15 @@ class Prose:
         if text := re.sub(" {2,}", " ", clean(text)).strip():
             self._chars += len(text)
             check_chars(self._chars)
+            self._passages += passages_of(f"{self.name} {place or self.place}", text)
             self._paragraphs += not place
-            self._passages += passages_of(f"{self.name} {place or f'¶{self._paragraphs}'}", text)
+
+    def aside(self, kind: str, text: str) -> None:
+        """A comment, or a page's header or footer, which is read once however many pages have it."""
+        said = self._asides.setdefault(kind, [])
+        if (text := " ".join(text.split())) not in said[-100:] and not _PAGE_NUMBER.fullmatch(text):
+            said.append(text)
+            self.paragraph(text, f"{kind} {len(said)}")
 
     def table(self, rows: Iterable[Iterable[Slot]], place: str = "") -> None:
         self._grids += 1

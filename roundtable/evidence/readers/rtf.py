@@ -20,7 +20,9 @@ _LOOKS = {
     "super": "raised",
     "up": "raised",
 }
-_CELL = "\ue000"
+_CELL, _OPEN, _CLOSE = "\ue000", "\ue001", "\ue002"
+_ASIDES = re.compile("(header|footer)[lrf]?|footnote|annotation")
+_KINDS = {"header": "page header", "footer": "page footer", "footnote": "footnote", "annotation": "comment"}
 _AS_TEXT = {"cell": _CELL, "nestcell": " ", "row": r"\par ", "tab": " "}
 _CHARACTERS = ("u", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote")
 
@@ -28,10 +30,13 @@ _CHARACTERS = ("u", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote
 def read_rtf(name: str, data: bytes) -> Source:
     check_elements(data.count(b"\\"))
     prose = Prose(name)
-    marked = "".join(_marked(_spelt_out(data), prose))
+    marked = "".join(_marked(re.sub(r"\\\*\s*(?=\\(?:footnote|annotation))", "", _spelt_out(data)), prose))
     prose.pictures = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
     text = paired(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
-    for in_table, lines in groupby(text.split("\n"), lambda line: _CELL in line):
+    aside = re.compile(f"{_OPEN}(header|footer|footnote|annotation):([^{_OPEN}{_CLOSE}]*){_CLOSE}")
+    for kind, said in aside.findall(text):
+        prose.aside(_KINDS[kind], said.replace(_CELL, " "))
+    for in_table, lines in groupby(aside.sub("", text).split("\n"), lambda line: _CELL in line):
         if in_table:
             prose.table(map(Slot, line.split(_CELL)) for line in lines)
         else:
@@ -58,7 +63,11 @@ def _marked(rtf: str, prose: Prose) -> Iterator[str]:
         if token == "{":
             looks.append(look)
         elif token == "}":
+            token = _CLOSE * (f"aside {len(looks)}" in look) + token
             looks[1:] = looks[1:-1]
+        elif word and (aside := _ASIDES.fullmatch(word)):  # which striprtf would drop
+            token = f"{_OPEN}{aside[1] or word}:"
+            looks[-1] = look | {f"aside {len(looks)}"}
         elif word in _LOOKS:
             looks[-1] = look - {_LOOKS[word]} if match[2] == "0" else look | {_LOOKS[word]}
         elif word in ("plain", "nosupersub", "sub"):

@@ -4,13 +4,19 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import date, datetime, time
+from functools import lru_cache
 from typing import NamedTuple
+
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
 from roundtable.evidence.readers.cells import NO_VALUE, PLAIN, Cell, Line, Look, letters, written
 from roundtable.evidence.readers.encoding import clean
 from roundtable.evidence.readers.formats import shown
 from roundtable.evidence.readers.grid import check_size
+from roundtable.evidence.readers.prose import Prose
 from roundtable.evidence.readers.text import raised
 from roundtable.evidence.readers.values import is_figure
 from roundtable.text import clip
@@ -20,6 +26,7 @@ NOTE_CHARS = 500
 
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?\d+")
 _ADDING = re.compile(r"(?:SUM|SUBTOTAL|AGGREGATE|ROUND|AVERAGE)\(|\b\d{1,3},|,\d\)|[-+(),: ]")
+_is_date = lru_cache(maxsize=256)(is_date_format)
 
 
 class Style(NamedTuple):
@@ -31,17 +38,19 @@ class Style(NamedTuple):
 
 NO_STYLE = Style()
 
-Area = tuple[int, int, int, int]  # left, top, right and bottom
 Found = tuple[int, Cell, Style, bool | None]  # a column, its cell and, for a formula, whether it adds up other rows
 
 
 class Sheet:
     """`rows` and `cells` are what the workbook's earlier sheets have used of its limits."""
 
-    def __init__(self, rows: int, cells: int) -> None:
+    def __init__(self, rows: int, cells: int, around: Prose) -> None:
         self.lines: list[Line] = []
         self.cells, self._rows = cells, rows
-        self.hidden_columns = bytearray(LAST_COLUMN + 1)
+        self.around = around
+        self.merged: list[tuple[int, int, int, int]] = []  # left, top, right and bottom
+        self.notes: dict[tuple[int, int], str] = {}  # by row and column
+        self.hidden_columns, self._hidden_rows = bytearray(LAST_COLUMN + 1), set[int]()
         self._hidden = self._unsaved = 0
 
     @property
@@ -58,6 +67,7 @@ class Sheet:
     def add(self, number: int, found: Iterable[Found], *, level: int = 0, hidden: bool = False) -> None:
         cells: dict[int, Cell] = {}
         label, typed, added = NO_STYLE, 0, 0
+        self._hidden_rows.update([number] if hidden and self.notes else ())
         for column, cell, style, adds in found:
             if not cell.text or column > LAST_COLUMN:
                 continue
@@ -77,24 +87,33 @@ class Sheet:
             self.lines.append(Line(number, dict(sorted(cells.items())), PLAIN if look == PLAIN else look))
         check_size(self._rows + len(self.lines), self.cells)
 
-    def merge(self, areas: Iterable[Area]) -> None:
-        """A merged label applies to every row and column it covers. A merged figure still counts once."""
+    def finished(self) -> list[Line]:
+        """With their notes. A merged label applies to all that it covers, and a merged figure counts once."""
         self.lines.sort(key=lambda line: line.number)
         numbers = [line.number for line in self.lines]
-        for left, top, right, bottom in areas:
+        for left, top, right, bottom in self.merged:
             covered = range(bisect_left(numbers, top), bisect_right(numbers, bottom))
             if covered and (cell := self.lines[covered[0]].cells.get(left)):
                 self.cells += len(covered) - 1
                 check_size(0, self.cells)
                 for at in covered[:1] if is_figure(cell) else covered:
                     self.lines[at] = self.lines[at].with_cell(left, cell._replace(span=max(right - left + 1, 1)))
+        lines = {line.number: line for line in self.lines}
+        for (number, column), note in self.notes.items():
+            if note.strip() and number not in self._hidden_rows and not any(self.hidden_columns[column : column + 1]):
+                line = lines.get(number) or Line(number, {})
+                lines[number] = line.with_cell(column, with_note(line.cells.get(column, NO_VALUE), note))
+        return [lines[number] for number in sorted(lines)]
 
 
 Sheets = Iterator[tuple[str, Callable[[Sheet], None] | None]]  # each one's name and, unless it is hidden, its reader
 
 
-def typed_cell(value: object, code: str = "General") -> Cell:
-    """A cell from a value that a spreadsheet stores with its type."""
+def typed_cell(value: object, code: str = "General", *, is_mac: bool = False) -> Cell:
+    """A cell from a value that a spreadsheet stores with its type. A Mac's may count its days from 1904."""
+    if isinstance(value, float) and _is_date(code):
+        with suppress(OverflowError, ValueError):
+            value = from_excel(value, MAC_EPOCH if is_mac else WINDOWS_EPOCH, is_timedelta_format(code))
     if isinstance(value, bool):
         return written(str(value).upper())
     if isinstance(value, (float, int)) and math.isfinite(value):

@@ -9,24 +9,28 @@ from pptx import Presentation
 from roundtable.evidence.readers.contents import page_list
 from roundtable.evidence.readers.equations import equation
 from roundtable.evidence.readers.formats import shown
-from roundtable.evidence.readers.limits import check_elements
 from roundtable.evidence.readers.package import Element, Package, tag
-from roundtable.evidence.readers.prose import EMU_PER_CM, LOGO_CM2, Prose, Slot, whole
+from roundtable.evidence.readers.prose import Prose, Slot, whole
 from roundtable.evidence.source import Source
 
-_FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+_FURNITURE = ("sldNum", "dt", "sldImg")
 
 
 def read_slides(name: str, data: bytes) -> Source:
     package = Package(data)
-    parts = (package.read(part) for part in package.names if part.endswith(".xml"))
-    check_elements(sum(xml.count(b"<") - xml.count(b"</") for xml in parts))  # all are parsed at once
+    for part in (name for name in package.names if name.endswith(".xml")):
+        package.count(part)  # all are parsed at once
     prose, hidden = Prose(name), []
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, 1):
         if slide.element.get("show") in ("0", "false"):
             hidden.append(number)
             continue
         _read_slide(prose, slide, f"slide {number}")
+        for kind, part in package.links(slide.part.partname[1:]).values():
+            for comment in package.xml(part) if kind == "comments" else ():
+                prose.aside(
+                    f"slide {number} comment", " ".join(each.text or "" for each in comment.iter("{*}t", "{*}text"))
+                )
         if slide.has_notes_slide:
             notes = (_text(prose, shape.element) for shape in _shapes(slide.notes_slide))
             prose.paragraph("".join(notes), f"slide {number} notes")
@@ -45,7 +49,9 @@ def _read_slide(prose: Prose, slide: Any, place: str) -> None:
             texts += (_text(prose, title) for title in shape.chart.element.iter("{*}title"))
             tables.append(("chart", rows))
         elif tag(shape.element) in ("pic", "graphicFrame"):
-            prose.pictures += (shape.width or 0) * (shape.height or 0) >= LOGO_CM2 * EMU_PER_CM**2
+            prose.pictures += 1
+        elif shape.element.xpath("./*/p:nvPr/p:ph[@type='ftr' or @type='hdr']"):
+            prose.aside("page footer", _text(prose, shape.element))
         else:
             texts.append(_text(prose, shape.element))
     for newer in slide.element.iterfind(".//{*}spTree/{*}AlternateContent/{*}Choice"):  # python-pptx passes over these

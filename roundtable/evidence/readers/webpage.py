@@ -11,7 +11,7 @@ from roundtable.evidence.readers.package import Element
 from roundtable.evidence.readers.prose import Prose, Slot, whole
 from roundtable.evidence.source import Source
 
-_UNSEEN = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe", "rt", "annotation", "xml"}
+_UNSEEN = {"script", "style", "template", "noscript", "rt", "annotation", "xml"}
 _INLINE = {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "em", "font", "i", "img", "ins", "kbd"}
 _INLINE |= {"label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup"}
 _INLINE |= {"time", "tt", "u", "var", "wbr", "br"}
@@ -20,7 +20,7 @@ _STRUCK = re.compile("line-through", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _END = "\f"  # of a paragraph
 _GLUE = "\v"  # after an item's number, which belongs to its first paragraph
-_LOGO_PIXELS = 300
+_PICTURES = ("img", "canvas", "svg", "iframe", "video", "object", "embed")
 
 
 def read_html(name: str, text: str) -> Source:
@@ -30,13 +30,15 @@ def read_html(name: str, text: str) -> Source:
 
 
 def add_html(prose: Prose, text: str) -> None:
-    check_elements(text.count("<") - text.count("</"))
+    check_elements(text.count("<") + text.count('="'))
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode(errors="replace") or b" ", parser)
     if root is None:
         return
     if root.xpath("//input[@type='password']") and len(root.xpath("//p | //tr")) < 10:
         prose.problems.append("seems to be a sign-in page; attach what is behind it as a PDF")
+    elif root.xpath("//script[@src]"):
+        prose.problems.append("its scripts were not run; if they add something that matters, attach the page as a PDF")
     page, run = _Page(prose, root), list[str]()
 
     def end_run() -> None:
@@ -76,7 +78,9 @@ class _Page:
                 yield from self.pieces(caption)
             yield element
             return
-        self._prose.pictures += kind == "canvas" or (kind == "img" and _is_large(element))
+        if kind in _PICTURES:
+            self._prose.pictures += element.get("width") not in ("0", "1")  # which only tracks who opens it
+            return
         style = self._style(element)
         struck = struck or kind in ("s", "del", "strike") or bool(_STRUCK.search(style))
         is_raised = kind == "sup" or bool(_RAISED.search(style))
@@ -128,7 +132,3 @@ def _holds_data(table: Element) -> bool:
     if table.get("role") == "presentation" or table.find(".//table") is not None:
         return False
     return sum(len(row) > 1 for row in _rows(table)) > 1
-
-
-def _is_large(image: Element) -> bool:
-    return whole(image.get("width"), 0) >= _LOGO_PIXELS or next(image.iterancestors("figure"), None) is not None

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from roundtable.evidence.readers.equations import equation
-from roundtable.evidence.readers.package import Element, Package, parse, tag
-from roundtable.evidence.readers.prose import EMU_PER_CM, LOGO_CM2, Prose, Slot, whole
+from roundtable.evidence.readers.package import Element, Package, attribute, tag
+from roundtable.evidence.readers.prose import Prose, Slot, whole
 from roundtable.evidence.readers.text import raised
 from roundtable.evidence.readers.word_styles import OFF, Styles, W, value
 from roundtable.evidence.source import Source
 
-_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "Fallback", "rt"}  # a fallback is a second copy, and rt a reading aid
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F0A3": "≤", "F0B3": "≥", "F0B1": "±", "F0B4": "×", "F02D": "−", "F025": "%", "F06D": "µ"}
@@ -24,10 +23,15 @@ class _Document:
         self._package, self._prose = package, Prose(name)
         self._styles = Styles(self._part("styles"), self._part("numbering"))
         self._notes: dict[str, dict[str, int]] = {"footnote": {}, "endnote": {}}  # their numbers, by id
+        self._comments: dict[str, str] = {}  # their places, by id
 
     def read(self) -> Source:
         main = min((part for part in self._package.names if part.startswith("word/document")), key=len)
-        for block in _children(self._part(main[5:].removesuffix(".xml")), "p", "tbl", "altChunk"):
+        body, links = self._package.xml(main), self._package.links(main)
+        for reference in body.iter(f"{W}headerReference", f"{W}footerReference"):
+            kind, part = links.pop(attribute(reference, "id"), ("", ""))
+            self._prose.aside(f"page {kind}", self._text(self._package.xml(part)))
+        for block in _children(body, "p", "tbl", "altChunk"):
             if tag(block) == "tbl":
                 self._prose.table(map(self._row, _children(block, "tr")))
             elif tag(block) == "altChunk":
@@ -39,10 +43,13 @@ class _Document:
             for key, number in list(numbers.items()):
                 if key in notes:
                     self._prose.paragraph(self._text(notes[key]), f"{kind} {number}")
+        for comment in self._part("comments"):
+            if (place := self._comments.get(comment.get(f"{W}id"))) is not None:
+                self._prose.aside("comment", f"{comment.get(f'{W}author', '')}, at {place}: {self._text(comment)}")
         return self._prose.source()
 
     def _part(self, name: str) -> Element:
-        return parse(self._package.read(f"word/{name}.xml").replace(_STRICT, W[1:-1].encode()))
+        return self._package.xml(f"word/{name}.xml")
 
     def _row(self, row: Element) -> Iterator[Slot]:
         if before := whole(value(row, "trPr", "gridBefore"), 0):
@@ -63,15 +70,19 @@ class _Document:
         if kind in ("footnoteReference", "endnoteReference"):
             numbers = self._notes[kind.removesuffix("Reference")]
             return raised(str(numbers.setdefault(element.get(f"{W}id", ""), len(numbers) + 1)))
+        if kind == "commentReference":
+            self._comments[element.get(f"{W}id")] = self._prose.place
         if kind == "checkBox":
             return "☐ " if (value(element, "checked") or value(element, "default")) in (None, *OFF) else "☒ "
         if kind == "sym":
-            return _SYMBOLS.get(element.get(f"{W}char", "").upper(), " ") if _is_symbol_font(element) else " "
+            return (
+                _SYMBOLS.get(element.get(f"{W}char", "").upper(), " ") if element.get(f"{W}font") == "Symbol" else " "
+            )
         if kind == "p":
             return self._paragraph(element)
         text = _MARKS.get(kind, "") + "".join([self._text(child, style) for child in element])
         if kind in ("drawing", "pict", "object"):
-            self._prose.pictures += _is_picture(element)
+            self._prose.pictures += any(True for _ in element.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds"))
             return f"\n{text}" if text else ""
         return self._run(element, text, style) if kind == "r" else text
 
@@ -102,15 +113,3 @@ def _children(element: Element, *tags: str) -> Iterator[Element]:
             yield child
         elif tag(child) not in _UNSEEN:
             yield from _children(child, *tags)
-
-
-def _is_symbol_font(symbol: Element) -> bool:
-    return bool(symbol.get(f"{W}font") == "Symbol")
-
-
-def _is_picture(drawing: Element) -> bool:
-    """A picture, chart or diagram, and not a line, a box or a logo."""
-    if next(drawing.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds"), None) is None:
-        return False
-    sizes = (whole(each.get("cx")) * whole(each.get("cy")) / EMU_PER_CM**2 for each in drawing.iter("{*}extent"))
-    return next(sizes, LOGO_CM2) >= LOGO_CM2

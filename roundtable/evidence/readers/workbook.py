@@ -1,22 +1,23 @@
 """Workbooks, as a person sees them: saved values in their formats, and nothing hidden."""
 
-import io
-from functools import partial
-from zipfile import ZipFile
-
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.packed import joined
+from roundtable.evidence.readers import ods, xls, xlsx
 from roundtable.evidence.readers.grid import read_grid
-from roundtable.evidence.readers.limits import PASSWORD, Unreadable
-from roundtable.evidence.readers.sheet import NO_STYLE, Sheet, Sheets, typed_cell
+from roundtable.evidence.readers.limits import Unreadable
+from roundtable.evidence.readers.package import Package
+from roundtable.evidence.readers.prose import Prose
+from roundtable.evidence.readers.sheet import Sheet, Sheets
 from roundtable.evidence.source import Source
 
-VALUES_ONLY = "values only, so hidden and struck-out rows count and notes are missed; if it has any, save it as .xlsx"
+_XLS = "any pictures, charts and page headers in an .xls are skipped; if it has some, save it as .xlsx"
+_XLSB = "an .xlsb may have hidden or struck-out rows among those read, so it is not summed; save it as .xlsx"
 
 
 def read_workbook(name: str, data: bytes) -> Source:
     """Takes .xlsx, .ods, .xls and .xlsb, whatever the name says."""
-    sheets, caveats = _open(data)
+    sheets, caveat = _open(data)
+    around = Prose(name)  # what is in no cell
     grids: list[Source] = []
     problems: list[str] = []
     hidden: list[str] = []
@@ -27,8 +28,8 @@ def read_workbook(name: str, data: bytes) -> Source:
             hidden.append(title)
             continue
         try:
-            read(sheet := Sheet(rows, cells))
-            grids.append(read_grid(title, sheet.lines, sheet=True))
+            read(sheet := Sheet(rows, cells, around))
+            grids.append(read_grid(title, sheet.finished(), sheet=True))
         except Unreadable as problem:
             problems.append(f"sheet {title}: {problem}")
         else:
@@ -39,43 +40,19 @@ def read_workbook(name: str, data: bytes) -> Source:
         problems.insert(0, f"hidden sheet {names} not read; unhide what should count")
     if len(problems) > 4:
         problems[3:] = [f"and {len(problems) - 3} more problems in other sheets"]
+    rest = around.source()
     return Source(
         name=name,
-        passages=joined(Passage, [grid.passages for grid in grids]),
-        tables=tuple(table for grid in grids for table in grid.tables),
-        problems=(*problems, *(caveats if rows else ())),
+        passages=joined(Passage, [grid.passages for grid in (*grids, rest)]),
+        tables=tuple(table for grid in grids for table in grid.tables if caveat != _XLSB),
+        problems=(*problems, *rest.problems, *([caveat] if caveat and rows else ())),
     )
 
 
-def _open(data: bytes) -> tuple[Sheets, tuple[str, ...]]:
+def _open(data: bytes) -> tuple[Sheets, str]:
     """The sheets, and what their reader cannot see."""
-    archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-    if archive and "xl/workbook.xml" in archive.namelist():
-        from roundtable.evidence.readers import worksheet
-
-        return worksheet.sheets(archive), ()
-    if archive and "xl/workbook.bin" not in archive.namelist():
-        from roundtable.evidence.readers import ods
-
-        return ods.sheets(archive), ()
-    return _binary_sheets(data), (VALUES_ONLY,)
-
-
-def _binary_sheets(data: bytes) -> Sheets:
-    import python_calamine as calamine
-
-    def read(title: str, sheet: Sheet) -> None:
-        values = book.get_sheet_by_name(title)
-        _, left = values.start or (0, 0)
-        for number, row in enumerate(values.iter_rows() if values.start else (), 1):
-            filled = ((column, value) for column, value in enumerate(row, left + 1) if value != "")
-            sheet.add(number, ((column, typed_cell(value), NO_STYLE, None) for column, value in filled))
-        sheet.merge((a + 1, top + 1, b + 1, end + 1) for (top, a), (end, b) in values.merged_cell_ranges or ())
-
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except calamine.PasswordError:
-        raise Unreadable(PASSWORD) from None
-    for each in book.sheets_metadata:
-        if each.typ == calamine.SheetTypeEnum.WorkSheet:
-            yield each.name, partial(read, each.name) if each.visible == calamine.SheetVisibleEnum.Visible else None
+    if not data.startswith(b"PK"):
+        return xls.xls_sheets(data), _XLS
+    if "xl/workbook.bin" in (package := Package(data)).names:
+        return xls.xlsb_sheets(data), _XLSB
+    return xlsx.Book(package).sheets() if "xl/workbook.xml" in package.names else ods.sheets(package), ""

@@ -188,7 +188,7 @@ def _shown(value: object, unit: str, *, is_cell: bool) -> str:
     number = abs(float(value)) * (100 if unit == "%" else 1)
     text = f"{number:,.{2 if number >= 100 else 4 if number >= 0.01 else 10}f}".rstrip("0").rstrip(".")
     text += "0" * (number >= 1 and text[-4:-3] == ".")  # three decimals would read as thousands
-    text = text.replace(",", "") if is_cell and not unit and number < 10_000 else text  # it may be a year
+    text = text.replace(",", "") if is_cell and not unit and 1900 <= number <= 2100 else text  # a year
     sign = "-" * (value < 0)
     if re.fullmatch(CURRENCY, unit):
         return f"{sign}{unit}{' ' * unit.isalpha()}{text}"

@@ -36,7 +36,8 @@ def query(library: Library, sql: str) -> ToolResult:
         address = meant[answer.tables[0]][1].rows[answer.row].address
         advice = f"No number is given, since the table's structure is unclear: [{address}] {answer.error}. Cite that "
         advice += 'row and say so, or narrow the query, as with "row" <= 20.'
-        return present(list(filter(None, [library.find(address)])), advice)
+        row = library.find(address) or library.find(address.partition(" row ")[0])  # a PDF's is on a page
+        return present([row] if row else [], advice)
     if answer.error:
         raise ToolError(f"{answer.error} {_listing(names, tables)}")
     remarks = f" ({'; '.join(dict.fromkeys(answer.remarks))[:1000]})" if answer.remarks else ""
