@@ -44,6 +44,7 @@ channels:                       # defaults by channel id: format, panel, rounds,
   # C012AB3CD: {format: case, budget: 0.25, decider: [U012AB3CD]}
 shared_channels: false          # whether to run in channels shared with other organisations
 documents: null                 # a folder of company documents that personas may search and read
+documents_channels: null        # only in these channels. By default, wherever everyone is a full member
 mcp:                            # MCP servers, each with the read-only tools that personas may call
   # ledger: {command: [ledger-mcp], env: [LEDGER_TOKEN], tools: [get_budget], personas: [finance]}
 links: off                      # public, or a list of domains: which links in people's messages are opened

@@ -8,6 +8,7 @@ import anyio
 import uvicorn
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 from starlette.responses import Response
 
 BUDGETS = {"people": (412_000, 80_000), "engineering": (1_950_000, 235_500)}
@@ -61,6 +62,12 @@ async def hang() -> str:
 def crash() -> str:
     """Exits without answering."""
     os._exit(1)
+
+
+@server.tool(annotations=ToolAnnotations(read_only_hint=False))
+def pay() -> str:
+    """Pays a supplier."""
+    return "Paid."
 
 
 for name, schema in SCHEMAS.items():

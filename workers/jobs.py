@@ -15,6 +15,7 @@ from roundtable.runtime import metrics
 from roundtable.slack import thread
 from roundtable.store.agenda import Lease
 from roundtable.store.stored import Deliver, Pending
+from workers import audience
 from workers.handlers import admission, briefing, delivering, moderating, people, posting, reading, speaking
 from workers.services import Job, Services
 
@@ -45,7 +46,8 @@ def _carry_out(job: Job, effect: Pending) -> Result | Tick:
     started = time.monotonic()
     event: Result | Tick
     try:
-        event = _handle(job, effect)
+        has_evidence = isinstance(effect, effects.NeedsModel) and not isinstance(effect, effects.Triage)
+        event = _handle(audience.checked(job, effect) if has_evidence else job, effect)
     except EffectError as error:
         event = Failed(effect.id, error.cause, error.reason, error.wait)
     except CancelledError:

@@ -12,6 +12,7 @@ from roundtable.debate.setup import OnSplit
 UserId = Annotated[str, matching(r"[UW][A-Z0-9_]+", "Use a member id, such as U012AB3CD: Profile, Copy member ID.")]
 UserIds = Annotated[tuple[UserId, ...], Commas]
 ChannelId = Annotated[str, matching(r"[CG][A-Z0-9_]+", "Use the channel's id, such as C012AB3CD, from its details.")]
+ChannelIds = Annotated[tuple[ChannelId, ...], Commas]
 Label = Annotated[str, matching(r"[\w-]+", "Use only letters, digits, - and _ in this name.")]
 Variable = Annotated[
     str, matching(r"[A-Z_][A-Z0-9_]*", "Give a variable's name in capitals, such as MY_KEY, and put its value in .env.")
@@ -129,6 +130,7 @@ class McpServer(Section):
     token_env: Variable | None = None
     tools: Annotated[Names, Field(min_length=1)]
     personas: Names = ()  # who may use them, besides personas whose own `tools` name the server
+    channels: ChannelIds | None = None  # if given, open in these and no others, whoever is in them
 
     @model_validator(mode="after")
     def _one_way_in(self) -> Self:
@@ -158,6 +160,7 @@ class Config(Section):
     channels: dict[ChannelId, ChannelDefaults] = Field(default_factory=dict)
     shared_channels: bool = False
     documents: Path | None = None
+    documents_channels: ChannelIds | None = None
     mcp: dict[Label, McpServer] = Field(default_factory=dict)
     links: Links = "off"
     webhooks: tuple[Webhook, ...] = ()

@@ -175,6 +175,13 @@ class Supersede:
 
 
 @dataclass(frozen=True)
+class Withhold:
+    """These of the company's documents and MCP servers are not for the people who can now read the thread."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Tick:
     """Do whatever is due. This starts a new debate."""
 
@@ -221,4 +228,4 @@ class Expire:
 
 
 ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Forget | OnBrief
-Command = ByPerson | Unhear | Supersede | Tick | Halt | Fail | Close | Proceed | Release | Expire
+Command = ByPerson | Unhear | Supersede | Withhold | Tick | Halt | Fail | Close | Proceed | Release | Expire

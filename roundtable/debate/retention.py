@@ -1,4 +1,4 @@
-"""What is left of a debate once it is forgotten, or past its retention."""
+"""What is left of a debate once it is forgotten, past its retention, or open to outsiders."""
 
 from collections.abc import Callable
 
@@ -53,3 +53,14 @@ def unquote(debate: Debate, is_gone: Callable[[str], bool]) -> None:
     draft = debate.stage.draft if isinstance(debate.stage, stages.Writing) else None
     for brief in filter(None, (*debate.outcome.briefs, debate.run.last_draft, draft)):
         brief.summary = brief.summary.model_copy(update={"claims": kept(brief.summary.claims)})
+
+
+def withhold(debate: Debate, names: tuple[str, ...]) -> None:
+    """What tools found before an outsider came in could be quoted to them, so only that from its own files stays."""
+    own = {reading.name for reading in debate.evidence.readings}
+    if set(names) - set(debate.evidence.withheld):
+        for turn in debate.transcript.turns:
+            findings = tuple(passage for passage in turn.findings if passage.origin in own)
+            debate.transcript = debate.transcript.with_change(turn, findings=findings)
+        unquote(debate, lambda address: not address.startswith((*PEOPLE, *own)))
+    debate.evidence.withheld = names

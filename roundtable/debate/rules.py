@@ -88,6 +88,8 @@ def _obey(debate: Debate, command: commands.Command) -> None:
         case commands.Supersede():
             if command.superseded or debate.outcome.superseded_by == command.debate:
                 debate.outcome.superseded_by = command.debate if command.superseded else ""
+        case commands.Withhold():
+            retention.withhold(debate, command.names)
         case commands.OnBrief():
             _decide_on_brief(debate, command)
         case commands.Forget():

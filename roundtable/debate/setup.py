@@ -9,6 +9,7 @@ Outcome = Literal["decision", "conditions", "ranking"]
 OutputMode = Literal["transcript", "synthesis", "both"]
 
 COMPANY = "company.md"  # the source that holds a company profile
+DOCUMENTS = "company documents"  # the configured folder, as it is named beside the MCP servers
 MAX_QUESTION_CHARS = 4_000
 MAX_REPLY_CHARS = 4_000
 MAX_REPLIES = 100

@@ -123,6 +123,7 @@ class Evidence(BaseModel):
     unread: list[Unread] = []
     readings: list[Reading] = []
     recalled: list[Recollection] = []
+    withheld: tuple[str, ...] = ()  # of the company's documents and MCP servers, those closed to this audience
 
 
 class Wait(BaseModel):

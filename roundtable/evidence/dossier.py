@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from roundtable.config.settings import Settings
+from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.documents import documents
@@ -43,8 +44,10 @@ class Dossiers:
         findings = [passage for turn in debate.transcript.turns for passage in turn.findings]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
         records = [source for earlier in debate.evidence.recalled if (source := in_full(self.debates, earlier))]
-        library = Library(sources, [*recalled, *replies, *findings], question, documents(config.documents), records)
-        return Dossier(sources, recalled, library, Toolbox(library, config.mcp, self.settings.env.secret))
+        folder = None if DOCUMENTS in debate.evidence.withheld else config.documents
+        servers = {name: server for name, server in config.mcp.items() if name not in debate.evidence.withheld}
+        library = Library(sources, [*recalled, *replies, *findings], question, documents(folder), records)
+        return Dossier(sources, recalled, library, Toolbox(library, servers, self.settings.env.secret))
 
     def _sources(self, debate: Debate) -> list[Source]:
         keys = [reading.source for reading in debate.evidence.readings if reading.source]

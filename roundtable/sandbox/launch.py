@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from redis import Redis
@@ -64,11 +65,15 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
             with slack.space.changing():
                 slack.space.clear()
 
+        @cache
+        def asker_of(debate_id: str) -> str:
+            return next((stored.debate.setup.asker for stored in engine.debates.readable([debate_id])), "")
+
         if not load(slack.space, folder / "slack"):
             start_afresh()  # any debates here have lost their threads
         _furnish(slack.space)
         answer_invitations(slack)
-        slack.add_routes(Page(slack, notice, EXAMPLES, start_afresh).routes())
+        slack.add_routes(Page(slack, notice, EXAMPLES, start_afresh, asker_of).routes())
         stack.enter_context(saving(slack.space, folder / "slack"))
         stack.enter_context(slack)
         env = {"REDIS_URL": url, **slack.env}

@@ -34,6 +34,7 @@ MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactiv
 BAD_CONTENT = ("invalid_blocks", "msg_too_long", "msg_blocks_too_long", "no_text")
 QUOTED = re.compile(r"""[\"“].*[\"”]|(?<!\w)'.*'|\w+://\S+""", re.DOTALL)
 PEOPLE_CACHE_SECONDS = 120
+FEW_PEOPLE = 20  # are looked up one by one. For more, the workspace's list takes fewer calls
 POST_SECONDS = 90
 
 log = structlog.get_logger()
@@ -46,6 +47,7 @@ class Person:
     member: bool  # neither a bot, a guest nor from another organisation
     admin: bool
     tz: str = "UTC"  # an IANA name
+    deactivated: bool = False
 
 
 class Slack:
@@ -56,6 +58,7 @@ class Slack:
         self.patient = WebClient(token, base_url=api_url, timeout=POST_SECONDS, ssl=certificates(), retry_handlers=[])
         self.admins = admins
         self._person = lru_cache(maxsize=2_000)(self._look_up)
+        self._everyone = lru_cache(maxsize=1)(self._list_people)
         self._scopes = lru_cache(maxsize=1)(self._granted)
 
     @cached_property
@@ -79,9 +82,18 @@ class Slack:
             return ""
 
     def all_admins(self) -> set[str]:
+        return {*self.admins, *(user for user, person in self._list_people().items() if person.admin)}
+
+    def only_members(self, channel: str) -> bool:
+        """Whether a channel has no guest and no other organisation in it now."""
         with translated():
-            people = [user for page in self.web.users_list(limit=500) for user in page["members"]]
-        return {*self.admins, *(user["id"] for user in people if self._describe(user).admin)}
+            info = self.web.conversations_info(channel=channel)["channel"]
+        if info.get("is_ext_shared") or info.get("is_pending_ext_shared"):
+            return False
+        users = self.members(channel)
+        listed = self._everyone(time.time() // PEOPLE_CACHE_SECONDS) if len(users) > FEW_PEOPLE else {}
+        people = (listed.get(user) or self.person(user) for user in users)
+        return all(person.member or person.bot or person.deactivated for person in people)
 
     def members(self, channel: str) -> set[str]:
         """Who is in a conversation now."""
@@ -117,6 +129,11 @@ class Slack:
         with translated():
             self.web.chat_postEphemeral(channel=channel, user=user, thread_ts=thread_ts or None, **content)
 
+    def _list_people(self, _period: float = 0) -> dict[str, Person]:
+        with translated():
+            pages = self.web.users_list(limit=500)
+            return {user["id"]: self._describe(user) for page in pages for user in page["members"]}
+
     def _granted(self, _period: float) -> set[str]:
         with translated():
             return set(_header(self.web.auth_test().headers, "x-oauth-scopes").replace(",", " ").split())
@@ -139,7 +156,7 @@ class Slack:
         member = bool(ours) and not bot and not any(map(user.get, ("is_restricted", "is_ultra_restricted", "deleted")))
         name = user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", "")
         admin = user["id"] in self.admins or (member and bool(user.get("is_admin") or user.get("is_owner")))
-        return Person(name, bot, member, admin, _known_zone(user.get("tz") or "UTC"))
+        return Person(name, bot, member, admin, _known_zone(user.get("tz") or "UTC"), bool(user.get("deleted")))
 
 
 def retry_after(error: SlackApiError) -> float:

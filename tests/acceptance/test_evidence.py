@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 from threading import Event
 
+import pytest
+
 from roundtable.sandbox.model import Reply
-from roundtable.sandbox.slack import COLLEAGUE, Fault
+from roundtable.sandbox.slack import COLLEAGUE, GENERAL, GUEST, YOU, Fault
 from tests.files import pdf, workbook
-from tests.world import reply, until
+from tests.world import reply, until, world_in
 
 SERVER = [sys.executable, str(Path(__file__).parents[1] / "mcp_server.py")]
 CONFIG = {
@@ -17,6 +19,11 @@ CONFIG = {
 }
 FILES = {"docs/handbook.md": "Sabbaticals are unpaid and last up to 26 weeks."}
 PAGE = " ".join(f"Clause {n} sets out how the service is measured and reported each month." for n in range(40))
+
+
+@pytest.fixture(autouse=True)
+def _no_guest(world):
+    world.slack.leave(world.channel, GUEST)
 
 
 def mention(world, text, **how):
@@ -142,6 +149,37 @@ def test_finance_reaches_real_budget_data_and_company_documents_and_calculates_f
     assert [line["tool"] for line in thread.audit("tool")] == ["books.lookup", "search", "calculate"]
 
 
+@pytest.mark.parametrize("others", [0, 25])
+def test_documents_and_mcp_tools_are_withheld_from_a_guest_and_the_card_says_so(world, others):
+    calls_tools(world, "Finance", ("books__lookup", {"department": "people"}), ("search", {"query": "sabbaticals"}))
+    crowd = [world.slack.add_user(f"Member {n}") for n in range(others)]
+    channel = world.slack.add_channel("with-a-guest", members=[YOU, *crowd, GUEST])
+    thread = world.ask(f"decider:<@{YOU}> How long are sabbaticals?", user=GUEST, channel=channel)
+    thread.brief()
+    assert "Not open to this conversation: company documents, books" in thread.card.shown
+    sent = str([asked.request.body for asked in thread.asked()])
+    assert [secret for secret in ("26 weeks", "80,000", "handbook", "what is left of it") if secret in sent] == []
+
+
+def test_a_guest_who_joins_in_the_middle_of_a_turn_closes_them_until_they_leave(world):
+    def script(asked):
+        if (asked.kind, asked.speaker) == ("round", "Finance") and len(asked.request.body["messages"]) == 1:
+            world.slack.join(world.channel, GUEST)
+            return Reply(tool_calls=[("books__lookup", {"department": "people"})])
+        return {"evidence": []} if asked.speaker else None
+
+    world.script(script)
+    thread = world.ask("How long are sabbaticals?")
+    thread.brief()
+    assert "Not open to this conversation" in thread.card.shown
+    assert ("26 weeks" in thread.asked("opening")[0].text, "26 weeks" in thread.asked("brief")[0].text) == (True, False)
+    assert thread.audit("tool") == []
+
+    world.slack.leave(world.channel, GUEST)
+    thread.say("Legal, how long?")
+    until(lambda: "Not open" not in thread.card.shown)
+
+
 def test_a_tool_off_the_personas_list_or_past_the_cap_is_refused_when_it_would_run(world):
     calls_tools(world, "Legal", *[("books__lookup", {"department": "people"})] * 4)
     thread = world.ask()
@@ -216,3 +254,19 @@ def test_a_link_in_a_commands_question_is_read_only_from_the_same_channel(world)
     assert "Not read" in thread.brief().shown
     assert "The quote is firm" in thread.asked("opening")[0].text
     assert "A secret" not in thread.asked("opening")[0].text
+
+
+def test_named_channels_have_them_whoever_is_there_and_no_others_do(tmp_path):
+    config = CONFIG | {"documents_channels": [GENERAL], "shared_channels": True}
+    with world_in(tmp_path, config, files=FILES) as world:
+        places = {
+            GENERAL: "conversation: books",
+            world.slack.add_channel("members", members=[YOU]): "conversation: company documents\n",
+            world.slack.dm(YOU): "conversation: company documents\n",
+            world.slack.add_channel("shared", shared=True, members=[YOU]): "conversation: company documents, books",
+        }
+        for channel, withheld in places.items():
+            thread = world.ask("rounds:1 How long are sabbaticals?", channel=channel)
+            thread.brief()
+            assert withheld in "\n".join([*re.findall("Not open.*", thread.card.shown), ""])
+            assert ("26 weeks" in thread.asked("opening")[0].text) == (channel == GENERAL)

@@ -20,14 +20,13 @@ from tests.sandbox.test_local_slack_people import modal, table
 
 no_proxy, client, app, bot = base.no_proxy, base.client, base.app, more.bot
 EXAMPLE = Example("Stipend", "Raise it to <90> & when?", {"budget.csv": b"a,b"}, User(MELBOURNE, "Melbourne"))
-CARD = {"event_type": "roundtable_card", "event_payload": {}}
 
 
 @pytest.fixture
 def slack(no_proxy):
     slack = LocalSlack()
     slack.channel_limit = False
-    slack.add_routes(Page(slack, "A test", [EXAMPLE], slack.space.clear).routes())
+    slack.add_routes(Page(slack, "A test", [EXAMPLE], slack.space.clear, asker_of=lambda debate_id: debate_id).routes())
     with slack:
         yield slack
 
@@ -70,17 +69,24 @@ def test_every_shipped_persona_has_its_icon():
 
 
 def test_only_ones_own_debate_opens_by_itself_and_a_reload_keeps_the_place(page, slack, client, bot):
-    bot.command("/roundtable")(lambda ack, command: (post(client, section(command["text"]), metadata=CARD), ack())[1])
+    def card(text, asker):
+        post(client, section(text), metadata={"event_type": "roundtable_card", "event_payload": {"debate_id": asker}})
+
+    bot.command("/roundtable")(lambda ack: ack())
     page.get_by_role("combobox", name="Acting as").select_option("Colleague")
     expect(page.get_by_role("button", name="Colleague")).to_have_attribute("aria-current", "true")
     send(page, "Message #general", "/roundtable Mine")
+    card("Sooner", YOU)
+    expect(region(page, "Channel")).to_contain_text("Sooner")
+    card("Mine", COLLEAGUE)
     expect(region(page, "Thread")).to_contain_text("Mine")
     page.get_by_role("textbox", name="Reply").focus()
-    slack.command("Theirs")
+    card("Theirs", YOU)
     expect(region(page, "Channel")).to_contain_text("Theirs")
     page.keyboard.type("stop\n")
     expect(region(page, "Thread")).to_contain_text("stop")
     assert [[(each.user, each.text) for each in card.replies] for card in slack.messages()] == [
+        [],
         [(COLLEAGUE, "stop")],
         [],
     ]

@@ -4,12 +4,12 @@ import pytest
 
 from roundtable.debate import days
 from roundtable.debate.brief import NextStep, Summary
-from roundtable.debate.commands import AskPeople, Plan, Supersede
+from roundtable.debate.commands import AskPeople, Plan, Supersede, Withhold
 from roundtable.debate.effects import Admit, Gather, Read, TellEarlier, WriteBrief
 from roundtable.debate.people import Task
 from roundtable.debate.results import Gathered, Summarised, WasRead
 from roundtable.debate.setup import MAX_INVITED, Attachment
-from roundtable.debate.transcript import Meaning, Need, Reading, Speech
+from roundtable.debate.transcript import Meaning, Need, Passage, Reading, Speech
 from roundtable.record import record_of
 from roundtable.slack import direct
 from roundtable.slack.thread import Deleted, Send
@@ -289,3 +289,13 @@ def test_an_outage_at_admission_is_waited_out_like_any_other():
         assert table.debate.model_busy
         table.now = table.pending(Admit)[0].at
     assert table.run().debate.finished
+
+
+def test_what_tools_found_elsewhere_is_dropped_when_an_outsider_comes_in():
+    found = tuple(Passage(address=name, text="…", origin=name) for name in ("ours.txt", "handbook.md", ""))
+    ours = Attachment(kind="file", name="ours.txt", ref="x")
+    table = Table(
+        "AA", lambda call, _: Speech(say=call.id * 9, vote="A", findings=found), setup={"attachments": (ours,)}
+    )
+    turns = table.run().apply(Withhold(("books",))).debate.transcript.turns
+    assert {passage.address for turn in turns for passage in turn.findings} == {"ours.txt"}

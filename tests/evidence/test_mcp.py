@@ -20,7 +20,7 @@ SECRETS = {"BUDGET_KEY": "key", "BUDGET_TOKEN": mcp_server.TOKEN}.get
 @pytest.fixture(autouse=True, scope="module")
 def _closed_afterwards():
     yield
-    mcp.close_all()
+    mcp.connection("budget", BUDGET, SECRETS).close()
 
 
 def toolbox(library=None, server=BUDGET):
@@ -101,6 +101,13 @@ def test_a_server_over_http_gets_its_token():
         assert "could not connect" in mcp.probe("budget", server, lambda _: "wrong")[0][0]
         assert "BUDGET_TOKEN is not set" in mcp.probe("budget", server, {}.get)[0][0]
     finally:
-        mcp.close_all()
+        mcp.connection("budget", server, SECRETS).close()
         process.kill()
         process.wait()
+
+
+def test_a_tool_that_declares_that_it_writes_is_neither_offered_nor_run():
+    server = McpServer(command=COMMAND, tools=("lookup", "pay"))
+    assert "That tool writes" in toolbox(server=server).run("budget__pay", {}, ["budget"]).text
+    assert [tool.name for tool in toolbox(server=server).definitions(["budget"])] == ["budget__lookup"]
+    assert "pay is left out, as it declares that it writes" in mcp.probe("budget", server, SECRETS)[0][0]

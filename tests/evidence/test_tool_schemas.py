@@ -20,7 +20,7 @@ def test_alternatives_are_merged_or_the_tool_is_left_out_and_doctor_says_which(t
     try:
         (tool,) = Toolbox(Library([]), {"odd": odd}, {}.get).definitions(["odd"])
     finally:
-        mcp.close_all()
+        mcp.connection("odd", odd, {}.get).close()
     assert (tool.name, tool.schema["required"], "anyOf" in tool.schema) == ("odd__either", ["year"], False)
     assert tool.schema["properties"] == {"id": NUMBER, "name": TEXT, "year": {"anyOf": [NUMBER, TEXT]}}
     monkeypatch.chdir(tmp_path)

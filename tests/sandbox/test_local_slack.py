@@ -429,7 +429,7 @@ def test_a_call_can_be_held_while_slack_carries_on(slack, client, hook, posts_wh
 @pytest.fixture
 def page(no_proxy):
     slack = LocalSlack()
-    slack.add_routes(Page(slack, "Scripted model", [], slack.space.clear).routes())
+    slack.add_routes(Page(slack, "Scripted model", [], slack.space.clear, str).routes())
     with slack:
         yield slack
 

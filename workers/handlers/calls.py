@@ -16,6 +16,7 @@ from roundtable.evidence.tools import Toolbox
 from roundtable.llm import room
 from roundtable.llm.call import Keep
 from roundtable.llm.port import Reply, Request, Shape, Text, ToolAnswer, ToolCall
+from workers import audience
 from workers.handlers import admission
 from workers.services import Job
 
@@ -139,6 +140,7 @@ def _run(job: Job, tools: Tools, call: ToolCall) -> ToolAnswer:
         line = {"action": "refused", "refused": "tool call past the cap"}
     else:
         job.check_wanted()
+        audience.check_again(job)
         result = tools.toolbox.run(call.name, call.arguments, tools.persona.tools)
         tools.found += result.passages
         answer = ToolAnswer(call.id, result.text, result.is_error)

@@ -36,10 +36,15 @@ class McpError(Exception):
     """A server could not be reached, or its tool failed."""
 
 
+class WritesError(Exception):
+    """The tool declares that it writes, so it was not called."""
+
+
 @dataclass(frozen=True)
 class Tool:
     description: str
     schema: dict[str, Any]
+    writes: bool = False
 
 
 class _Session:
@@ -58,7 +63,9 @@ class _Session:
         return self._closing.is_set()
 
     def call(self, tool: str, arguments: Mapping[str, Any], seconds: float) -> Any:
-        client, _ = self.opened.result()
+        client, tools = self.opened.result()
+        if tool in tools and tools[tool].writes:
+            raise WritesError
         future = asyncio.run_coroutine_threadsafe(client.call_tool(tool, dict(arguments)), self._loop)
         try:
             return future.result(seconds)
@@ -100,16 +107,19 @@ class Connection:
         self._session: _Session | None = None
         self._tools: dict[str, Tool] | None = None
         self._has_failed = False
+        atexit.register(self.close)  # which ends a server that was started for it
 
     def tools(self) -> dict[str, Tool]:
-        """The server's tools, listed once. Only the first attempt is waited for: a dead server has none for now."""
+        """Its tools that do not write, listed once. Only the first try is waited for: a dead server has none now."""
         if self._tools is None:
             session = self._current()
             if session.opened.done() or not self._has_failed:
                 try:
                     listed = session.opened.result()[1].items()
                     self._tools = {
-                        name: Tool(t.description, schema) for name, t in listed if (schema := plain(t.schema))
+                        name: Tool(t.description, schema)
+                        for name, t in listed
+                        if not t.writes and (schema := plain(t.schema))
                     }
                 except McpError:
                     self._has_failed = True
@@ -125,6 +135,8 @@ class Connection:
         session = self._current()
         try:
             result = session.call(tool, arguments, seconds)
+        except WritesError:
+            raise McpError("That tool writes, so it is not available. Answer without it.") from None
         except TimeoutError:
             raise McpError(f"{self._name} gave no answer in {seconds:g} s. Answer without it.") from None
         except Exception as error:
@@ -163,13 +175,6 @@ def connection(name: str, server: McpServer, secret: Secret) -> Connection:
     return _connections.get((name, server)) or _connections.setdefault((name, server), Connection(name, server, secret))
 
 
-@atexit.register
-def close_all() -> None:
-    """Close every connection, which ends the servers that were started for them."""
-    while _connections:
-        _connections.popitem()[1].close()
-
-
 def probe(name: str, server: McpServer, secret: Secret) -> tuple[list[str], list[str]]:
     """What is wrong with a server, each with its fix, and what is only worth knowing. Calls no tool."""
     problems = [
@@ -187,6 +192,8 @@ def probe(name: str, server: McpServer, secret: Secret) -> tuple[list[str], list
     for tool in server.tools:
         if tool not in offered:
             problems.append(f"mcp.{name}: no tool {tool}. Choose from: {', '.join(sorted(offered))}.")
+        elif offered[tool].writes:
+            problems.append(f"mcp.{name}: {tool} is left out, as it declares that it writes. Remove it from tools.")
         elif (schema := plain(offered[tool].schema)) is None:
             problems.append(
                 f"mcp.{name}: {tool} is left out, as its arguments are not an object. Remove it from tools."
@@ -221,10 +228,16 @@ async def _list_tools(client: "Client") -> dict[str, Tool]:
     cursor = None
     for _ in range(MAX_PAGES):
         page = await client.list_tools(cursor=cursor)
-        tools |= {tool.name: Tool(tool.description or "", tool.input_schema) for tool in page.tools}
+        tools |= {tool.name: Tool(tool.description or "", tool.input_schema, _writes(tool)) for tool in page.tools}
         if not (cursor := page.next_cursor):
             break
     return tools
+
+
+def _writes(tool: Any) -> bool:
+    """Whether it says so. Most tools say nothing, and for those the admin's list is all that there is."""
+    hints = tool.annotations
+    return bool(hints and (hints.read_only_hint is False or (hints.destructive_hint and not hints.read_only_hint)))
 
 
 def _text(result: Any) -> str:

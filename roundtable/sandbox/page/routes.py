@@ -34,9 +34,14 @@ HEADERS = {
 
 class Page:
     def __init__(
-        self, slack: LocalSlack, notice: str, examples: Sequence[Example], start_afresh: Callable[[], None]
+        self,
+        slack: LocalSlack,
+        notice: str,
+        examples: Sequence[Example],
+        start_afresh: Callable[[], None],
+        asker_of: Callable[[str], str],
     ) -> None:
-        self._slack, self._space = slack, slack.space
+        self._slack, self._space, self._asker_of = slack, slack.space, asker_of
         self._actions = Actions(slack, examples, start_afresh)
         self._fixed = {"notice": notice, "examples": [_example_json(each) for each in examples]}
 
@@ -73,7 +78,8 @@ class Page:
                 break
             await asyncio.sleep(POLL_STEP)
         with space.lock:
-            seen = state.seen_by(space, user if user in state.people(space) else YOU) | {"version": self._version()}
+            seen = state.seen_by(space, user if user in state.people(space) else YOU, self._asker_of)
+            seen["version"] = self._version()
         seen |= self._fixed | {"connected": bool(self._slack.connected or self._slack.request_url)}
         return web.json_response(seen | {"emoji": state.glyphs(json.dumps(seen))})
 

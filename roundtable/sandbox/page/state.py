@@ -1,6 +1,7 @@
 """All that one person sees of the workspace."""
 
 import re
+from collections.abc import Callable
 
 from rich.emoji import Emoji
 
@@ -29,7 +30,10 @@ def messages(space: Workspace, user: str) -> list[Message]:
     return sorted([*posted, *space.ephemerals[user]], key=lambda message: message.ts)
 
 
-def seen_by(space: Workspace, user: str) -> Json:
+def seen_by(space: Workspace, user: str, asker_of: Callable[[str], str]) -> Json:
+    """`asker_of` is given a debate's id, since no card says who asked."""
+    shown = messages(space, user)
+    cards = {each.ts: each.metadata["event_payload"] for each in shown if each.metadata and each.kind == "card"}
     modal = next((view for view in reversed(space.views) if view.is_open and view.user == user), None)
     mine = channels(space, user).values()
     return {
@@ -38,7 +42,8 @@ def seen_by(space: Workspace, user: str) -> Json:
         | {each.id: each.name for each in mine if not each.im},
         "people": [_person(space, each) for each in people(space).values()],
         "channels": [_channel(space, each) for each in mine],
-        "messages": [_message(space, each) for each in messages(space, user)],
+        "messages": [_message(space, each) for each in shown],
+        "asked": [ts for ts, card in cards.items() if asker_of(card["debate_id"]) == user],
         "home": _view(space, space.homes[user]) if user in space.homes else None,
         "view": modal and _view(space, modal),
     }

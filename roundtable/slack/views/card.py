@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from roundtable.debate import stages
+from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
 from roundtable.record import language, wording
@@ -208,6 +209,8 @@ def _evidence(debate: Debate, _: Language) -> Iterator[str]:
         if reading.problems:
             problem = f"{short(reading.name, 80)}: {short('; '.join(reading.problems), 300)}"
             yield ":warning: " + (problem if reading.source else _("Not read: {problem}", problem=problem))
+    if withheld := [_("company documents") if name == DOCUMENTS else name for name in debate.evidence.withheld]:
+        yield ":lock: " + _("Not open to this conversation: {names}", names=literal(", ".join(withheld)))
     recalled = [f"<{each.link}|{_('decision of {day}', day=_.day(each.date))}>" for each in debate.evidence.recalled]
     if recalled:
         yield _("Recalled: {decisions}", decisions=", ".join(recalled))

@@ -112,7 +112,7 @@ function announce(tab) {
 // A person's own new debate opens by itself, but never under a reply that they are about to write.
 function followOwnDebate(before) {
   const known = new Set(before.map((message) => message.ts));
-  const card = workspace.messages.find((each) => each.kind === "card" && each.channel === place.channel && !known.has(each.ts));
+  const card = workspace.messages.find((each) => workspace.asked.includes(each.ts) && each.channel === place.channel && !known.has(each.ts));
   if (!card || Date.now() - askedAt > CARD_WAIT) return;
   askedAt = 0;
   const replying = $("#thread").contains(document.activeElement) || threadPane.form.box.value;
@@ -153,7 +153,7 @@ for (const button of document.querySelectorAll("#empty button")) {
   button.onclick = () => act({ do: "send", channel: place.channel, text: button.textContent });
 }
 document.addEventListener("act", ({ detail }) => {
-  if (["example", "submit"].includes(detail.do) || (detail.do === "send" && !detail.thread)) askedAt = Date.now();
+  if (["example", "submit"].includes(detail.do) || /^(question|debate):/.test(detail.action_id) || (detail.do === "send" && !detail.thread)) askedAt = Date.now();
 });
 document.addEventListener("click", (event) => {
   // The second click of a double click would repeat the first, or land on whatever has replaced its button.
