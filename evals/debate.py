@@ -65,7 +65,7 @@ class Conversation:
         return Debated(
             answer=brief,
             status=record.status,
-            openings=[entry.text for entry in record.transcript if entry.kind == "turn" and not entry.round],
+            openings=[turn.say for turn in debate.transcript.spoken if turn.task == "opening"],
             calls=Counter(str(line["purpose"]) for line in audit if line["action"] == "charge"),
             questions=[question.text for question in debate.team.questions],
             failures=sum(line["action"] == "failure" or bool(line.get("failure")) for line in audit),

@@ -1,11 +1,12 @@
 """What is asked of the rivals, the colleagues and the judge, and what each is allowed to see."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, create_model
 
 from evals.case import Case, Colleague
+from roundtable.config.fields import AnyCase
 from roundtable.evidence.readers import read_file
 from roundtable.evidence.source import Source
 from roundtable.llm.port import Request, Shape, Text
@@ -70,7 +71,7 @@ class Said(BaseModel):
 
 class Marks(BaseModel):
     right_decision: bool
-    deadline: Literal["found", "missed", "none"]
+    deadline: Annotated[Literal["found", "missed", "none"], AnyCase]
     easier: int
     preferred: int
 

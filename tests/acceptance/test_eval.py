@@ -91,6 +91,7 @@ def test_a_run_reports_saves_and_resumes(tmp_path, model):
     assert sum(float(total[1:]) for *_, total in bills) == pytest.approx(model.bill_usd, abs=0.003)
     judging = sorted(Asked(each).kind for each in model.requests if each.model == "claude-opus-5-6")
     assert judging == ["findings"] * 2 + ["judge"] * 4
+    assert [each.text.count("<statement>") for each in of_kind(model, "findings")] == [4, 4]
     heard = [json.dumps(each.body["messages"][2:], ensure_ascii=False) for each in of_kind(model, "agent")]
     assert (sum(FACT in each for each in heard), sum("5,550" in each or "5550" in each for each in heard)) == (1, 2)
 
