@@ -10,12 +10,17 @@ from roundtable.config.errors import ConfigError
 from roundtable.config.servers import ANTHROPIC
 from roundtable.config.settings import Settings
 from roundtable.evidence.tools import mcp
-from roundtable.llm.failures import UNKNOWN_MODEL, ModelError
+from roundtable.llm.failures import REJECTED, UNKNOWN_MODEL, ModelError
 from roundtable.llm.port import Request, Text
 from roundtable.llm.providers import connect
 from roundtable.text import one_line
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str]
+
+UNCOUNTED = (
+    "Bedrock cannot count tokens for a model that is offered only across regions. Such a model works, but its calls "
+    "reserve a token for each byte."
+)
 
 
 class Greeting(BaseModel):
@@ -40,9 +45,12 @@ def _try(settings: Settings, model: str) -> Finding:
     except ModelError as error:
         message = error.message.replace(server.api_key, "…") if server.api_key else error.message
         parts = [f"{model}: {error.kind.reason}", error.kind.fix]
+        said = message and f"It said: {one_line(message, 400)}"
+        if error.kind is REJECTED and server.api == "bedrock":
+            return "warn", f"{model} could not be tried for free. {UNCOUNTED} {said}".strip()
         if error.kind is UNKNOWN_MODEL and server.api != "openai" and server.base_url != ANTHROPIC:
             parts.append("Or it cannot count tokens, which is harmless.")
-        return "FAIL", " ".join(filter(None, [*parts, message and f"It said: {one_line(message, 400)}"]))
+        return "FAIL", " ".join(filter(None, [*parts, said]))
     return "ok", f"The model {model} answers."
 
 

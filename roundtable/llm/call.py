@@ -110,6 +110,8 @@ class Caller:
             cost = self._cost(model, reply.usage) if reply.usage else None
             if reply.usage and reply.usage.output > request.max_tokens and (cost or 0) > amount:
                 self._uncapped.add(model)
+            if reply.stop == "too_long":
+                raise ModelError(failures.TOO_LONG).for_people()
             return reply
         except ModelError as error:
             cost = None if error.billable else 0

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 Json = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
-Stop = Literal["done", "tools", "cut_off", "refusal", "incomplete"]
+Stop = Literal["done", "tools", "cut_off", "refusal", "too_long", "off_schema", "incomplete"]
 
 SCHEMA_KEYWORDS = ("type", "enum", "const", "$ref")
 

@@ -1,15 +1,18 @@
 """The fields that each kind of call answers with. Whatever a reply must think of first comes first."""
 
+from typing import Annotated
+
 from pydantic import BaseModel
 
+from roundtable.config.fields import AnyCase
 from roundtable.debate.transcript import Intent
 from roundtable.evidence.figures import FigureShape
 
 
 class ClaimShape(BaseModel):
     claim: str
-    source: str = ""
     quote: str = ""
+    source: str = ""  # last, since a list may stop after an item that ends in long text
 
 
 class TurnShape(BaseModel):
@@ -44,9 +47,9 @@ class GatherShape(BaseModel):
 
 
 class RowShape(BaseModel):
-    option: str = ""
     name: str
     cells: list[str]
+    option: str = ""
 
 
 class StepShape(BaseModel):
@@ -102,7 +105,7 @@ class JudgeShape(BaseModel):
 
 
 class TriageShape(BaseModel):
-    intent: Intent
+    intent: Annotated[Intent, AnyCase]  # a schema does not fix the case of its words
     option: str = ""
     objects: bool = False
     answers: list[int] | None = None

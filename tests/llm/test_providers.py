@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from threading import Event
+from typing import get_args, get_origin
 from uuid import uuid4
 
 import pytest
@@ -17,10 +18,13 @@ from PIL import Image as Picture
 from pydantic import BaseModel
 
 from roundtable.cli.doctor_models import check_models
+from roundtable.config.schema import Price
 from roundtable.config.settings import load
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.llm.call import Caller
 from roundtable.llm.port import Image, Request, Text, Tool, ToolAnswer
+from roundtable.llm.providers.chat import Dialect
+from roundtable.panel import shapes
 from roundtable.sandbox.model import LocalModel, Reply
 from roundtable.sandbox.model.apis import AWS_KEY_ID
 from roundtable.sandbox.model.rules import API_KEY
@@ -28,6 +32,7 @@ from roundtable.store import connect, keys
 from roundtable.store.embedded import redis_url
 from tests.store.test_ledger import Books
 from tests.world import until
+from workers.handlers.calls import read_reply
 
 SONNET = "claude-sonnet-5-6"
 CHATS = ("openai", "ollama", "vllm", "gemini")
@@ -218,7 +223,7 @@ def test_a_failure_has_its_cause_and_is_charged_only_if_it_can_have_been_billed(
 def test_what_is_turned_down_before_any_output_is_free_and_long_texts_are_counted(line):
     assert line.call(Reply(stop_reason="refusal")).refusal == "general_harms"
     assert (line.failure(Reply(breaks="overloaded")).cause, line.usd) == ("busy", 0)
-    assert line.caller.tokens(line.request.model, "word" * 10_000) == 11_000
+    assert line.caller.tokens(line.request.model.replace("us.", ""), "word" * 10_000) == 11_000
 
 
 @each_sdk
@@ -250,6 +255,71 @@ def test_a_dialect_is_learnt_once_even_by_calls_at_the_same_time(line):
     line.call(Reply("Yes."), tools=[SUM])
     assert line.server.refused == []
     assert "no credit" in line.failure(Reply(status=429, error_code="insufficient_quota")).reason
+
+
+@pytest.mark.parametrize("api", ["openai"])
+@pytest.mark.parametrize("name", ["gpt-5.6", "gpt-6-mini", "gpt-5.4"])
+def test_openai_keeps_no_call_and_its_newer_models_bill_the_evidence_once(line, name):
+    line.server.models.add(name)
+    line.caller.models.prices[model := f"openai/{name}"] = Price(input=2, output=10)
+
+    def usage(*turns):
+        said = [Text(turn * 100, turn is turns[-1]) for turn in turns]
+        content = [Text("Why?"), Text("word" * 9_000, True), *said, Text(f"Your turn, {len(turns)}.")]
+        return line.call(Reply("Yes."), model=model, content=content).usage
+
+    first, second, third = usage(), usage("aaaa"), usage(*(letter * 4 for letter in "abcdefg"))
+    assert line.server.stored == []
+    assert not any("prompt_cache" in reason for reason in line.server.refused)
+    if name != "gpt-5.4":
+        assert (first.written > 9_000, second.read, second.written) == (True, first.written, 100)
+        assert (third.read, third.written) == (first.written + 100, 600)
+
+
+@pytest.mark.parametrize("api", ["vllm"])
+def test_a_gateway_that_refuses_breakpoints_is_asked_without(line):
+    line.server.models.add("gpt-5.6")
+    line.caller.models.prices["vllm/gpt-5.6"] = Price(input=2, output=10)
+    assert [line.call(Reply("Yes."), model="vllm/gpt-5.6").text for _ in range(2)] == ["Yes."] * 2
+    assert len(line.server.refused) == 1
+
+
+@pytest.mark.parametrize(
+    ("url", "name", "opts_out", "breakpoints"),
+    [
+        ("https://api.openai.com/v1", "o4-mini", True, False),
+        ("https://eu.api.openai.com/v1", "gpt-5.10", True, True),
+        ("http://127.0.0.1/v1", "openai/gpt-5.6-mini", True, True),
+        ("http://127.0.0.1/v1", "gpt-4o", True, False),
+        ("http://127.0.0.1/v1", "gpt-oss:20b", False, False),
+    ],
+)
+def test_only_openai_is_sent_its_own_settings(url, name, opts_out, breakpoints):
+    assert Dialect.expected(url, name) == Dialect(opts_out, breakpoints)
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
+def test_a_full_context_is_paid_for_but_not_tried_again_and_a_broken_schema_is_named(line):
+    full = line.failure(Reply("It beg", stop_reason="model_context_window_exceeded"))
+    assert (full.cause, "too long for the model" in full.reason) == ("fatal", True)
+    assert line.usd == pytest.approx(line.server.bill_usd, abs=2e-6)
+    with pytest.raises(EffectError, match="did not keep to its schema"):
+        read_reply(line.call(Reply('{"title": "x"}', stop_reason="schema_enforcement_failed")), Answer)
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
+def test_a_word_from_a_list_is_taken_in_any_case(line):
+    assert read_reply(line.call(Reply('{"intent": "Stop"}')), shapes.TriageShape).intent == "stop"
+
+
+def test_no_item_of_a_list_ends_in_long_text():
+    """Newer models may end the list there, with no error."""
+    answers = [shape for shape in vars(shapes).values() if hasattr(shape, "model_fields")]
+    fields = [field.annotation for shape in answers for field in shape.model_fields.values()]
+    items = [get_args(each)[0] for each in fields if get_origin(each) is list]
+    endings = {[*item.model_fields][-1] for item in items if hasattr(item, "model_fields")}
+    assert "source" in endings
+    assert endings <= {"source", "who", "date", "option", "member", "same"}
 
 
 @pytest.mark.parametrize("api", ["anthropic"])
@@ -287,8 +357,9 @@ def test_a_server_that_goes_away_is_waited_for_but_not_one_that_never_answered(s
 
 
 @each_sdk
-def test_doctor_spends_nothing_and_gives_the_providers_own_words(server, settings):
-    assert [verdict for verdict, _ in check_models(settings)] == ["ok"]
+def test_doctor_spends_nothing_and_gives_the_providers_own_words(server, settings, api):
+    ((verdict, text),) = check_models(settings)
+    assert (verdict, "only across regions" in text) == (("warn", True) if api == "bedrock" else ("ok", False))
     server.fault = Reply(status=400, message="Your credit balance is too low.")
     ((verdict, text),) = check_models(settings)
     assert (verdict, server.requests) == ("FAIL", [])

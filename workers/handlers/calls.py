@@ -26,6 +26,7 @@ UNUSABLE = {
     "cut_off": "was cut off",
     "refusal": "was a refusal",
     "tools": "was only calls to tools",
+    "off_schema": "did not keep to its schema",
     "incomplete": "was incomplete",
 }
 THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)

@@ -21,9 +21,9 @@ MAX_FIGURES = 60  # in one reply
 class FigureShape(BaseModel):
     figure: str
     about: str = ""
-    source: str = ""
     quote: str = ""
     working: str = ""
+    source: str = ""  # last, since a list may stop after an item that ends in long text
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 
@@ -16,6 +17,8 @@ from roundtable.llm.port import Image, Json, Reply, Request, Stop, Text, ToolCal
 from roundtable.llm.providers import QUICK_SECONDS, Began, announce, disconnected
 
 STOPS: dict[str, Stop] = {"stop": "done", "tool_calls": "tools", "length": "cut_off", "content_filter": "refusal"}
+GPT = re.compile(r"\bgpt-(\d)(?:\.(\d+))?(?!\d)")
+BREAKPOINTS_FROM = (5, 6)  # these cache nothing but what is marked, or else the whole prompt at a premium
 SHAPE = "Give your final answer as one JSON object with this schema, and nothing else:"
 
 
@@ -23,13 +26,23 @@ SHAPE = "Give your final answer as one JSON object with this schema, and nothing
 class Dialect:
     """What one model accepts, as learnt from its refusals, which cost nothing."""
 
+    opts_out: bool  # of having the call stored, which other vendors may refuse to be told
+    breakpoints: bool
     # Every server either keeps to max_tokens or refuses it. Ollama ignores its successor without a word.
     limit: str = "max_tokens"
     effort: str | None = "as asked"
 
+    @classmethod
+    def expected(cls, base_url: str, name: str) -> "Dialect":
+        """OpenAI is known by its address or, behind a gateway, by the model's name."""
+        gpt, own = GPT.search(name), (urlsplit(base_url).hostname or "").endswith(".openai.com")
+        return cls(own or bool(gpt), bool(gpt and (int(gpt[1]), int(gpt[2] or 0)) >= BREAKPOINTS_FROM))
+
     def relent(self, sent: Json, complaint: str) -> None:
         if "max_tokens" in sent and "max_completion_tokens" in complaint:
             self.limit = "max_completion_tokens"
+        elif "prompt_cache" in complaint:
+            self.breakpoints = False
         elif "reasoning_effort" in sent and re.search("reasoning|thinking", complaint, re.IGNORECASE):
             # Some models take tools only while reasoning is off, and others have no such setting.
             self.effort = "none" if "tools" in sent and sent["reasoning_effort"] != "none" else None
@@ -41,7 +54,7 @@ class Chat:
         self._client = openai.AsyncOpenAI(base_url=server.base_url, api_key=key, http_client=http, max_retries=0)
         if server.base_url != OPENAI:
             self._client.organization = self._client.project = None
-        self._dialects = defaultdict[tuple[str, bool], Dialect](Dialect)
+        self._dialects = dict[tuple[str, bool], Dialect]()
 
     async def count(self, name: str, text: str) -> None:
         return None
@@ -71,7 +84,8 @@ class Chat:
         return answer.reply(shaped=not _offers_tools(request))
 
     async def _open(self, name: str, request: Request[Any]) -> Any:
-        dialect = self._dialects[name, _offers_tools(request)]
+        expected = Dialect.expected(str(self._client.base_url), name)
+        dialect = self._dialects.setdefault((name, _offers_tools(request)), expected)
         while True:
             body = _body(name, request, dialect)
             try:
@@ -136,12 +150,23 @@ def _offers_tools(request: Request[Any]) -> bool:
 
 def _body(name: str, request: Request[Any], dialect: Dialect) -> Json:
     # Most servers only enforce a schema, and the model sees it only if the prompt has it.
-    system = "\n\n".join([*(block.text for block in request.system), f"{SHAPE}\n{json.dumps(request.schema)}"])
-    messages = [{"role": "system", "content": system}, {"role": "user", "content": _content(request)}]
+    system = [*request.system, Text(f"{SHAPE}\n{json.dumps(request.schema)}")]
+    messages = [
+        {"role": role, "content": _content(blocks, dialect)}
+        for role, blocks in (("system", system), ("user", request.content))
+    ]
     for reply, answers in request.exchanges:
         messages += [reply.verbatim, *({"role": "tool", "tool_call_id": a.call, "content": a.text} for a in answers)]
     body: Json = {"model": name, "messages": messages, "stream": True, "stream_options": {"include_usage": True}}
     body[dialect.limit] = request.max_tokens
+    if dialect.opts_out:
+        body["store"] = False
+    if dialect.breakpoints:
+        beginning = json.dumps(request.cached_prefix[: len(request.system) + 1])  # the same throughout a debate
+        body |= {
+            "prompt_cache_key": sha256(beginning.encode()).hexdigest(),
+            "prompt_cache_options": {"mode": "explicit"},
+        }
     if dialect.effort:
         body["reasoning_effort"] = "none" if dialect.effort == "none" else request.effort
     # Never both: on vLLM a schema silences tool calls, and others refuse the pair.
@@ -156,15 +181,21 @@ def _body(name: str, request: Request[Any], dialect: Dialect) -> Json:
     return body
 
 
-def _content(request: Request[Any]) -> Any:
-    if all(isinstance(block, Text) for block in request.content):
-        return "\n\n".join(block.text for block in request.content if isinstance(block, Text))
-    return [
+def _content(blocks: Sequence[Text | Image], dialect: Dialect) -> Any:
+    if not dialect.breakpoints and all(isinstance(block, Text) for block in blocks):
+        return "\n\n".join(block.text for block in blocks if isinstance(block, Text))
+    parts: list[Json] = [
         {"type": "image_url", "image_url": {"url": f"data:{block.media_type};base64,{block.base64}"}}
         if isinstance(block, Image)
         else {"type": "text", "text": block.text}
-        for block in request.content
+        for block in blocks
     ]
+    cached = [index for index, block in enumerate(blocks) if isinstance(block, Text) and block.cached]
+    if dialect.breakpoints and cached:
+        # The cache is read only at a breakpoint, and an earlier call's last one may be anywhere between these.
+        for part in parts[cached[0] : cached[-1] + 1]:
+            part["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    return parts
 
 
 def _usage(usage: Json) -> Usage | None:

@@ -20,6 +20,8 @@ STOPS: dict[str, Stop] = {
     "tool_use": "tools",
     "max_tokens": "cut_off",
     "refusal": "refusal",
+    "model_context_window_exceeded": "too_long",
+    "schema_enforcement_failed": "off_schema",
 }
 
 

@@ -19,6 +19,7 @@ class Messages:
     """One exchange with Anthropic's own API."""
 
     content_type = "text/event-stream"
+    stores = False  # whether the vendor keeps this call for its customer to look at
 
     def __init__(self, http: web.Request) -> None:
         self.http = http
@@ -69,6 +70,8 @@ class Bedrock(Messages):
         rules.require(body.pop("anthropic_version", None), "anthropic_version: Field required.")
         model = re.fullmatch(r"(?:\w+\.)?anthropic\.(.+)", self.http.match_info["model"])
         rules.require(model, "The provided model identifier is invalid.")
+        across_regions = not self.http.match_info["model"].startswith("anthropic.")
+        rules.require(not (counting and across_regions), "The provided model doesn't support counting tokens.")
         return body | {"model": model and model[1]} | ({} if counting else {"stream": True})
 
     def counted(self, tokens: int) -> Json:

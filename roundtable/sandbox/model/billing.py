@@ -17,6 +17,7 @@ PRICES = {
 }
 LIFETIME_SECONDS = 300
 LOOK_BACK_BLOCKS = 20
+BREAKPOINT, BREAKPOINTS_READ = "prompt_cache_breakpoint", 80  # OpenAI's, which looks nowhere else
 
 Key = tuple[str, str, str]  # model, settings, digest
 
@@ -49,6 +50,8 @@ class Cache:
         shortest = 4096 if body["model"] == "claude-haiku-4-5" else 512
         marks = [index for index, block in enumerate(blocks) if block.marked and block.tokens >= shortest]
         reach = {index for mark in marks for index in range(max(0, mark - LOOK_BACK_BLOCKS + 1), mark + 1)}
+        if explicit := [index for index, block in enumerate(blocks) if BREAKPOINT in block.content]:
+            reach = {*explicit[-BREAKPOINTS_READ:], *marks}
         hit = sorted(index for index in reach if self._expiry.get(keys[index], 0) > now)[-1:]
         read = blocks[hit[0]].tokens if hit else 0
         cached = blocks[marks[-1]].tokens if marks else 0

@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from roundtable.sandbox.model import wire
 from roundtable.sandbox.model.apis import Messages
+from roundtable.sandbox.model.billing import BREAKPOINT
 from roundtable.sandbox.model.exchange import Json, Reply
 from roundtable.sandbox.model.prompt import compact, listed
 from roundtable.sandbox.model.rules import require
 
 UNLIMITED = 100_000
 FINISHES = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "content_filter"}
+MARKED = {"cache_control": {"type": "ephemeral"}}
+WITH_BREAKPOINTS = ("gpt-5.6", "gpt-6")
 SIGNATURE = {"google": {"thought_signature": "signed"}}
 
 
@@ -34,25 +37,37 @@ class Chat(Messages):
             require(not limit, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
             reasons = body.get("reasoning_effort") != "none"
             require(not (reasons and body.get("tools")), "Function tools with reasoning_effort are not supported.")
+            self.stores = body.get("store", True)
         if self.server == "ollama":
             require("reasoning_effort" not in body, f"{body['model']} does not support thinking")
         else:
             limit = body.get("max_completion_tokens", limit)
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         functions = [tool["function"] for tool in body.get("tools", ())]
+        system = [part for each in body["messages"] if each["role"] == "system" for part in listed(each["content"])]
+        messages = [self._message(message) for message in body["messages"] if message["role"] != "system"]
+        for part in self._written(system, [part for message in messages for part in message["content"]]):
+            part |= MARKED
         return {
             "model": body["model"],
             "stream": True,
             "max_tokens": limit or UNLIMITED,
-            "system": [
-                {"type": "text", "text": message["content"], "cache_control": {"type": "ephemeral"}}
-                for message in body["messages"]
-                if message["role"] == "system"
-            ],
-            "messages": [self._message(message) for message in body["messages"] if message["role"] != "system"],
+            "system": system,
+            "messages": messages,
             "tools": [{"name": function["name"], "input_schema": function["parameters"]} for function in functions],
             "output_config": schema and {"format": {"type": "json_schema", "schema": schema}},
         }
+
+    def _written(self, system: list[Json], rest: list[Json]) -> list[Json]:
+        """The parts after which the prompt is cached."""
+        explicit, options = (
+            [part for part in (*system, *rest) if BREAKPOINT in part],
+            self.sent.get("prompt_cache_options"),
+        )
+        if self.server != "openai" or not self.sent["model"].startswith(WITH_BREAKPOINTS):
+            require(not (explicit or options), "prompt_cache_options and breakpoints are not supported on this model.")
+            return system[-1:]
+        return [*explicit, *([] if (options or {}).get("mode") == "explicit" else rest[-1:])][-4:]
 
     def _message(self, message: Json) -> Json:
         if message["role"] == "tool":

@@ -33,6 +33,7 @@ class LocalModel:
         self.lenient = lenient  # also accept older SDKs: x-api-key, their version header, sampling parameters
         self.models = set(PRICES)
         self.requests: list[Request] = []
+        self.stored: list[Request] = []  # those that a project which logs its calls would keep
         self.counts = 0  # of tokens
         self.refused: list[str] = []  # why requests were turned down; errors that the script asks for are not here
         self.workspace: str | None = None  # the id that every request must name
@@ -115,6 +116,7 @@ class LocalModel:
         request = Request(body, body["model"], schema_of(body), [text for block in blocks for text in block.texts])
         request.headers = api.http.headers
         self.requests.append(request)
+        self.stored += [request] * api.stores
         try:
             reply = api.heed(self.script(request))
             if reply.status != 200:
