@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from roundtable.debate.commands import Halt
+from roundtable.sandbox.slack import sdk_models
 from tests.world import world_in
 
 settings.register_profile(
@@ -19,6 +20,20 @@ def pytest_configure():
             ("SLACK_", "ANTHROPIC_", "ROUNDTABLE_", "REDIS_", "AWS_", "GOOGLE_", "OPENAI_")
         ) or name.lower().endswith("_proxy"):
             del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def blocks_pass_the_sdk(monkeypatch):
+    """The product gets round a refused message by sending a plainer one, so a refusal alone would fail no test."""
+    raised, objections = [], sdk_models.objections
+
+    def noted(content):
+        raised.extend(found := objections(content))
+        return found
+
+    monkeypatch.setattr(sdk_models, "objections", noted)
+    yield
+    assert raised == []
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from roundtable.debate.transcript import Claim, Meaning, Need, Option, Reading, 
 from roundtable.engine import audit
 from roundtable.engine.step import step
 from roundtable.record import wording
+from roundtable.sandbox.slack import sdk_models
 from roundtable.slack import thread as slack
 from roundtable.slack import views
 from roundtable.slack.incoming import button_command, reaction_command
@@ -168,6 +169,7 @@ class Table:
 
     def show(self, effect, post, ts):
         self.screen[post.id] = content = views.of(self.debate, self.thread, post)
+        assert sdk_models.objections(content.blocks) == []
         return slack.Sent(effect.id, ts, content.digest(), f"D{post.to}" * bool(post.to))
 
     @property

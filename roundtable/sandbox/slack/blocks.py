@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, model_validator
 
+from roundtable.sandbox.slack import sdk_models
 from roundtable.sandbox.slack.elements import Control, Entered, Id, Items, Paragraph, Plain, Strict, Text, up_to
 from roundtable.sandbox.slack.model import Refusal
 from roundtable.sandbox.slack.text import Json, flat, texts
@@ -168,12 +169,14 @@ def checked_view(view: Any, kind: str = "modal") -> Json:
     return {"callback_id": "", "private_metadata": "", **view, "blocks": [_with_ids(each) for each in view["blocks"]]}
 
 
-def _check(shape: TypeAdapter[Any], value: object, error: str) -> None:
+def _check(shape: TypeAdapter[Any], value: Any, error: str) -> None:
     try:
         shape.validate_python(value)
     except ValidationError as invalid:
         reasons = [f"[ERROR] {each['msg']} [/{'/'.join(map(str, each['loc']))}]" for each in invalid.errors()]
         raise Refusal(error, response_metadata={"messages": reasons}) from None
+    if reasons := sdk_models.objections(value):
+        raise Refusal(error, response_metadata={"messages": reasons})
 
 
 def _with_ids(block: Json) -> Json:
