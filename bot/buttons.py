@@ -63,5 +63,5 @@ def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
 
 
 def _target(block_id: str) -> tuple[str, int]:
-    debate_id, _, version = block_id.partition(":")
+    debate_id, version, *_ = block_id.split(":")
     return debate_id, int(version)

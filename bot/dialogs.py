@@ -1,11 +1,14 @@
 """The forms inside a debate: each one's fields, and the command that they make."""
 
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from bot.services import Services
 from roundtable.debate import approval, commands, days
+from roundtable.debate.errors import EffectError
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
@@ -16,6 +19,7 @@ from roundtable.slack.thread import FORM
 from roundtable.text import clip, one_line
 
 MAX_STEPS, SPARE_STEPS = 8, 2
+LOOK_UP_SECONDS = 2.2  # of the three that Slack gives a form
 
 
 class FieldError(Exception):
@@ -139,26 +143,44 @@ def _steps(debate: Debate, version: int) -> Block:
 
 
 def _planned(form: Filled) -> commands.Command:
-    slack, tasks = form.bot.slack, []
+    tasks = []
     before = {task.id: task for task in form.debate.outcome.briefs[form.version - 1].tasks}
-    owners = {value.get("selected_user") for value in form.values.values()} - {None, form.by.user}
-    members = slack.members(form.debate.channel) if owners and not form.debate.setup.private else set()
+    zones = _zones(form)
     for number in [int(name.removeprefix("text-")) for name in form.values if name.startswith("text-")]:
         owner = form.values[f"owner-{number}"].get("selected_user") or ""
         due = form.values[f"due-{number}"].get("selected_date") or ""
         if not (text := form.text(f"text-{number}", "Say what is to be done." * bool(owner and number not in before))):
             continue
-        if owner in owners and (owner not in members or slack.person(owner).bot):
+        if not (zone := zones[owner or form.by.user]):
             raise FieldError(
                 f"owner-{number}", "Pick a person who is in this conversation, since they are shown the decision."
             )
-        zone = slack.person(owner or form.by.user).tz
         if due and due < days.day_of(form.by.at, zone) and (number not in before or before[number].due != due):
             raise FieldError(f"due-{number}", "That day has passed where its owner is. Pick a later one.")
         if due[:4] > str(days.LAST_YEAR):
             raise FieldError(f"due-{number}", "Check the year.")
         tasks.append(Task(id=number, text=text, owner=owner, zone=zone, due=due))
     return commands.Plan(form.by, form.version, tuple(tasks))
+
+
+def _zones(form: Filled) -> dict[str, str]:
+    """The time zone of each person in the form, or nothing for one who may not own a step. All are asked at once."""
+    slack, debate = form.bot.slack, form.debate
+
+    def zone(user: str) -> str:
+        person = slack.person(user)
+        may = user == form.by.user or (not (person.bot or debate.setup.private) and slack.is_in(debate.channel, user))
+        return person.tz * may
+
+    users = [*{value.get("selected_user") or form.by.user for value in form.values.values()}]
+    pool = ThreadPoolExecutor(len(users))
+    try:
+        return dict(zip(users, pool.map(zone, users, timeout=form.by.at + LOOK_UP_SECONDS - time.time()), strict=True))
+    except (TimeoutError, EffectError):
+        fix = "Slack did not say in time who is here, so nothing was saved. Press Save again."
+        raise FieldError(next(iter(form.values)), fix) from None
+    finally:
+        pool.shutdown(wait=False)
 
 
 def _words(form: Filled) -> str:

@@ -9,7 +9,7 @@ from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.slack.client import translated
 from roundtable.store import keys
-from roundtable.store.debates import NewerRecordError, strings
+from roundtable.store.debates import NewerRecordError
 from workers.services import Services
 
 WARN_AT = 0.8
@@ -46,7 +46,7 @@ def warn_admins(services: Services) -> None:
     text = f"Roundtable has spent ${spent:.2f} of this month's ${limit:.2f}. At the cap it refuses new debates."
     if not redis.set(keys.lease("warning"), 1, nx=True, ex=30):
         return
-    for admin in slack.all_admins() - set(strings(redis.smembers(warned))):
+    for admin in (admin for admin in slack.all_admins() if not redis.sismember(warned, admin)):
         try:
             with translated():
                 slack.web.chat_postMessage(channel=admin, text=text)

@@ -110,7 +110,7 @@ def _webhook(settings: Settings, name: str, deliveries: Deliveries) -> Iterator[
     which = f"The webhook to {address.hostname} ({name})"
     secrets_of(settings, webhook)
     if reasons := deliveries.retrying(name):
-        yield "FAIL", f"{which} is failing, for {len(reasons)} debate(s). {reasons[0]} It is retried for a day."
+        yield "FAIL", f"{which} is failing, for {len(reasons)} debate(s). {reasons[0]} It is retried for 3 days."
     else:
         yield "ok", f"{which} has its secret. Messages delivered: {deliveries.counts().get((name, 'delivered'), 0)}."
     if reason := deliveries.given_up(name):

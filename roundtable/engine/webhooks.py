@@ -13,7 +13,7 @@ from roundtable.debate.state import Debate
 from roundtable.record import record_of
 from roundtable.store.stored import Deliver, Message, Unsent
 
-WAITS = (5, 60, 300, 1800, *[HOUR] * 24)  # counted, so that our own time away does not use up the day
+WAITS = (5, 60, 300, 1800, *[HOUR] * 72)  # counted, so that our own time away does not use up the three days
 
 Outcome = Literal["delivered", "withheld", "retrying", "given_up", "erased"]
 

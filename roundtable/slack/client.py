@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import structlog
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.http_retry import RateLimitErrorRetryHandler
 
 from roundtable.debate.errors import SEE_DOCTOR, EffectError
 from roundtable.slack.thread import permalink
@@ -28,6 +29,19 @@ BARRED = (
     "is_archived",
     "cannot_reply_to_message",
     "restricted_action",
+    "is_inactive",  # an edit's word for archived
+    "ekm_access_denied",
+    "edit_window_closed",
+)
+PASSING = (
+    "rate_limited",
+    "ratelimited",
+    "message_limit_exceeded",
+    "update_failed",
+    "external_channel_migrating",
+    "team_added_to_org",
+    "org_login_required",
+    "fetch_members_failed",
 )
 OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 MISCONFIGURED = ("invalid_auth", "not_authed", "token_revoked", "account_inactive", "missing_scope")
@@ -81,8 +95,10 @@ class Slack:
         except EffectError:
             return ""
 
-    def all_admins(self) -> set[str]:
-        return {*self.admins, *(user for user, person in self._list_people().items() if person.admin)}
+    def all_admins(self) -> Iterator[str]:
+        """The config's come first, since a large workspace takes minutes to list."""
+        yield from self.admins
+        yield from (user for user, person in self._list_people().items() if person.admin and user not in self.admins)
 
     def only_members(self, channel: str) -> bool:
         """Whether a channel has no guest and no other organisation in it now."""
@@ -94,6 +110,10 @@ class Slack:
         listed = self._everyone(time.time() // PEOPLE_CACHE_SECONDS) if len(users) > FEW_PEOPLE else {}
         people = (listed.get(user) or self.person(user) for user in users)
         return all(person.member or person.bot or person.deactivated for person in people)
+
+    def is_in(self, channel: str, user: str) -> bool:
+        """A colleague's own list is asked for, since a large channel's takes many pages."""
+        return channel in self.channels_of(user) if self.person(user).member else user in self.members(channel)
 
     def members(self, channel: str) -> set[str]:
         """Who is in a conversation now."""
@@ -130,8 +150,11 @@ class Slack:
             self.web.chat_postEphemeral(channel=channel, user=user, thread_ts=thread_ts or None, **content)
 
     def _list_people(self, _period: float = 0) -> dict[str, Person]:
+        """A rate limit is waited out between pages: starting again, a long list would never end."""
+        waits = RateLimitErrorRetryHandler(max_retry_count=10)
+        web = WebClient(self.web.token, base_url=self.web.base_url, ssl=self.web.ssl, retry_handlers=[waits])
         with translated():
-            pages = self.web.users_list(limit=500)
+            pages = web.users_list(limit=500)
             return {user["id"]: self._describe(user) for page in pages for user in page["members"]}
 
     def _granted(self, _period: float) -> set[str]:
@@ -184,6 +207,8 @@ def translated() -> Iterator[None]:
         log.warning("slack_refused", method=response.api_url.rpartition("/")[2], error=code, **_details(error))
         if response.status_code >= 500 or code in OUTAGES:
             raise EffectError("busy", "Slack is not answering.") from error
+        if code in PASSING:
+            raise EffectError("busy", f"Slack cannot do that just now ({code}).") from error
         if code in GONE or code.startswith(BARRED):
             raise EffectError(
                 "gone" if code in GONE else "barred", f"Roundtable cannot post there ({code})."

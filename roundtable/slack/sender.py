@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from secrets import token_hex
 from typing import Any, TypeVar
 
 from slack_sdk import WebhookClient
@@ -12,7 +13,7 @@ from roundtable.debate.state import Debate
 from roundtable.record import record_of
 from roundtable.record.madr import madr
 from roundtable.slack import views
-from roundtable.slack.blocks import STATE, Content, context
+from roundtable.slack.blocks import STATE, Block, Content, context
 from roundtable.slack.client import Slack, translated
 from roundtable.slack.presenter import CARD_DELETED
 from roundtable.slack.thread import Place, Post, Thread
@@ -61,7 +62,7 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
         )
         sent = deliver(content, post_message)
         if thread_ts and not sent["message"].get("thread_ts"):  # the thread is gone, so it landed in the channel
-            slack.web.chat_delete(channel=sent["channel"], ts=sent["ts"])
+            _take_back(slack, sent["channel"], sent["ts"])
             raise EffectError("gone", CARD_DELETED)
     return str(sent["ts"]), content.digest(), str(sent["channel"]) if post.to else ""
 
@@ -85,9 +86,9 @@ def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
 
 def edit(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
     """Make a post match its view. Returns its ts and the digest of what it shows."""
-    content, ts = views.of(debate, thread, post), post.ts or _find_unrecorded(slack, thread, post)
-    deliver(content, partial(slack.web.chat_update, channel=post.channel or thread.place.channel, ts=ts))
-    return ts, content.digest()
+    content = views.of(debate, thread, post)
+    deliver(content, partial(_update, slack, post.channel or thread.place.channel, post.ts))
+    return post.ts, content.digest()
 
 
 def retire(slack: Slack, channel: str, ts: str) -> None:
@@ -98,7 +99,7 @@ def retire(slack: Slack, channel: str, ts: str) -> None:
         if message.get("bot_id") == slack.identity["bot_id"] and kept != blocks:
             erased = [*kept, *context("Erased from Roundtable.")]
             with translated():
-                slack.web.chat_update(channel=channel, ts=message["ts"], text=message["text"], blocks=erased)
+                _update(slack, channel, message["ts"], text=message["text"], blocks=erased)
 
 
 def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
@@ -110,14 +111,21 @@ def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
                 raise
 
 
-def _find_unrecorded(slack: Slack, thread: Thread, post: Post) -> str:
-    """Format 1 did not keep the ts of an announcement or of a note, so these are known by how their text begins."""
-    begins = {"announcement": f"Decided: {post.text}", "stopped": "Stopped.", "failed": "The debate failed."}
-    wanted = Content(begins.get(post.kind, post.text), []).arguments()["text"][:200]
-    for message in reversed(slack.thread(thread.place.channel, thread.card_ts)):
-        if message.get("bot_id") == slack.identity["bot_id"] and message.get("text", "").startswith(wanted):
-            return str(message["ts"])
-    raise EffectError("gone", "The post was deleted.")
+def _update(slack: Slack, channel: str, ts: str, *, text: str, blocks: list[Block]) -> None:
+    """A block needs a new id in each edit, or a control may go on showing what someone last picked in it."""
+    stamp = token_hex(3)
+    renamed = [each | {"block_id": f"{each['block_id']}:{stamp}"} if "block_id" in each else each for each in blocks]
+    slack.web.chat_update(channel=channel, ts=ts, text=text, blocks=renamed)
+
+
+def _take_back(slack: Slack, channel: str, ts: str) -> None:
+    """Slack may not let a post under a persona's name be deleted, but does let it be emptied."""
+    try:
+        slack.web.chat_delete(channel=channel, ts=ts)
+    except SlackApiError as error:
+        if error.response.get("error") != "cant_delete_message":
+            raise
+        _update(slack, channel, ts, text="This was meant for a thread that has been deleted.", blocks=[])
 
 
 def _thread_of(thread: Thread, post: Post) -> str:

@@ -3,11 +3,11 @@
 import json
 from datetime import UTC, datetime, timedelta
 from http.server import ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 from roundtable.record import record_of
 from roundtable.record.madr import madr
-from roundtable.sandbox.slack import GUEST, MELBOURNE, YOU
+from roundtable.sandbox.slack import BERLIN, GUEST, MELBOURNE, YOU
 from tests.acceptance.test_webhooks import SECRET, Recorder
 from tests.world import until, world_in
 
@@ -27,6 +27,22 @@ def test_one_decision_from_approval_through_its_steps_webhook_and_review_to_its_
         with world_in(tmp_path, {"webhooks": webhooks}, env={"HOOK": SECRET}) as world:
             follow(world, lambda: [json.loads(body) for _, _, body in server.got])
         server.shutdown()
+
+
+def test_a_form_whose_owners_slack_is_slow_to_name_is_answered_in_time_and_keeps_its_steps(world):
+    slack, slow = world.slack, Event()
+    world.script(lambda asked: {"steps": STEPS} if asked.kind == "brief" else None)
+    thread = world.ask("rounds:1 Should we raise the payroll stipend?")
+    slack.react(thread.brief(), "+1")
+    slack.press(thread.notice("Next steps"), "Edit steps…")
+    form, plan = slack.views[-1], {"owner-1": MELBOURNE, "owner-2": BERLIN}
+
+    slack.fault = lambda method, _: slow.wait(1.5) and None if method.startswith("users.") else None
+    assert "nothing was saved" in slack.submit(form, plan)["errors"]["text-1"]
+    assert not any(task.owner for task in thread.state.outcome.standing.tasks)
+    slow.set()
+    assert not slack.submit(form, plan)
+    assert [task.owner for task in thread.state.outcome.standing.tasks] == [MELBOURNE, BERLIN]
 
 
 def follow(world, hooks):

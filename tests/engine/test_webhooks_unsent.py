@@ -84,7 +84,7 @@ def test_with_no_webhook_nothing_is_stored():
     assert (debate.stored.unsent.messages, debate.stored.unsent.work.pending) == ([], {})
 
 
-def test_a_message_is_retried_for_a_day_under_one_id_and_then_the_next_has_its_turn():
+def test_a_message_is_retried_for_three_days_under_one_id_and_then_the_next_has_its_turn():
     debate = Hooked("A")
     debate.press(Approve)
     debate.press(Withdraw)
@@ -93,7 +93,7 @@ def test_a_message_is_retried_for_a_day_under_one_id_and_then_the_next_has_its_t
         (effect,) = debate.sending("A")
         debate.now = max(debate.now, effect.at)
         attempts += debate.apply(Failed(effect.id, "error", "It answered 500."))
-    assert 24 < (debate.now - began) / 3600 < 25
+    assert 72 < (debate.now - began) / 3600 < 73
     assert (len({attempt.message for attempt in attempts}), attempts[-1].outcome) == (1, "given_up")
     assert [body["type"] for body in debate.drain("A")] == ["decision.withdrawn"]
 

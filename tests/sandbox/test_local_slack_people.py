@@ -158,7 +158,7 @@ def test_home_is_published_and_its_buttons_open_modals(slack, client, bot):
     @bot.action("go")
     def _(ack, body, action):
         seen.append((body["user"]["id"], action["value"], body["view"]["type"], "response_url" in body))
-        client.views_open(trigger_id=body["trigger_id"], view=modal(section("Opened")))
+        client.views_open(trigger_id=body["trigger_id"], view=modal(words={"type": "plain_text_input"}))
         ack()
 
     slack.open_home(ADMIN)

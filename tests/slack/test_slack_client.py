@@ -17,12 +17,14 @@ from structlog.testing import capture_logs
 
 from roundtable.debate.errors import EffectError
 from roundtable.runtime import logs
-from roundtable.sandbox.slack import ADMIN, GENERAL, YOU, Fault, LocalSlack
+from roundtable.sandbox.slack import ADMIN, GENERAL, GUEST, YOU, Fault, LocalSlack
 from roundtable.slack.blocks import CUT, NO_BUTTONS, Content, actions, button, section, state, table
 from roundtable.slack.client import Slack, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES, manifest
-from roundtable.slack.sender import deliver
+from roundtable.slack.sender import deliver, edit, send
+from roundtable.slack.thread import Place
 from roundtable.web import certificates
+from tests.table import Table
 
 ROWS = [["", "Cost"], ["<!here> *A*", "€90"], ["B"]]
 CONTROLS = [*state("Waiting for you."), *actions("d", button("Approve", "approve"))]
@@ -201,6 +203,78 @@ def test_membership_is_read_afresh_over_every_page(local, slack):
     assert {GENERAL, board, direct} <= slack.channels_of(YOU)
     local.leave(board, ADMIN)
     assert not {board, direct} & slack.channels_of(ADMIN)
+
+
+@pytest.mark.parametrize(
+    ("cause", "codes"),
+    [
+        ("busy", "rate_limited ratelimited message_limit_exceeded update_failed external_channel_migrating"),
+        ("busy", "team_added_to_org org_login_required fetch_members_failed"),
+        ("barred", "is_inactive ekm_access_denied edit_window_closed"),
+    ],
+)
+def test_a_refusal_that_may_pass_is_waited_out(local, slack, cause, codes):
+    for code in codes.split():
+        local.fault = lambda *_, code=code: Fault.error(code)
+        with pytest.raises(EffectError) as refused:
+            post(slack, Content("Gist", section("Said")))
+        assert refused.value.cause == cause, code
+
+
+def test_an_edit_in_an_archived_channel_is_barred(local, slack):
+    ts = post(slack, Content("Gist", section("Said")))["ts"]
+    local.archive(GENERAL)
+    with pytest.raises(EffectError, match="is_inactive") as refused, translated():
+        slack.web.chat_update(channel=GENERAL, ts=ts, text="Changed")
+    assert refused.value.cause == "barred"
+
+
+def test_the_list_of_admins_starts_with_the_configs_and_goes_on_from_where_it_was_limited(local, slack):
+    local.page_size, slack.admins = 3, (YOU,)
+    limits = iter([None, Fault.rate_limited(0)])
+    local.fault = lambda method, _: next(limits, None) if method == "users.list" else None
+    assert list(slack.all_admins()) == [YOU, ADMIN]
+    first, limited, again, *rest = [call.args.get("cursor") for call in local.calls if call.method == "users.list"]
+    assert (first, again, all(rest)) == (None, limited, True)
+
+
+def test_a_colleague_is_found_in_a_channel_without_listing_it(local, slack):
+    board = local.add_channel("board", private=True, bot_is_member=True, members=[YOU, GUEST])
+    assert (slack.is_in(board, YOU), slack.is_in(board, ADMIN)) == (True, False)
+    assert "conversations.members" not in [call.method for call in local.calls]
+    assert slack.is_in(board, GUEST)
+
+
+def decided(slack):
+    table = Table()
+    table.debate.channel, table.thread.place = GENERAL, Place(channel=GENERAL)
+    table.run()
+    table.thread.card_ts = post(slack, Content("Card", section("Card")))["ts"]
+    return table
+
+
+def test_each_edit_gives_the_blocks_new_ids(local, slack):
+    table = decided(slack)
+    brief = table.posted("brief")[0]
+    brief.ts, *_ = send(slack, table.debate, table.thread, brief)
+    seen = []
+    for _ in range(3):
+        seen += [block["block_id"] for block in slack.thread(GENERAL, table.thread.card_ts)[1]["blocks"]]
+        edit(slack, table.debate, table.thread, brief)
+    assert len(set(seen)) == len(seen) > 3
+
+
+@pytest.mark.parametrize("deletes", [True, False])
+def test_a_turn_that_lands_outside_its_deleted_thread_is_deleted_or_else_emptied(local, slack, deletes):
+    table, local.deletes_named = decided(slack), deletes
+    slack.web.chat_delete(channel=GENERAL, ts=table.thread.card_ts)
+    with pytest.raises(EffectError) as refused:
+        send(slack, table.debate, table.thread, table.posted("turn")[0])
+    left = [message.shown for message in local.messages(GENERAL) if message.username]
+    assert (refused.value.cause, left) == (
+        "gone",
+        ["This was meant for a thread that has been deleted."] * (not deletes),
+    )
 
 
 def test_a_persons_channels_are_found_without_the_optional_scopes(local, slack):

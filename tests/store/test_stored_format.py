@@ -91,14 +91,12 @@ def test_each_state_that_format_1_could_be_in_carries_on_to_a_decision(tmp_path)
                 t.say[:40] for t in state.transcript.spoken
             ] or state.outcome.follow_ups, name
             assert len(thread.posts("brief")) == len(state.outcome.briefs), name
-            if not STATES[name]["record"]["brief"]:  # format 1 forgot its notes once it had a brief
-                assert not any({"Resume", "Retry", "Carry on without"} & {*n.buttons} for n in thread.posts("notice"))
             if not state.outcome.decision:
                 world.slack.react(thread.posts("brief")[-1], "one" if state.options.labels else "+1")
                 thread.shows("Approved by")
 
-        announced = threads["version_2_approved"].posts("notice")
-        until(lambda: "Superseded" in announced[0].shown and "Decided" in announced[-1].shown)
+        announced = [post.text for post in threads["version_2_approved"].posts("notice") if "Decided" in post.text]
+        assert len(announced) == 2  # neither is made again
         assert threads["follow_up_in_flight"].state.outcome.follow_ups
         assert threads["review_date"].settled().work.pending
         assert until(

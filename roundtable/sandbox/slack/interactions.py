@@ -16,14 +16,14 @@ class Interactions(People):
         """Press the button with this label: the first, or the first in or after the block that says `near`."""
         for block, element in _controls_from(on, near):
             if element["type"] == "button" and element["text"]["text"] == label:
-                return self.use(on, block["block_id"], element["action_id"], user=user)
+                return self._use(on, block["block_id"], element, None, user)
         raise ValueError(f"There is no button {label!r}{f' near {near!r}' if near else ''}; it has {on.buttons}.")
 
     def choose(self, on: Message | View, kind: str, value: Any, *, user: str | None = None, near: str = "") -> None:
         """Set a control outside a form's inputs, named by its type or its action id. Values are as for `submit`."""
         for block, element in _controls_from(on, near):
             if kind in (element["type"], element["action_id"]):
-                return self.use(on, block["block_id"], element["action_id"], value, user=user)
+                return self._use(on, block["block_id"], element, value, user)
         raise ValueError(f"There is no {kind} to set.")
 
     def pick_date(self, message: Message, day: str, *, user: str = YOU) -> None:
@@ -37,6 +37,10 @@ class Interactions(People):
         by_ids = {(block["block_id"], each["action_id"]): each for block, each in controls(on.blocks)}
         if not (element := by_ids.get((block_id, action_id))):
             raise ValueError("That control is gone.")
+        self._use(on, block_id, element, value, user)
+
+    def _use(self, on: Message | View, block_id: str, element: Json, value: Any, user: str | None) -> None:
+        """The control as it was seen, though an edit may have given its block another id since."""
         owner = on.user if isinstance(on, View) else on.only_for
         if owner and user not in (None, owner):
             raise ValueError(f"Only {owner} can see that.")
@@ -46,7 +50,7 @@ class Interactions(People):
                 sent: Json = {key: element[key] for key in ("type", "text", "value", "style", "url") if key in element}
             else:
                 sent = entered(space, user, element, value)
-            action = sent | {"action_id": action_id, "block_id": block_id, "action_ts": space.new_ts()}
+            action = sent | {"action_id": element["action_id"], "block_id": block_id, "action_ts": space.new_ts()}
             payload = self._on_view(on) if isinstance(on, View) else self._on_message(on, user)
         self._interact("block_actions", user, payload | {"actions": [action]})
 

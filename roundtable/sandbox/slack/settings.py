@@ -76,6 +76,7 @@ class Settings:
         self.home_tab = True
         self.messages_tab = True
         self.names_in_dms = True  # whether a post in a direct message may have a name and an icon of its own
+        self.deletes_named = True  # whether such a post may be deleted, anywhere: Slack's documents leave it open
         self.clock_offset = 0.0  # the seconds by which Slack's clock is ahead of this machine's
         self.page_size = 200
         self.channel_limit = True

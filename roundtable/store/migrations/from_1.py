@@ -181,15 +181,6 @@ def _thread(old: Json) -> Json:
         posted.append({"id": f"brief {version}", "kind": "brief", "ref": version, "ts": brief["ts"]})
         if brief["announced"]:
             posted.append({"id": f"told {version}", "kind": "announcement", "ref": version, "text": brief["announced"]})
-    # These had buttons, which must go when the debate moves on.
-    kinds = [{"stop": "stopped", "fail": "failed"}.get(each["intent"]) for each in old["controls"]]
-    notes: list[Json] = [{"id": kind, "kind": kind} for kind in dict.fromkeys(kinds) if kind]
-    notes += [
-        {"id": f"question {n}", "kind": "question", "ref": n, "text": asked["text"]}
-        for n, asked in enumerate(old["room_questions"], 1)
-    ]
-    if old["card_ts"] and not old["thread_gone"]:
-        posted += [note for note in notes if note["kind"] not in {post["kind"] for post in outbox}]
 
     pending = {}
     for effect in old["pending"].values():

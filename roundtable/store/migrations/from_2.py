@@ -40,6 +40,8 @@ def from_2(record: Json) -> Json:
         "outcome": _pick(old, "follow_ups", "superseded_by", "replaces", "replaced")
         | {"briefs": [_brief(brief) for brief in old.get("briefs", ())], "reopen_at": stage.get("reopened_at")},
     }
+    if thread := record.get("thread"):  # format 1 did not keep every post's ts, and one without cannot be edited
+        record = record | {"thread": thread | {"posted": [post for post in thread.get("posted", ()) if post.get("ts")]}}
     return record | {"version": 3, "debate": debate}
 
 

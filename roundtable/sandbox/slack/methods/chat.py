@@ -31,7 +31,7 @@ def post_message(space: Workspace, args: Json) -> Json:
 
 @method("chat.update", "chat:write", 50)
 def update(space: Workspace, args: Json) -> Json:
-    message = message_in(writable(space, args["channel"]), args["ts"])
+    message = message_in(writable(space, args["channel"], archived="is_inactive"), args["ts"])
     if message.user not in (None, BOT_USER):
         raise Refusal("cant_update_message")
     if len(args.get("text", "")) > 4000:
@@ -43,7 +43,7 @@ def update(space: Workspace, args: Json) -> Json:
 @method("chat.delete", "chat:write", 50)
 def delete(space: Workspace, args: Json) -> Json:
     message = message_in(writable(space, args["channel"]), args["ts"])
-    if message.user not in (None, BOT_USER):
+    if message.user != BOT_USER and (message.user or not space.settings.deletes_named):
         raise Refusal("cant_delete_message")
     space.delete(message)
     return {"channel": message.channel, "ts": message.ts}

@@ -63,9 +63,9 @@ def joined(space: Workspace, channel_id: str) -> Channel:
     return channel
 
 
-def writable(space: Workspace, channel_id: str) -> Channel:
+def writable(space: Workspace, channel_id: str, archived: str = "is_archived") -> Channel:
     if (channel := joined(space, channel_id)).archived:
-        raise Refusal("is_archived")
+        raise Refusal(archived)
     return channel
 
 
