@@ -114,8 +114,7 @@ def _stems(source: Source) -> set[str]:
 def _apart(source: Source, others: Sequence[Source]) -> Source:
     """A second sheet called Budget becomes `Budget (q2.xlsx)`."""
     used = {stem.casefold() for other in others for stem in _stems(other)}
-    clashes = {stem for stem in _stems(source) if stem.casefold() in used}
-    if not clashes:
+    if not used or not (clashes := {stem for stem in _stems(source) if stem.casefold() in used}):
         return source
 
     def moved(address: str) -> str:

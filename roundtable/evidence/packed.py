@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, chain, islice
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar
 
 from pydantic import GetCoreSchemaHandler, TypeAdapter
 from pydantic_core import CoreSchema, core_schema
@@ -32,22 +32,14 @@ class Packed(Sequence[Item]):
     def __iter__(self) -> Iterator[Item]:
         return chain.from_iterable(_unpacked(self.kind, data) for _, data in self.chunks)
 
-    @overload
-    def __getitem__(self, at: int) -> Item: ...
-    @overload
-    def __getitem__(self, at: slice) -> tuple[Item, ...]: ...
-    def __getitem__(self, at: int | slice) -> Item | tuple[Item, ...]:
-        if isinstance(at, slice):
-            return tuple(self[position] for position in range(len(self))[at])
-        position = range(len(self))[at]
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(position := range(len(self))[at], range):
+            return tuple(self[each] for each in position)
         number = bisect_right(self._starts, position) - 1
-        item: Item = _unpacked(self.kind, self.chunks[number][1])[position - self._starts[number]]
-        return item
+        return _unpacked(self.kind, self.chunks[number][1])[position - self._starts[number]]
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Sequence) or len(self) != len(other):
-            return False
-        return all(ours == theirs for ours, theirs in zip(self, other, strict=True))
+        return isinstance(other, Sequence) and list(self) == list(other)
 
 
 def pack(kind: type[Item], items: Iterable[Item]) -> Sequence[Item]:

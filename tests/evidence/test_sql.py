@@ -23,6 +23,7 @@ DOLLARS = "rows in A$ | A$3,800; rows in CA$ | CA$2,900; rows in US$ | US$4,100"
         ("dates-with-times.csv", "Amount", "\"When\" <= DATE '2026-03-02'", "165"),
         ("dates-with-times.csv", "Amount", "\"When\" BETWEEN '2026-03-01' AND '2026-03-03'", "1,065"),
         ("dates-with-times.csv", "Amount", "\"When\" > '2026-03-02 12:00'", "945"),
+        ("dates-with-times.csv", "Amount", '"When" <= make_date(2026, 3, 2)', "165"),
         ("two-conditions.csv", "Cost", "Team != 'Sales' AND Team != 'Ops'", "85"),
         ("all-hands.csv", "Cost", "true", "10,000"),
         (
@@ -39,6 +40,10 @@ DOLLARS = "rows in A$ | A$3,800; rows in CA$ | CA$2,900; rows in US$ | US$4,100"
 )
 def test_a_sum_is_right(name, column, where, right):
     assert answer(case(name), column, where=where) == right
+
+
+def test_dates_that_were_exported_as_a_spreadsheets_day_numbers_are_dates():
+    assert answer(csv("Date,Cost; 46081,5; 46082,7"), where="Date <= '2026-02-28'") == "5"
 
 
 def test_a_code_reads_as_its_format_shows_it():
@@ -64,6 +69,7 @@ def test_a_running_balance_has_no_sum_but_an_end(sql):
         ("Item,Move,Left; d,-7,58; c,20,65; b,-5,45; a,50,50", "running balance"),
         ("Month,Left; 2026-01-31,40; 2026-02-28,55", "95"),
         ("Month,Balance; 2026-01-31,40; 2026-02-28,55", "running balance"),
+        ("Month,Sales,YTD; Jan,10,10; Feb,20,30; Mar,5,35", "running balance"),
         ("Account,Balance; Cash,40; Savings,55", "95"),
         ("Invoice,Due,Balance; A1,2026-01-31,40; A2,2026-02-28,55", "95"),
         ("Fund,In,Balance; A,10,110; B,7,57; A,25,135; B,4,61; A,3,138; B,9,70", "running balance"),
@@ -107,6 +113,27 @@ def test_tables_in_different_units_are_not_added_together(other):
     text = said('SELECT sum(Cost) FROM (SELECT Cost FROM "a.csv" UNION ALL SELECT Cost FROM "b.csv")', COSTS, second)
     assert "$260" in text
     assert text.count("rows in") == 2
+
+
+def test_a_column_of_currencies_is_known_whatever_it_is_called():
+    assert answer(csv("Item,Cost,In; a,10,EUR; b,100,COP")) == "rows in COP | COP 100; rows in € | €10"
+
+
+def test_two_columns_in_two_currencies_are_listed_together_but_not_added():
+    both = csv("Item,Cost (USD),Cost (EUR); a,5,4; b,7,6")
+    assert "Cost (USD): US$5 | Cost (EUR): €4" in query('SELECT * FROM "a.csv"', both).text
+    assert not query('SELECT sum("Cost (USD)" + "Cost (EUR)") FROM "a.csv"', both).passages
+
+
+def test_a_label_that_may_be_given_once_for_several_rows_is_filled_in_only_on_request():
+    areas = csv("Area,Town,Cost; East,Ely,30; ,Diss,41; West,Bude,20; ,Looe,35")
+    assert "may mean the same as above" in answer(areas, where="Area = 'East'")
+    filled = 'SELECT Cost, last_value(Area IGNORE NULLS) OVER (ORDER BY "row") AS a FROM "a.csv"'
+    assert said(f"SELECT sum(Cost) FROM ({filled}) WHERE a = 'East'", areas) == "71"
+
+
+def test_a_column_of_numbers_and_codes_is_text():
+    assert answer(csv("Id,Cost; 101,10; 102,20; A7,3"), where="Id != '101'") == "23"
 
 
 def test_a_count_beside_a_column_of_currencies_is_one_number():

@@ -32,7 +32,7 @@ def test_a_pivot_parent_is_not_added_to_its_children_and_its_name_picks_them():
     [
         ("Total,61; Oak,14; Elm,47", "61"),
         ("Oak,14; Elm,47; ,61", "61"),
-        ("Oak,14; Elm,47; Overall,61", "61"),
+        ("Dąb,30; Wiąz,40; Razem,70", "70"),
         ("Oak,30; Elm,20; All hands offsite,50", "100"),
         ("Oak,14; Elm,47; Subtotal,61; VAT,12; Total,73", "73"),
         ("Rent,500; Total rent,500; Oak,14; Elm,47; Total wood,61; TOTAL:,561", "561"),
@@ -73,6 +73,7 @@ def test_each_amount_counts_once(rows, total):
         ("Oak,14; Elm,47; All woods,61", 4, "may be their total"),
         ("Oak,3150; Elm,2120; All-hands offsite,5270", 4, "may be their total"),
         ("Oak,14; Elm,47; Total wood,61; Summary by town,; Ely,21; Diss,40; Total,61", 8, "broken down twice"),
+        ("Oak,30; Elm,40; ,70; Tin,5", 4, "may be their total"),
         ("Oak,14; Elm,47; Total,50", 4, "come to more"),
         ("Oak,14; Elm,47; Total,90", 4, "come to less"),
         ("Oak,14; Elm,47; Total wood,65; Tin,5", 4, "does not add up"),
@@ -111,6 +112,7 @@ def test_the_clear_part_of_an_unclear_table_can_still_be_added():
 def test_a_firm_called_total_is_a_row_like_any_other():
     rows = "Shell,Fuel,10; Esso,Fuel,25; Total Energies,Fuel,5; Casa Total,Food,7; Total Wine,Food,7"
     assert answer(csv(f"Payee,Kind,Cost; {rows}")) == "54"
+    assert UNCLEAR in answer(csv("Payee,Kind,Cost; Shell,Fuel,10; Esso,Fuel,25; Total Energies,Fuel,35"))
 
 
 @pytest.mark.parametrize(

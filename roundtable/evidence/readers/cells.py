@@ -1,12 +1,12 @@
 """Cells and rows, as every reader of tables hands them over."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 _BLANK = "no value"
-_PLACEHOLDER = re.compile(rf"[-–—?]+|n/a|n\.a\.|null|nan|tb[cd]|#[A-Z/0]+[!?]?|{_BLANK}", re.IGNORECASE)
+_PLACEHOLDERS = {_BLANK, "", "n/a", "n.a.", "null", "nan", "tbc", "tbd"}
+_PLACEHOLDERS |= {"#n/a", "#div/0!", "#ref!", "#value!", "#name", "#num!", "#null!", "#spill!", "#calc!", "#error!"}
 
 
 class Cell(NamedTuple):
@@ -46,9 +46,9 @@ class Line:
             [cell.value if isinstance(cell.value, float) else None for cell in cells.values()],
         )
 
-    def rewrite(self, texts: list[str], figures: list[float | None]) -> None:
+    def rewrite(self, texts: Sequence[str], figures: Sequence[float | None]) -> None:
         self._joined = "|".join(texts)
-        if self._joined.count("|") >= len(texts):  # a bar would pass for the start of another cell
+        if self._joined.count("|") >= len(texts) > 0:  # a bar would pass for the start of another cell
             self._joined = "|".join(text.replace("|", "¦") for text in texts)
         self.figures = tuple(figures)
 
@@ -73,15 +73,21 @@ class Line:
 
 
 def line_of(number: int, texts: Iterable[str], look: Look = PLAIN) -> Line:
-    return Line(number, {at: written(text) for at, text in enumerate(texts, 1) if text and not text.isspace()}, look)
+    """A row of text alone, made without a `Cell` for each."""
+    line, filled = Line(number, {}, look), {at: text for at, text in enumerate(map(_tidy, texts), 1) if text}
+    line.columns = _shared(tuple(filled))
+    line.rewrite(list(filled.values()), [None] * len(filled))
+    return line
 
 
 def written(text: str) -> Cell:
-    """A cell of text, on one line."""
+    return Cell(text := _tidy(text), _value(text))
+
+
+def _tidy(text: str) -> str:
+    """On one line. Exports keep leading zeros by writing ="007"."""
     text = " ".join(text.split()).replace("|", "¦")
-    if text.startswith('="') and text.endswith('"') and len(text) > 3:  # how exports keep leading zeros
-        text = text[2:-1]
-    return Cell(text, _value(text))
+    return text[2:-1] if text[:2] == '="' and text[-1] == '"' and len(text) > 3 else text
 
 
 @cache
@@ -90,7 +96,7 @@ def letters(column: int) -> str:
 
 
 def _value(text: str) -> str | None:
-    return None if _PLACEHOLDER.fullmatch(text) else text
+    return None if text.lower().strip("-–—?") in _PLACEHOLDERS else text
 
 
 @lru_cache(maxsize=1024)

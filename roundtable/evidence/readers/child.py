@@ -1,6 +1,7 @@
 """The process that works for `isolated`: a pickled call comes in, and its result goes out as a line of JSON."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
@@ -14,6 +15,7 @@ _GRACE_SECONDS = 5
 def main() -> None:
     requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    gc.set_threshold(1_000_000)  # a large table is millions of objects that all stay
     sys.setrecursionlimit(5_000)  # a web page that never closes its tags is very deep
     with suppress(OSError):  # when a container runs short of memory, Linux ends this process and not the worker
         Path("/proc/self/oom_score_adj").write_text("1000")

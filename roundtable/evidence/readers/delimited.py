@@ -5,15 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Any
 
-from roundtable.evidence.readers.cells import PLAIN, Line, Look, written
+from roundtable.evidence.readers.cells import PLAIN, Line, Look, line_of
 from roundtable.evidence.readers.grid import check_size, read_grid
 from roundtable.evidence.readers.limits import MAX_CHARS, Unreadable
 from roundtable.evidence.source import Source
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 csv.field_size_limit(MAX_CHARS)
 
@@ -33,10 +30,10 @@ def read_delimited(name: str, text: str) -> Source:
     indents = {at: len(indent[1]) for at, line in enumerate(_lines(text), 1) if (indent := _INDENT.match(line))}
     rows = _rows(text, separator)
     for number, row in enumerate(rows, 1):
-        if cells := {column: written(field) for column, field in enumerate(row, 1) if field and not field.isspace()}:
-            depth = indents.get(rows.line_num, 0)
-            lines.append(Line(number, cells, Look(depth) if depth else PLAIN))
-            check_size(len(lines), count := count + len(cells))
+        depth = indents.get(rows.line_num, 0)
+        if (line := line_of(number, row, Look(depth) if depth else PLAIN)).columns:
+            lines.append(line)
+            check_size(len(lines), count := count + len(line.columns))
     return read_grid(name, lines, european=separator == ";")
 
 
@@ -45,11 +42,11 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
-def _reader(text: str, separator: str, *, strict: bool = False) -> "Reader":
+def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
     return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _rows(text: str, separator: str) -> "Reader":
+def _rows(text: str, separator: str) -> Any:
     """A quote that never closes would swallow every later row, so it is refused."""
     probe = _reader(text, separator, strict=True)
     good = 0

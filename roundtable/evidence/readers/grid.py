@@ -73,27 +73,15 @@ class _Writer:
     def rows(self, block: Block, columns: dict[str, int]) -> Iterator[Row]:
         """Must come before the block's passages, to take the address of each row's first."""
         order = tuple(columns.values())
-        positions = {column: position for position, column in enumerate(order)}
         for line in block.body:
-            values = line.values
-            units = [
-                unit_of(text) if isinstance(value, float) else ""
-                for text, value in zip(line.texts, values, strict=True)
-            ]
+            values, special = line.values, line.special or {}
+            units = ["" if each is None else unit_of(text) for text, each in zip(line.texts, line.figures, strict=True)]
             if line.columns != order:
                 values = list(map(dict(zip(line.columns, values, strict=True)).get, order))
                 units = [dict(zip(line.columns, units, strict=True)).get(column, "") for column in order]
-            special = (line.special or {}).items()
-            yield Row(
-                address=self._address(line.number),
-                cells=tuple(values),
-                depth=line.look.depth,
-                bold=line.look.bold,
-                formula=line.look.formula,
-                struck=tuple(positions[column] for column, cell in special if cell.struck),
-                noted=tuple(positions[column] for column, cell in special if cell.note),
-                units=tuple(units) if any(units) else (),
-            )
+            struck = tuple(order.index(column) for column, cell in special.items() if cell.struck) if special else ()
+            noted = tuple(order.index(column) for column, cell in special.items() if cell.note) if special else ()
+            yield Row(self._address(line.number), tuple(values), *line.look, struck, noted, tuple(units) * any(units))
 
     def passages(self, block: Block, unit: str) -> Iterator[Passage]:
         headers = {column: header[:_HEADER_CHARS] for column, header in block.headers.items()}

@@ -30,7 +30,7 @@ COLUMN_UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{_AMOUNT.pattern}|%|FTE|hour
 
 def unit_of(figure: str) -> str:
     """The currency, "%" or other unit that a figure is shown with, under one name however it is spelt."""
-    return _unit_of(figure.translate(_DIGITS))
+    return _unit_of(figure.translate(_DIGITS)) if figure.strip("-.,0123456789") else ""
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,8 @@ from roundtable.evidence.readers.cells import Cell, Line
 
 CURRENCY = (
     r"(?:[A-Z]{0,3}\$|[€£¥₹₩₺₪₽₴₦₱฿₫円Ł]|Rs\.?|kr\.?|zł|Kč|Ft|USD|AUD|CAD|NZD|SGD|HKD|EUR|GBP|JPY|CNY|RMB|INR|KRW|BRL|MXN"
-    r"|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|ILS|AED|SAR|ZAR|NGN|KES|THB|IDR|MYR|PHP)"
+    r"|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|ILS|AED|SAR|ZAR|NGN|KES|THB|IDR|MYR|PHP"
+    r"|ARS|CLP|COP|EGP|PKR|BDT|LKR|VND|TWD|UAH|RUB|BGN|ISK|QAR|KWD|GHS)"
 )
 DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
 NOTE_MARK = r" ?(?:[*†‡]{1,3}|[⁰¹²³⁴-⁹]{1,2}|\^[a-z]|\([a-z1-9]\)|\[[a-z\d]{1,2}\]|\[[Nn]ote \d\d?\])"
@@ -78,8 +79,16 @@ def interpret(lines: list[Line], *, european: bool) -> tuple[list[str], list[str
 
     A cell that can be read two ways follows the cells in its column that cannot, or else those in the table.
     """
+    patterns, unsure = set(), []
+    for line in lines:
+        read = [_read(t) if f is None else (t, f, "") for t, f in zip(line.texts, line.figures, strict=True)]
+        shown, values, spellings = zip(*read, strict=True)
+        line.rewrite(shown, values)
+        patterns.add((line.columns, spellings))
+        unsure += [line] * ("unsure" in spellings)
     seen: dict[int, set[str]] = defaultdict(set)
-    unsure = [line for line in lines if not _read_plain(line, seen)]
+    for column, way in (each for pattern in patterns for each in zip(*pattern, strict=True)):
+        seen[column].add(way)
     anywhere = set().union(*seen.values())
     doubts: dict[bool, str] = {}
     assumptions: list[str] = []
@@ -105,34 +114,24 @@ def interpret(lines: list[Line], *, european: bool) -> tuple[list[str], list[str
     return list(doubts.values()), assumptions
 
 
-def _read_plain(line: Line, seen: dict[int, set[str]]) -> bool:
-    """Reads the cells that have one meaning, and notes how they are written. Whether that was all of them."""
-    texts, figures, done = line.texts, list(line.figures), True
-    for at, text in enumerate(texts):
-        if figures[at] is not None:
-            continue
-        if _SIMPLE.fullmatch(text):
-            figures[at] = float(text)
-            if "." in text:
-                seen[line.columns[at]].add(".")
-        elif len(readings := _readings(text)) > 1:
-            done = False
-        elif readings:
-            ((way, cell),) = readings.items()
-            texts[at], figures[at] = _parts(cell)
-            seen[line.columns[at]].add(way)
-    line.rewrite(texts, figures)
-    return done
+@lru_cache(maxsize=4096)
+def _read(text: str) -> tuple[str, float | None, str]:
+    """A cell's text and figure, if it has one meaning, and the convention that it is written in."""
+    if _SIMPLE.fullmatch(text):
+        return text, float(text), "." * ("." in text)
+    if len(readings := _readings(text)) != 1:
+        return text, None, "unsure" * bool(readings)
+    ((way, cell),) = readings.items()
+    return *_parts(cell), way
 
 
 def _parts(cell: Cell) -> tuple[str, float | None]:
     return cell.text, cell.value if isinstance(cell.value, float) else None
 
 
-@lru_cache(maxsize=4096)
 def _readings(text: str) -> dict[str, Cell]:
     """The cell under each convention that fits, or under "any" if they agree."""
-    readings = _numbers(text) or _dates(text)
+    readings = _numbers(text) or ({} if text.isalnum() else _dates(text))
     if len(readings) > 1 and len({reading.value for reading in readings.values()}) == 1:
         return {"any": next(iter(readings.values()))}
     return readings

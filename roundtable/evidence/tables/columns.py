@@ -4,20 +4,22 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
 from roundtable.debate.setup import Frozen
 from roundtable.evidence.readers.units import currency_in
 from roundtable.evidence.readers.values import CURRENCY, NOTE_MARK, number_in
-from roundtable.evidence.source import Row, Table
+from roundtable.evidence.source import Row, Source, Table
+from roundtable.evidence.tables.earlier import rows_of
 from roundtable.evidence.tables.outline import Node, nodes_of
 from roundtable.evidence.tables.totals import Doubt, structure
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[ T]?(?:([01]?\d|2[0-3])(:\d\d(?::\d\d)?)[.\d]* ?([AaPp][Mm])?[-+Z\d:]*)?")
 _CURRENCY_HEADER = re.compile(r"(?i)\b(?:curr?(?:ency)?|ccy|währung|devise|moneda|moeda|valuta)\b|通貨")
 _NOT_MONEY = re.compile(r"(?i)\b(?:qty|quantity|units|count|seats|hours|year|id|no|number)\b")
-_BALANCE = re.compile(r"(?i)balance|cumul|kumul|running total|saldo|solde|残高|累計")
+_BALANCE = re.compile(r"(?i)balance|cumul|kumul|running total|ytd|to date|saldo|solde|残高|累計")
 _TWO_WAYS = re.compile(r"\d[.,]\d{3}\b")  # a reader keeps such a number as text
 _SAMPLE = 500
 
@@ -31,9 +33,10 @@ class Column(NamedTuple):
     remarks: Sequence[str] = ()
     running: str = ""  # if it is a running balance, where it starts and ends
     is_sortable: bool = True
+    is_gappy: bool = False  # it may give each label only once, for the rows beneath too
 
 
-class Typed(NamedTuple):
+class Typed(Frozen):
     columns: list[Column]
     positions: str  # of its rows in the stored table, as JSON
     doubts: list[Doubt]
@@ -52,18 +55,19 @@ class Answer(Frozen):
     row: int | None = None
 
 
-def typed(table: Table, rows: list[Row]) -> Typed:
+def typed(table: Table, source: Source) -> Typed:
+    rows = rows_of(table, source)
     struck = {at for at, row in enumerate(rows) if row.struck and _is_struck(row)}
     standing = [_without_struck(row, at in struck) if row.struck else row for at, row in enumerate(rows)]
     found = structure(list(nodes_of(standing)))
-    if found.doubts and standing != rows:  # the sheet's own total may still count what is struck out
+    if found.doubts and any(row.struck for row in rows):  # the sheet's own total may still count what is struck out
         found = min(found, structure(list(nodes_of(rows))), key=lambda each: len(each.doubts))
     kept = [at for at in range(len(rows)) if at not in found.left_out and at not in struck]
     sections = _sections(standing, found.totals)
     body = [standing[at] for at in kept]
     cells: list[Sequence[Any]] = [*zip(*(row.cells for row in body), strict=True)] or [()] * len(table.columns)
-    named = (each for name, each in zip(table.columns, cells, strict=True) if _CURRENCY_HEADER.search(name))
-    currencies = next((each for each in named if not any(isinstance(cell, float) for cell in each)), ())
+    named = (each for name, each in zip(table.columns, cells, strict=True) if _names_currencies(name, each))
+    currencies = next(named, ())
     bare = [re.sub(f"{NOTE_MARK}(?= |$)", "", name) or name for name in table.columns]
     columns = []
     for at, name in enumerate(bare):
@@ -73,7 +77,7 @@ def typed(table: Table, rows: list[Row]) -> Typed:
         if column.type != "VARCHAR" or None in cells[at]:
             pairs = zip(body, json.loads(column.cells), strict=True)
             remarks += _named(f"no {name} at", [row for row, value in pairs if value is None])
-        if column.type == "DOUBLE":
+        if column.type == "DOUBLE" or any(row.units and row.units[at] for row in body):
             units, coded = _units(name, at, body, currencies, table.unit)
             column = column._replace(units=units, coded=coded)
             if len(set(cells[at]) - {None}) > 1 and _is_running(name, at, cells):
@@ -82,14 +86,26 @@ def typed(table: Table, rows: list[Row]) -> Typed:
                 column = column._replace(running=f"It goes from {first} to {last}.")
             places = (place for place, cell in zip(kept, cells[at], strict=True) if unsure.get(cell))
             found.doubts.extend(Doubt(n, "has a figure that can be read two ways", [(n, n)], at, False) for n in places)
-        columns.append(column._replace(remarks=remarks))
-    columns.append(Column("row", "INTEGER", json.dumps([_number(row.address) for row in body])))
+        labels = [] if at or column.type == "DOUBLE" else [cell for cell in cells[0] if cell]
+        is_gappy = 0 < len(set(labels)) == len(labels) <= len(body) * 2 / 3 and bool(cells[0][0])
+        columns.append(column._replace(remarks=remarks, is_gappy=is_gappy))
+    numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join(row.address for row in body))
+    columns.append(Column("row", "INTEGER", json.dumps(numbers)))
     columns += [_column("section", [sections.get(at) for at in kept])] if sections else []
     remarks = _named("left out as totals:", [rows[at] for at in sorted(found.left_out)])
     remarks += _named("struck out:", [row for row in rows if row.struck])
     remarks += _named("rows may be missing, by", [rows[each.at] for each in found.doubts if "less" in each.why])
     parents = {node.label.lower() for node in found.totals if node.label and node.name == node.label}
-    return Typed(list(_distinct(columns)), json.dumps(kept), found.doubts, remarks, parents)
+    return Typed(
+        columns=[*_distinct(columns)], positions=str(kept), doubts=found.doubts, remarks=remarks, parents=parents
+    )
+
+
+def _names_currencies(header: str, cells: Sequence[Any]) -> bool:
+    found = {
+        type(cell) if not isinstance(cell, str) else bool(re.fullmatch(CURRENCY, cell)) for cell in cells[:50] if cell
+    }
+    return found == {True} or (bool(_CURRENCY_HEADER.search(header)) and float not in found)
 
 
 def _is_struck(row: Row) -> bool:
@@ -117,11 +133,14 @@ def _column(name: str, cells: Sequence[Any]) -> Column:
     """Of the type that most of its cells have. Digits with a zero in front make it a column of codes."""
     texts = Counter(cell for cell in cells if isinstance(cell, str))
     filled = len(cells) - cells.count(None)
-    if texts.total() * 2 <= filled and not any(re.fullmatch(r"0\d+|\d{16,}", text) for text in texts):
+    if re.search(r"(?i)\bdat(?:e|um)$", name) and not texts and all(25_000 < day < 60_000 for day in cells if day):
+        days = [day and str(date(1899, 12, 30) + timedelta(day)) for day in cells]  # as a spreadsheet counts them
+        return Column(name, "DATE", json.dumps([day or None for day in days]))
+    if texts.total() * 2 <= filled > 0 and not any(re.fullmatch(r"0\d+|\d{16,}|[A-Z]+-?\d+", text) for text in texts):
         return Column(name, "DOUBLE", json.dumps([cell if isinstance(cell, float) else None for cell in cells]))
     moments = {text: _moment(match) for text in texts if (match := _MOMENT.fullmatch(text))}
-    if sum(texts[text] for text in moments) * 2 > filled:
-        dated, timed = (any(mark in each for each in moments.values()) for mark in "-:")
+    dated, timed = (any(mark in each for each in moments.values()) for mark in "-:")
+    if moments and sum(texts[text] for text in moments) >= (filled / 2 if dated else filled):
         kind = "TIMESTAMP" if dated and timed else "DATE" if dated else "TIME"
         return Column(name, kind, json.dumps([moments.get(cell) for cell in cells]))
     shown = [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in cells]
@@ -177,10 +196,6 @@ def _distinct(columns: list[Column]) -> Iterator[Column]:
     for column in columns:
         seen[key := column.name.lower()] += 1
         yield column._replace(name=f"{column.name} ({seen[key]})") if seen[key] > 1 else column
-
-
-def _number(address: str) -> int:
-    return int(re.sub(r"^.*?(\d+)(?: part \d+)?$", r"\1", address))
 
 
 def _named(what: str, rows: list[Row]) -> list[str]:

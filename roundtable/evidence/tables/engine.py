@@ -4,6 +4,7 @@ Whether a query draws on some rows is found by running it with and without them,
 """
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -87,6 +88,10 @@ class _Run:
         if doubt := next(self._doubts(), None):
             return doubt
         units = sorted({unit for name in self.columns for unit in self._units(name)} - {"", "%"})
+        is_listing = (
+            not self.query.calls and len(self.tables) == 1 and self.query.top.get("from_table", {}).get("table_name")
+        )
+        units *= not is_listing or any(len(column.units) > 1 for each in self.columns.values() for column in each)
         lines: list[str] = []
         for unit in units if len(units) > 1 else [""]:
             names, rows = self._result(unit)
@@ -106,6 +111,9 @@ class _Run:
                 raise Refused(f'"{column.name}" mixes percentages and amounts. Select its rows instead.')
             if not column.is_sortable and name in self.query.ordered:
                 raise Refused(f'"{column.name}" in "{table}" is text that may not sort as it reads. Use = or "row".')
+            if column.is_gappy and name in self.query.named and self.computes and "row" not in self.query.named:
+                fix = f'last_value("{column.name}" IGNORE NULLS) OVER (ORDER BY "row")'
+                raise Refused(f'A blank in "{column.name}" may mean the same as above. If it does, use {fix}.')
         for table_ in self.tables.values():
             if parents := self.query.texts & table_.parents if "section" not in self.query.named else ():
                 raise Refused(f"'{min(parents)}' totals other rows, so it is left out. \"section\" names it in each.")
@@ -159,7 +167,11 @@ class _Run:
         cells = []
         for name, origin, value in zip(names, self.origins or map(str.lower, names), row, strict=True):
             units = self._units(origin)
-            shown = _shown(value, unit if len(units) > 1 else "".join(units), is_cell=name.lower() == origin)
+            shown = _shown(
+                value,
+                unit if len(units) > 1 else "".join(units),
+                is_cell=name.lower() == origin or "year" in origin + name.lower(),
+            )
             is_labelled = len(row) > 1 and (name.lower() in self.columns or not FIGURE.search(name))
             cells.append(f"{name}: {shown}" if is_labelled else shown)
         return " | ".join(cells)
@@ -183,6 +195,7 @@ def _within(unit: str, at: int, column: Column) -> str:
 
 
 def _shown(value: object, unit: str, *, is_cell: bool) -> str:
+    value = None if isinstance(value, float) and not math.isfinite(value) else value
     if isinstance(value, bool) or not isinstance(value, (int, float, Decimal)):
         return "no value" if value is None else " ".join(str(value).split())[:300]
     number = abs(float(value)) * (100 if unit == "%" else 1)

@@ -15,10 +15,11 @@ REACH = 60  # how far back a total looks, beyond the starts of sections
 
 TOTAL_WORD = re.compile(
     r"(?i)\b(?:(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al|ux|les|is)(?: g[eé]n[eé]ral| geral)?"
-    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:ergebnis)?)\b|[合小総]計|^(?:sum|計|all|overall|combined):?$"
+    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:ergebnis)?|totalt|summa|yhteensä|i alt|razem|celkem|összesen"
+    r"|toplam|итого|всего)\b|[合小総]計|[合小总]计|합계|^(?:suma?|計):?$"
 )
 _MAY_TOTAL = re.compile(
-    r"(?i)^(?:(?:all|overall|combined|alle|tous|todos) (?:les |los )?|gesamt|ensemble ?)\w*(?: combined| \(.*)?$"
+    r"(?i)^(?:(?:all|overall|combined|alle|tous|todos)\b ?(?:les |los )?|gesamt|ensemble ?)\w*(?: combined| \(.*)?$"
     r"|\b(?:net|netto|surplus|deficit|profit|loss|difference|balance|margin|ebit(?:da)?|operating income|remaining"
     r"|saldo|ergebnis|überschuss|gewinn|solde|résultat|resultado|beneficio|lucro)\b(?! \d\d\b)|利益|差引"
 )

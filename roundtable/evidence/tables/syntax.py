@@ -16,6 +16,7 @@ _ORDERS = re.compile(
 _CONDITIONS = ("where_clause", "having", "qualify", "condition", "filter", "when_expr", "modifiers", "type_expr")
 _CONSTANTS = re.compile(r"(?:[0-4]|12|100)(?:\.0)?|\d{4}-\d\d-\d\d")
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
+_MAKES_DAY = re.compile("make_date|last_day|today|current_date")
 FIGURE = re.compile(r"(?<![\w%])\d")
 
 
@@ -74,6 +75,7 @@ class Query:
             if any({"DATE", "TIMESTAMP"} <= columns.get(name.lower(), set()) for name in node.get("using_columns", ())):
                 raise Refused("One of those dates has times. Join with ON instead of USING.")
             by_day = all(map(_DAY.fullmatch, texts)) if texts else any("DATE" in kinds for kinds in types)
+            by_day |= any(_MAKES_DAY.fullmatch(_name(each) or _kind(each)) for each in operands)
             for operand, kinds in zip(operands, types, strict=True):
                 if "TIMESTAMP" in kinds and by_day:
                     wrapped = day | {"child": dict(operand)}

@@ -77,7 +77,8 @@ def _judged(tops: list[Node], aside: set[int]) -> Structure:
     while waiting:
         node, is_vouched = waiting.pop()
         own, sides = (node.at, node.at), [(part.first, part.last) for part in node.parts]
-        is_total = is_vouched or node.claim >= Claim.WORD or not node.label or node.rank < node.parts[0].rank
+        is_marked = node.claim == Claim.SURE or node.rank < node.parts[0].rank
+        is_total = is_vouched or is_marked or ((node.claim == Claim.WORD or not node.label) and _evidence(node, 1) > 1)
         whole = [(sides[0][0], sides[-1][1])]
         every = sides if len(sides) <= _MOST_SIDES else whole
         if node.subtracts:
@@ -176,20 +177,22 @@ def _coincidences(nodes: list[Node]) -> Iterator[Doubt]:
     """Unmarked rows that add up most of a table. Two round figures often add up to a third, so that takes more."""
     ends = [[nodes[-1].over(nodes[:-1])], [nodes[0].over(nodes[1:])]] if len(nodes) > 2 else []
     for tops in (*ends, *unmarked(nodes)):
-        groups = [(node, node.gaps()) for top in tops for node in top.walk() if len(node.parts) > 1]
-        evidence = sum(
-            min(len(node.parts) - 1, 2) + (len(f"{abs(own):.0f}".strip("0")) > 2)
-            for node, gaps in groups
-            for at, own in enumerate(node.figures)
-            if own and at not in gaps and len(gaps) * 2 < sum(map(bool, node.figures))
-        )
+        groups = [node for top in tops for node in top.walk() if len(node.parts) > 1]
         is_whole = all(top.parts for top in tops)
-        covers = len(groups) > 1 and sum(len(node.parts) + 1 for node, _ in groups) * 2 > len(nodes)
-        if evidence > 1 and (is_whole or covers):
-            for node, _ in groups:
+        covers = len(groups) > 1 and sum(len(node.parts) + 1 for node in groups) * 2 > len(nodes)
+        if (is_whole or covers) and sum(_evidence(node, 2) for node in groups) > 1:
+            for node in groups:
                 sides = [(node.at, node.at), (node.parts[0].first, node.parts[-1].last)]
                 yield Doubt(node.at, "equals the sum of the rows beside it, and may be their total", sides)
             return
+
+
+def _evidence(node: Node, digits: int) -> int:
+    """How hard it is to put down to chance that it adds up: more so with more parts, columns and digits."""
+    gaps = node.gaps()
+    agreeing = [f"{abs(own):.0f}".strip("0") for at, own in enumerate(node.figures) if own and at not in gaps]
+    weights = (min(len(node.parts) - 1, 2) + (len(each.removesuffix("5")) > digits) for each in agreeing)
+    return sum(weights) * (len(agreeing) > len(gaps))
 
 
 def _key(node: Node) -> tuple[float, ...]:

@@ -6,10 +6,9 @@ from collections import defaultdict
 from roundtable.evidence.figures.arithmetic import EQUALS
 from roundtable.evidence.index import while_alive
 from roundtable.evidence.library import Library
-from roundtable.evidence.readers import isolated
+from roundtable.evidence.readers import isolated, limits
 from roundtable.evidence.source import Source, Table
-from roundtable.evidence.tables.columns import Answer, Typed, typed
-from roundtable.evidence.tables.earlier import rows_of
+from roundtable.evidence.tables.columns import Answer, Typed
 from roundtable.evidence.tools.result import ToolError, ToolResult, finding, present
 
 MAX_SECONDS = 15
@@ -26,8 +25,8 @@ def query(library: Library, sql: str) -> ToolResult:
         raise ToolError(f"Keep the query under {MAX_QUERY:,} characters.")
     names = _names(library)
     meant = {name: found for name, found in names.items() if name.replace('"', '""') in sql.lower()}
-    tables = {name: _typed(table, source) for name, (source, table) in meant.items()}
     try:
+        tables = {name: _typed(table, source) for name, (source, table) in meant.items()}
         reply = isolated.call("roundtable.evidence.tables.engine:answer", (sql, tables), MAX_SECONDS)
     except (TimeoutError, ChildProcessError):
         raise ToolError("That query takes too much time or memory. Ask for less.") from None
@@ -42,7 +41,7 @@ def query(library: Library, sql: str) -> ToolResult:
         raise ToolError(f"{answer.error} {_listing(names, tables)}")
     remarks = f" ({'; '.join(dict.fromkeys(answer.remarks))[:1000]})" if answer.remarks else ""
     if not answer.lines:
-        return ToolResult(f"No row matches{remarks}. {_listing(names, tables)}")
+        return ToolResult(f"Nothing matches{remarks}. {_listing(names, tables)}")
     used = [meant[name][1] for name in answer.tables]
     notes = [f"({note})" for table in used if (note := table.note.partition("totals are left out")[0].rstrip("; "))]
     lines = "\n".join(answer.lines)
@@ -58,7 +57,9 @@ def query(library: Library, sql: str) -> ToolResult:
 
 @while_alive
 def _typed(table: Table, source: Source) -> Typed:
-    return typed(table, rows_of(table, source))
+    return Typed.model_validate_json(
+        isolated.call("roundtable.evidence.tables.columns:typed", (table, source), limits.MAX_SECONDS)
+    )
 
 
 def _names(library: Library) -> dict[str, tuple[Source, Table]]:
