@@ -3,18 +3,24 @@
 import time
 from typing import cast
 
+import structlog
+from redis import Redis, ResponseError
+
 from roundtable.config.prices import MILLION
+from roundtable.debate import retention
 from roundtable.debate.commands import Expire, Halt, Tick
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.slack.client import translated
 from roundtable.store import keys
-from roundtable.store.debates import NewerRecordError
+from roundtable.store.debates import NewerRecordError, strings
 from workers.services import Services
 
 WARN_AT = 0.8
 ABANDONED_SECONDS = 60
 CLOCKS_DIFFER_SECONDS = 60
+
+log = structlog.get_logger()
 
 
 def settle_abandoned(services: Services) -> None:
@@ -73,15 +79,44 @@ def apply_retention(services: Services) -> None:
     redis.set(mark, min(before, now - CLOCKS_DIFFER_SECONDS, *put_off))
 
 
+def rewrite_log(services: Services) -> None:
+    """Have Redis rewrite its append-only file, which keeps erased text until then. A rewrite under way is too early."""
+    redis = services.engine.redis
+    if not (erased := strings(redis.smembers(keys.STILL_ON_DISK))):
+        return
+    try:
+        if _is_rewriting(redis):
+            return
+        if redis.info("persistence").get("aof_enabled"):
+            redis.bgrewriteaof()
+            while _is_rewriting(redis):
+                time.sleep(0.05)
+            if redis.info("persistence")["aof_last_bgrewrite_status"] != "ok":
+                log.warning("redis_rewrite_failed")
+                time.sleep(60)
+                return
+    except ResponseError as error:
+        if "in progress" in str(error):  # another worker was quicker
+            return
+        log.warning("redis_rewrite_refused")  # as a hosted one may, which rewrites when it sees fit
+    redis.srem(keys.STILL_ON_DISK, *erased)
+
+
+def _is_rewriting(redis: Redis) -> bool:
+    state = redis.info("persistence")
+    return bool(state.get("aof_rewrite_in_progress") or state.get("aof_rewrite_scheduled"))
+
+
 def _expire(services: Services, debate_id: str, before: float) -> bool:
-    """False if it has to wait: for an upgrade, or for a terminal that is still showing it."""
+    """False if it has to wait: for an upgrade, a terminal that is still showing it, or its deciders' notice."""
     engine = services.engine
     if engine.agenda.has_workers(debate_id):
         return False
     try:
         # A terminal's config does not speak for the team's.
         if services.lane == keys.SLACK or ((stored := engine.debates.load(debate_id)) and not stored.thread):
-            engine.apply(debate_id, Expire(before))
+            debate = engine.apply(debate_id, Expire(before))
+            return not (debate and retention.due_at(debate))
     except NewerRecordError:
         return False
     return True

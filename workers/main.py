@@ -24,6 +24,7 @@ ROUTINES: dict[Callable[[Services], None], float] = {
     sweeper.enqueue_due: 0.05,
     sweeper.abort_cancelled: 0.2,
     sweeper.renew_leases: 2,
+    chores.rewrite_log: 1,
     chores.settle_abandoned: 2,
     chores.warn_admins: 5,
     chores.close_abandoned: 60,

@@ -239,6 +239,11 @@ class Refused(Fact):
 
 
 @dataclass(frozen=True)
+class ErasureNear(Fact):
+    """It is past its retention, and still waits for its decision."""
+
+
+@dataclass(frozen=True)
 class Erased(Fact):
     """By a person, or by retention if there is none."""
 

@@ -2,18 +2,42 @@
 
 from collections.abc import Callable
 
-from roundtable.debate import stages
+from roundtable.debate import facts, stages
+from roundtable.debate.days import DAY
+from roundtable.debate.effects import TellEarlier
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import PEOPLE, Claim
+
+NOTICE_DAYS = 7
 
 
 def may_forget(debate: Debate, user: str, admin: bool) -> bool:
     return admin or user in (debate.setup.asker, *debate.setup.deciders)
 
 
+def expire(debate: Debate) -> bool:
+    """Apply retention. True if nothing is to be kept: it has no decision, and anyone who owed one has had notice."""
+    outcome = debate.outcome
+    undecided = outcome.briefs and not outcome.decision and debate.channel and not debate.closed
+    if undecided and not outcome.last_approved and not due_at(debate):
+        outcome.warned_at = debate.now
+        debate.tell(facts.ErasureNear())
+    if outcome.last_approved or (undecided and debate.now < due_at(debate)):
+        expire_sources(debate)
+        return False
+    return True
+
+
+def due_at(debate: Debate) -> float:
+    """When the notice runs out, or 0 if none has been given since anyone last did something."""
+    warned_at = debate.outcome.warned_at
+    return warned_at + NOTICE_DAYS * DAY if warned_at > debate.active_at else 0
+
+
 def wipe(debate: Debate) -> None:
     """Keep only ids and numbers. Every field that is not named here goes, so a new one cannot be forgotten."""
     kept = {"id", "channel", "created_at", "now", "active_at", "cost_usd", "closed", "stage", "work", "facts"}
+    superseded = {debate.outcome.replaced, *(each.debate for each in debate.work.of(TellEarlier))} - {""}
     moderator = debate.setup.format.moderator
     setup = debate.setup.model_validate(
         {"question": "", "format": {"name": "", "moderator": moderator}, "budget_usd": 0, "triage_model": ""}
@@ -22,6 +46,8 @@ def wipe(debate: Debate) -> None:
     for name in Debate.model_fields.keys() - kept:
         setattr(debate, name, getattr(blank, name))
     debate.work.pending.clear()
+    for earlier in superseded:
+        debate.work.start(TellEarlier(debate=earlier, superseded=False))
 
 
 def expire_sources(debate: Debate) -> None:

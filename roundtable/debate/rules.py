@@ -28,6 +28,8 @@ Event = commands.Command | results.Result
 def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> list[facts.Fact]:
     """Apply an event in place. The effects to start and to cancel are the changes to `debate.work`."""
     if debate.erased:
+        if isinstance(event, results.Result):
+            debate.work.pending.pop(event.effect, None)
         debate.facts = []
         return []
     if not debate.now:
@@ -98,9 +100,7 @@ def _obey(debate: Debate, command: commands.Command) -> None:
             else:
                 debate.refuse(command.by.user, "forget", "may_not_forget")
         case commands.Expire():
-            if debate.active_at < command.before and debate.outcome.last_approved:
-                retention.expire_sources(debate)
-            elif debate.active_at < command.before:
+            if debate.active_at < command.before and retention.expire(debate):
                 machine.erase(debate, "")
         case commands.Halt():
             brakes.halt(debate, command.reason, command.user)

@@ -185,6 +185,7 @@ class Outcome(BaseModel):
     briefs: list[Brief] = []
     follow_ups: list[FollowUp] = []
     reopen_at: float | None = None  # when someone asked for another run, until that run begins
+    warned_at: float = 0  # when the deciders were told that retention is about to erase it undecided
     superseded_by: str = ""  # a later debate
     replaces: str = ""  # an earlier one, for as long as this has an approved decision
     replaced: str = ""  # the earlier one that has been told so

@@ -13,6 +13,7 @@ from roundtable.config.schema import Budget
 from roundtable.config.settings import Settings
 from roundtable.debate.commands import Expire, Halt, Tick
 from roundtable.debate.effects import Answer
+from roundtable.debate.facts import Erased
 from roundtable.debate.results import WasRead
 from roundtable.debate.state import Debate
 from roundtable.engine import audit
@@ -86,6 +87,10 @@ class Engine:
             self.debates.log(debate_id, *filter(None, (audit.line(debate, fact) for fact in facts)), pipe=pipe)
             for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
                 self.deliveries.note(pipe, debate_id, attempt)
+            if any(isinstance(fact, Erased) for fact in facts) or (
+                isinstance(event, Expire) and sources - _sources(debate)
+            ):
+                pipe.sadd(keys.STILL_ON_DISK, debate_id)
             for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
             if debate.erased or (isinstance(event, Expire) and not _sources(debate)):

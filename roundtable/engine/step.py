@@ -1,7 +1,7 @@
 """The one pure step: the rules decide on an event, and the Slack thread and the webhooks follow their facts."""
 
 from roundtable.debate import commands, rules
-from roundtable.debate.facts import Fact
+from roundtable.debate.facts import Erased, Fact
 from roundtable.debate.results import Result
 from roundtable.engine import webhooks
 from roundtable.slack import presenter
@@ -17,8 +17,9 @@ def step(stored: Stored, event: Event, now: float, cost_usd: float, hooks: tuple
     if isinstance(event, Result) and event.effect in unsent.work.pending:
         return [webhooks.conclude(unsent, event, now)]
     told = _decide(stored, event, now, cost_usd)
-    if debate.erased or (isinstance(event, commands.Expire) and debate.active_at < event.before):
-        return [*told, *webhooks.erase(unsent)]
+    expired = isinstance(event, commands.Expire) and debate.active_at < event.before and not debate.erased
+    if expired or any(isinstance(fact, Erased) for fact in told):
+        told += webhooks.erase(unsent)
     if hooks and stored.thread:
         webhooks.follow(unsent, debate, told, hooks)
     return told

@@ -38,7 +38,9 @@ def follow(unsent: Unsent, debate: Debate, told: list[facts.Fact], webhooks: tup
         payload = {
             "type": kind,
             "timestamp": datetime.fromtimestamp(debate.now, UTC).isoformat(),
-            "data": record_of(debate).model_dump(mode="json", exclude={"transcript"}),
+            "data": {"id": debate.id}
+            if debate.erased
+            else record_of(debate).model_dump(mode="json", exclude={"transcript"}),
         }
         unsent.messages.append(Message(id=f"msg_{name}", type=kind, body=json.dumps(payload), owed_to=webhooks))
     _send_next(unsent)
@@ -82,4 +84,6 @@ def _type_of(debate: Debate, fact: facts.Fact) -> str | None:
             return "decision.withdrawn"
         case facts.Reviewed():
             return "decision.reviewed"
+        case facts.Erased() if fact.user:
+            return "decision.forgotten"
     return None

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from http.client import HTTPException
+from secrets import token_hex
 from typing import Any
 from urllib.error import URLError
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -140,6 +141,15 @@ class Slack:
         with translated():
             pages = self.web.conversations_replies(channel=channel, ts=ts, limit=500, include_all_metadata=True)
             return [message for page in pages for message in page["messages"]]
+
+    def update(self, channel: str, ts: str, *, text: str, blocks: list[dict[str, Any]]) -> None:
+        """A block needs a new id in each edit, or a control may go on showing what someone last picked in it."""
+        stamp = token_hex(3)
+        renamed = [
+            each | {"block_id": f"{each['block_id']}:{stamp}"} if "block_id" in each else each for each in blocks
+        ]
+        with translated():
+            self.web.chat_update(channel=channel, ts=ts, text=text, blocks=renamed)
 
     def open_view(self, trigger_id: str, view: dict[str, Any]) -> None:
         with translated():

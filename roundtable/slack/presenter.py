@@ -59,6 +59,8 @@ def receive(debate: Debate, thread: Thread, event: rules.Event | SlackEvent, now
             for post in thread.posts("card"):
                 post.shown = ""
                 thread.work.cancel(Edit, post=post.id)
+        case commands.Expire() if any(post.kind == "expiring" for post in thread.outbox):
+            pass  # the decider has yet to be told
         case Reconnected():
             _try_again(thread, now)
             _reread(debate, thread)
@@ -160,16 +162,18 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), to=fact.user)
         case facts.Refused():
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), user=fact.user)
+        case facts.ErasureNear():
+            for decider in debate.setup.deciders:
+                thread.queue("expiring", int(debate.outcome.warned_at), to=decider)
         case facts.Erased():
-            elsewhere = tuple((post.channel, post.ts) for post in thread.posted if post.channel)
+            elsewhere = [(post.channel, post.ts) for post in thread.posted if post.channel]
+            elsewhere += [(place.channel, place.origin_ts)] if place.origin_ts else []
+            retire = Retire(by=fact.user, elsewhere=tuple(elsewhere), after=tuple(thread.work.pending))
             thread.outbox, thread.posted, thread.told = [], [], set()
             thread.work.pending.clear()
             thread.place = place.model_copy(update={"response_url": ""})
             if thread.card_ts:
-                # Whatever was on the wire must land first, or it would bring the controls back.
-                thread.work.start(Retire(at=debate.now + 1, elsewhere=elsewhere))
-            if thread.card_ts and fact.user:
-                thread.queue("erased", user=fact.user if debate.closed else "")
+                thread.work.start(retire)
 
 
 def _receipt(thread: Thread, reply: str, intent: Intent) -> None:
@@ -203,7 +207,9 @@ def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:
     """False once events have overtaken a post that has yet to be sent."""
     if post.kind in IN_ORIGIN:
         return bool(thread.place.origin_ts)
-    if debate.closed and not post.user:  # a post to a missing thread would land in the channel
+    if (
+        debate.closed and not post.user and post.kind != "whisper"
+    ):  # a post to a missing thread would land in the channel
         return False
     return views.is_current(debate, thread, post)
 
@@ -217,6 +223,8 @@ def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Resul
             post = next((post for post in thread.outbox if post.id == effect.post.id), effect.post)
             post.ts, post.shown, post.channel = result.ts, result.shown, result.channel
             _sent(debate, thread, post)
+        case Retire(), _ if effect.by:
+            thread.queue("erased", user=effect.by)
         case Edit(), Sent():
             for post in thread.posted:
                 if post.id == effect.post:
@@ -247,6 +255,9 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
     if failure.cause == "barred" and isinstance(effect, Send) and not effect.post.to:
         _tell_of_bar(debate, thread, failure.reason)
     match effect:
+        case Retire() if effect.by:
+            text = whispers.posts_remain(thread.link(thread.card_ts), failure.reason)
+            thread.queue("whisper", text=text, to=effect.by)
         case Reread() if failure.cause == "gone":
             return _deleted(thread, thread.card_ts)
         case Edit() if post := next((post for post in thread.posted if post.id == effect.post), None):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from secrets import token_hex
 from typing import Any, TypeVar
 
 from slack_sdk import WebhookClient
@@ -12,8 +11,8 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
 from roundtable.record import record_of
 from roundtable.record.madr import madr
-from roundtable.slack import views
-from roundtable.slack.blocks import STATE, Block, Content, context
+from roundtable.slack import erasing, views
+from roundtable.slack.blocks import Content
 from roundtable.slack.client import Slack, translated
 from roundtable.slack.presenter import CARD_DELETED
 from roundtable.slack.thread import Place, Post, Thread
@@ -62,7 +61,9 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
         )
         sent = deliver(content, post_message)
         if thread_ts and not sent["message"].get("thread_ts"):  # the thread is gone, so it landed in the channel
-            _take_back(slack, sent["channel"], sent["ts"])
+            erasing.delete(
+                slack, sent["channel"], {"ts": sent["ts"]}, "This was meant for a thread that has been deleted."
+            )
             raise EffectError("gone", CARD_DELETED)
     return str(sent["ts"]), content.digest(), str(sent["channel"]) if post.to else ""
 
@@ -87,19 +88,8 @@ def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
 def edit(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str]:
     """Make a post match its view. Returns its ts and the digest of what it shows."""
     content = views.of(debate, thread, post)
-    deliver(content, partial(_update, slack, post.channel or thread.place.channel, post.ts))
+    deliver(content, partial(slack.update, post.channel or thread.place.channel, post.ts))
     return post.ts, content.digest()
-
-
-def retire(slack: Slack, channel: str, ts: str) -> None:
-    """Take the controls, and the lines about what happens next, off every post of ours in a thread."""
-    for message in slack.thread(channel, ts):
-        blocks = message.get("blocks") or []
-        kept = [b for b in blocks if b["type"] != "actions" and not b.get("block_id", "").startswith(STATE)]
-        if message.get("bot_id") == slack.identity["bot_id"] and kept != blocks:
-            erased = [*kept, *context("Erased from Roundtable.")]
-            with translated():
-                _update(slack, channel, message["ts"], text=message["text"], blocks=erased)
 
 
 def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
@@ -109,23 +99,6 @@ def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
         except SlackApiError as error:
             if error.response.get("error") not in ("already_reacted", "message_not_found"):
                 raise
-
-
-def _update(slack: Slack, channel: str, ts: str, *, text: str, blocks: list[Block]) -> None:
-    """A block needs a new id in each edit, or a control may go on showing what someone last picked in it."""
-    stamp = token_hex(3)
-    renamed = [each | {"block_id": f"{each['block_id']}:{stamp}"} if "block_id" in each else each for each in blocks]
-    slack.web.chat_update(channel=channel, ts=ts, text=text, blocks=renamed)
-
-
-def _take_back(slack: Slack, channel: str, ts: str) -> None:
-    """Slack may not let a post under a persona's name be deleted, but does let it be emptied."""
-    try:
-        slack.web.chat_delete(channel=channel, ts=ts)
-    except SlackApiError as error:
-        if error.response.get("error") != "cant_delete_message":
-            raise
-        _update(slack, channel, ts, text="This was meant for a thread that has been deleted.", blocks=[])
 
 
 def _thread_of(thread: Thread, post: Post) -> str:

@@ -15,12 +15,12 @@ Kind = Literal[
     "card", "whole_question", "turn", "brief", "stopped", "failed", "why", "follow_up", "export", "origin_link",
     "origin_outcome", "question", "unreadable", "invitation", "nudge", "left_out", "point", "announcement", "reminder",
     "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice", "whisper", "refusal",
-    "confirm_forget", "give_a_reason",
+    "confirm_forget", "give_a_reason", "expiring",
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (
     "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "left_out",
-    "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
+    "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined", "expiring",
 )  # fmt: skip
 IN_ORIGIN = ("origin_link", "origin_outcome")  # posted in the thread that was debated
 
@@ -78,10 +78,12 @@ class Reread(Effect):
 
 
 class Retire(Effect):
-    """Take the controls off an erased debate's posts, whose words are known only to Slack by then."""
+    """Delete the posts of a debate that a person has forgotten. After retention they lose only their controls."""
 
     type: Literal["retire"] = "retire"
-    elsewhere: tuple[tuple[str, str], ...] = ()  # the channel and ts of each post outside the thread
+    by: str = ""
+    elsewhere: tuple[tuple[str, str], ...] = ()  # the channel and ts of each other thread that has a post of its
+    after: tuple[str, ...] = ()  # the effects that may still be on the wire, and would bring something back
 
 
 SlackEffect = Annotated[Send | Edit | React | Reread | Retire, Field(discriminator="type")]

@@ -92,6 +92,10 @@ class Agenda:
         scores = self.redis.zmscore(keys.agenda(lane), [lease.name for lease in leases]) if leases else []
         return [score is not None for score in scores]
 
+    def is_leased(self, debate_id: str, effect_id: str) -> bool:
+        """Whether a worker is still at it, even if it has been cancelled."""
+        return bool(self.redis.exists(keys.lease(f"{debate_id}/{effect_id}")))
+
     def release(self, lease: Lease) -> None:
         self._release([keys.lease(lease.name)], [lease.token])
 

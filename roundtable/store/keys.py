@@ -16,6 +16,7 @@ INDEX = PREFIX + "index:"  # what every key of the search index begins with
 INDEXED = INDEX + "debates:1"  # set: debates that are indexed. A new number here has them all indexed afresh
 LANGUAGES = INDEX + "languages"  # set: those in which any debate's words were stemmed
 INDEX_OF_FORMAT_1 = (PREFIX + "word:*", PREFIX + "decided:*", PREFIX + "undecided:*")  # deleted once replaced
+STILL_ON_DISK = PREFIX + "still-on-disk"  # set: debates whose erased text the append-only file may still hold
 ATTEMPTS = PREFIX + "attempts"  # hash: call in flight -> JSON of its reservation
 STATUSES = PREFIX + "statuses"  # hash: status -> how often a debate has taken it
 DELIVERIES = PREFIX + "deliveries"  # hash: "webhook outcome" -> how often

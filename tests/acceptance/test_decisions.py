@@ -187,11 +187,10 @@ def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the
 
     world.slack.press(confirm, "Erase it", user=ADMIN)
     until(lambda: thread.state is None)
-    assert "messages here in Slack remain" in thread.posts("notice")[-1].shown
     assert "timbuktu" not in str(contents(world.engine.redis)).lower()
     assert world.slack.command("usage") == usage
     assert "erased" in world.whisper_after(lambda: thread.say(f"<@{world.slack.bot_user}> why?")).shown
-    assert (thread.card.buttons, thread.posts("brief")[0].buttons) == ([], [])
+    assert (thread.card.shown, thread.posts("brief")) == ("Erased from Roundtable.", [])
     assert [message.kind for message in world.slack.messages(world.channel)].count("card") == 2
 
 
@@ -213,9 +212,13 @@ def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls
         assert "Timbuktu" in str(contents(world.engine.redis))
 
         world.start("workers")
+        (notice,) = until(lambda: world.slack.messages(YOU))
+        assert ("will be erased after" in notice.shown, erased.settled().status) == (True, "recommended")
+        world.skip(8 * 86_400)
         until(lambda: erased.state is None and not kept.state.evidence.readings[0].source)
         assert "Timbuktu" not in str(contents(world.engine.redis))
         assert kept.state.status == "approved"
+        assert (erased.card.buttons, RELATED in erased.card.shown) == ([], True)
 
 
 def test_a_bare_command_opens_a_form_of_what_is_on_disk(world):

@@ -91,5 +91,5 @@ def follow(world, hooks):
     slack.press(later.brief(), "Supersede the earlier decision")
     thread.notice("*Superseded:*")
     until(lambda: checklist.buttons == [])
-    slack.unreact(later.brief(), "+1")
+    slack.press(world.whisper_after(lambda: later.say("forget")), "Erase it")
     thread.notice("*Decided:*")

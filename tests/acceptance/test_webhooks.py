@@ -155,9 +155,22 @@ def test_nothing_is_sent_while_slack_cannot_say_that_the_channel_is_public_and_f
     assert (outcomes(thread)[0], got(world, "/public")) == ("retrying", [])
 
     world.engine.apply(thread.id, Forget(Actor(YOU, time.time())))
-    until(lambda: thread.state is None)
-    assert (outcomes(thread)[-1], world.engine.deliveries.retrying("PUBLIC")) == ("erased", [])
+    assert "erased" in outcomes(thread)
     assert "Timbuktu" not in str(contents(world.engine.redis))
+    world.slack.fault = None
+    until(lambda: thread.state is None)
+    assert (
+        [json.loads(body)["data"] for path, _, body in world.receiver.got if path == "/public"],
+        world.engine.deliveries.retrying("PUBLIC"),
+    ) == ([{"id": thread.id}], [])
+
+
+def test_the_documented_receiver_deletes_the_ticket_of_a_forgotten_debate(world):
+    thread = approved(world)
+    ticket = world.folder / "tickets" / f"{thread.id}.json"
+    until(ticket.exists)
+    world.slack.press(world.whisper_after(lambda: thread.say("forget")), "Erase it")
+    until(lambda: not ticket.exists() and thread.state is None)
 
 
 def test_a_receiver_that_is_gone_is_not_tried_again_and_one_that_asks_for_time_gets_it(world):

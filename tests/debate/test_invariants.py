@@ -265,7 +265,8 @@ class Life(RuleBasedStateMachine):
     def expires(self, table):
         if not table.debate.live:
             table.apply(commands.Expire(table.now + 1))
-            gone = IN_A_FILE if table.debate.outcome.last_approved else f"{SAID}|{IN_A_FILE}"
+            gone = f"{SAID}|{IN_A_FILE}" if table.debate.erased else IN_A_FILE
+            assert table.debate.erased or table.debate.outcome.last_approved or table.debate.outcome.warned_at
             assert not re.search(gone, table.stored.model_dump_json(), re.IGNORECASE)
 
     def posts_are_true(self, table):

@@ -204,6 +204,15 @@ def test_superseding_an_earlier_decision_is_undone_by_withdrawing():
     assert [each.superseded for each in table.run().react("+1", added=False).pending(TellEarlier)] == [False]
 
 
+@pytest.mark.parametrize("was_told", [True, False])
+def test_forgetting_a_debate_restores_the_decision_that_it_superseded(was_told):
+    table = Table("AAAB")
+    table.summary = lambda debate: Summary(headline="Go.", against="earlier")
+    table.run().react("+1").press("replace", "yes").run(lambda debate: not was_told).press("forget")
+    assert [(each.debate, each.superseded) for each in table.pending(TellEarlier)] == [("earlier", False)]
+    assert table.run().stored.pending == {}
+
+
 def test_a_decision_that_is_itself_superseded_does_not_revive_the_one_that_it_replaced():
     table = Table("AAAB")
     table.summary = lambda debate: Summary(headline="Go.", against="earlier")

@@ -114,7 +114,8 @@ def test_erasing_leaves_no_payload(event):
     assert "Timbuktu" in debate.stored.unsent.model_dump_json()
     assert [attempt.outcome for attempt in debate.apply(event)] == ["erased"]
     assert "Timbuktu" not in debate.stored.unsent.model_dump_json()
-    assert debate.sending("A") == []
+    owed = [(each.type, json.loads(each.body)["data"]) for each in debate.stored.unsent.messages]
+    assert owed == [("decision.forgotten", {"id": debate.stored.id})] * isinstance(event, Forget)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from roundtable.config.settings import load
-from roundtable.debate.commands import Actor, Withdraw
+from roundtable.debate.commands import Actor, Expire, Withdraw
 from roundtable.store import keys
 from roundtable.store.embedded import redis_url
 from roundtable.store.stored import FORMAT
@@ -78,12 +78,26 @@ def test_a_decision_that_is_withdrawn_after_it_was_kept_comes_due_again(worker):
     apply_retention(services)
     assert not services.engine.apply("d", Withdraw(Actor(ASKER, time.time()), 1, gesture="one")).outcome.standing
     apply_retention(worker(days=0))
-    assert services.engine.debates.get("d").erased
+    assert services.engine.debates.get("d").outcome.warned_at
+
+
+def test_an_undecided_debate_is_erased_only_a_week_after_its_decider_is_told_and_any_reply_keeps_it():
+    def expire(table):
+        return table.apply(Expire(table.now + 1)).debate.erased
+
+    table = Table().run()
+    assert not expire(table)
+    table.now += 8 * DAY
+    assert not expire(table)  # Slack has not taken the notice yet
+    assert ("will be erased" in table.run().shown("expiring"), table.posted("expiring")[0].to) == (True, ASKER)
+    assert "will be erased" not in table.say("Still thinking").run().shown("expiring")
+    assert [expire(table.wait(days * DAY)) for days in (0, 6, 2)] == [False, False, True]
+    assert len(table.posted("expiring")) == 2
 
 
 def test_what_cannot_be_erased_yet_is_not_passed_over_for_good(worker):
     services = worker()
-    engine, undecided = services.engine, Table().run().stored.model_dump(mode="json")
+    engine, undecided = services.engine, Table().run().react("x").run().stored.model_dump(mode="json")
     put(engine.redis, "newer", undecided | {"version": FORMAT + 1}, days_old=90)
     put(engine.redis, "shown", undecided | {"thread": None}, days_old=80)
     put(engine.redis, "team", undecided, days_old=70)

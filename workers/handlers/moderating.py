@@ -65,10 +65,10 @@ def gather(job: Job, call: Gather) -> Result:
 
 
 def triage(job: Job, call: Triage) -> Result:
-    return ask(job, build.triage(job.debate, call.reply), partial(_triaged, job.debate, call))
+    return ask(job, build.triage(job.debate, call.reply), partial(triaged, job.debate, call))
 
 
-def _triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:
+def triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:
     if isinstance(fields, str):
         word = fields.strip("\"'*`. \n").casefold()
         fields = TriageShape.model_validate({"intent": word if word in PROSE_INTENTS else "steer"})

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from roundtable.debate.brief import Brief
@@ -9,7 +10,7 @@ from roundtable.debate.commands import BUTTON, Actor, Hear
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.results import Done, Result
 from roundtable.engine.step import Event
-from roundtable.slack import direct, presenter, sender, views
+from roundtable.slack import direct, erasing, presenter, sender, views
 from roundtable.slack.client import translated
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted, Edit, React, Reread, Retire, Send, Sent
@@ -60,13 +61,31 @@ def react(job: Job, effect: React) -> Result:
 
 
 def retire(job: Job, effect: Retire) -> Result:
-    for channel, ts in [(job.debate.channel, job.thread.card_ts), *effect.elsewhere]:
-        try:
-            sender.retire(job.slack, channel, ts)
-        except EffectError as error:
-            if error.cause == "busy":
-                raise
+    """A post that Slack will not let go of holds up none of the others. The card is blanked, to say what happened."""
+    debate, card = job.debate, (job.debate.channel, job.thread.card_ts)
+    if any(job.engine.agenda.is_leased(debate.id, earlier) for earlier in effect.after):
+        raise EffectError("busy", "A post is on its way.", wait=0.2)
+    refusals: list[EffectError] = []
+    for channel, root in [card, *effect.elsewhere]:
+        with _noting(refusals):
+            for post in erasing.posts_of(job.slack, debate.id, channel, root, its_own=(channel, root) == card):
+                remove = erasing.blank if (channel, post["ts"]) == card else erasing.delete
+                with _noting(refusals):
+                    (remove if effect.by else erasing.retire)(job.slack, channel, post)
+    if refusals:
+        raise refusals[0]
     return Done(effect.id)
+
+
+@contextmanager
+def _noting(refusals: list[EffectError]) -> Iterator[None]:
+    try:
+        yield
+    except EffectError as error:
+        if error.cause == "busy":
+            raise
+        if error.cause != "gone":
+            refusals.append(error)
 
 
 def reread(job: Job, effect: Reread) -> Result:

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from roundtable.debate import stages
+from roundtable.debate import retention, stages
 from roundtable.debate.state import Debate
 from roundtable.record import language
 from roundtable.slack.blocks import Content, actions, button, context, note, section
@@ -10,6 +10,12 @@ from roundtable.slack.text import escape, literal
 from roundtable.slack.thread import Post, Thread
 from roundtable.slack.views import brief, card, decision, panel, team
 from roundtable.slack.views.prose import past, short
+
+FORGET = "Erase this debate and its decision, and delete Roundtable's posts and exports of it? It cannot be undone."
+OUT_OF_REACH = (
+    "It cannot reach people's own messages and files, copies that were downloaded or sent to the model's provider, "
+    "what later debates have quoted, or backups. Webhooks are asked to erase theirs."
+)
 
 
 def of(debate: Debate, thread: Thread, post: Post) -> Content:
@@ -72,15 +78,15 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
             asked = f"Your question, to copy:\n{literal(debate.setup.question)}"
             return Content(post.text, section(f"No debate was started. {literal(post.text)}") + context(asked))
         case "confirm_forget":
-            why = (
-                "Erase Roundtable's copy of this debate: transcript, sources, briefs and decision? It cannot be undone."
-            )
-            return Content(why, section(why) + actions(debate.id, button("Erase it", "forget", style="danger")))
+            erase = actions(debate.id, button("Erase it", "forget", style="danger"))
+            return Content(FORGET, section(FORGET, OUT_OF_REACH) + erase)
         case "give_a_reason":
             why = "Your :x: is on record as an objection, under your name. It blocks nothing."
             return Content(why, section(why) + actions(debate.id, button("Give a reason…", "write_objection")))
         case "erased":
-            return note("Roundtable has erased its copy of this debate. The messages here in Slack remain.")
+            return note(f"Roundtable has erased this debate, and deleted its own posts and exports. {OUT_OF_REACH}")
+        case "expiring":
+            return decision.expiring(debate, thread) if current else past(_("A reminder of the deadline was here."))
         case "whisper":
             return note(post.text)
         case "notice" | "export":
@@ -103,6 +109,8 @@ def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
             return debate.team.invitations[post.ref - 1].awaited
         case "deadline":
             return post.ref == len(debate.outcome.briefs) and not debate.outcome.decision
+        case "expiring":
+            return bool(retention.due_at(debate)) and post.ref == int(debate.outcome.warned_at)
         case "announcement" | "reminder" | "checklist":
             return bool(
                 standing

@@ -1,5 +1,6 @@
 """The posts that follow a decision: its announcement, its next steps and its reminders."""
 
+from roundtable.debate import retention
 from roundtable.debate.brief import Brief
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
@@ -51,6 +52,16 @@ def deadline(debate: Debate, brief: Brief) -> Content:
     _ = language.of(debate)
     text = _("{people} nobody has decided this yet.", people=mentions(debate.setup.deciders))
     return Content(brief.summary.deadline, section(f":alarm_clock: {text} {prose(debate, brief.summary.deadline)}"))
+
+
+def expiring(debate: Debate, thread: Thread) -> Content:
+    _ = language.of(debate)
+    link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 200)}>"
+    text = _(
+        "Nobody has decided this, and it will be erased after {time}. A decision or a reply in its thread keeps it.",
+        time=_.moment(retention.due_at(debate), debate.zone),
+    )
+    return Content(text, section(f":alarm_clock: {mentions(debate.setup.deciders)} *{link}*", text))
 
 
 def checklist(debate: Debate, brief: Brief) -> Content:

@@ -54,3 +54,10 @@ def barred(debate: Debate, link: str, reason: str) -> str:
         f"<{escape(link)}|Your debate> in <#{debate.channel}> is held up. {literal(reason)} If it was removed from the "
         "channel, type `/invite @Roundtable` there, and then follow the card."
     )
+
+
+def posts_remain(link: str, reason: str) -> str:
+    return (
+        f"Roundtable has erased its copy of <{escape(link)}|the debate>, but could not delete all its posts in Slack. "
+        f"{literal(reason)} A workspace admin can delete those that remain."
+    )

@@ -22,6 +22,19 @@ def file_info(space: Workspace, args: Json) -> Json:
     return {"file": file_json(file, space.url)}
 
 
+@method("files.delete", "files:write", 50)
+def delete_file(space: Workspace, args: Json) -> Json:
+    if not (file := space.files.get(args["file"])):
+        raise Refusal("file_not_found")
+    if file.user != BOT_USER:
+        raise Refusal("cant_delete_file")
+    del space.files[file.id]
+    for message in [each for channel in space.channels.values() for each in channel.messages.values()]:
+        if file in message.files:
+            space.change(message, files=[other for other in message.files if other is not file])
+    return {}
+
+
 @method("files.getUploadURLExternal", "files:write", 100)
 def get_upload_url(space: Workspace, args: Json) -> Json:
     if int(args["length"]) < 1:
