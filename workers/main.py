@@ -13,8 +13,7 @@ from roundtable.config.settings import Settings
 from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
-from roundtable.store import connect, keys
-from roundtable.store.agenda import queue_name
+from roundtable.store import keys
 from workers import chores, pool, sweeper
 from workers.services import Services
 
@@ -55,8 +54,8 @@ def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None
     sizes = {"model": size, "triage": max(size // 4, 4), "quick": max(size // 2, 4)}
     if lane != keys.SLACK:
         sizes = {"model": min(size, 8), "quick": 2}
-    redis = connect(redis_url)
-    threads = [t for name, n in sizes.items() for t in pool.start(services, redis, queue_name(lane, name), n, stopping)]
+    queue = services.engine.agenda.queue
+    threads = [thread for name, n in sizes.items() for thread in pool.start(services, queue(lane, name), n, stopping)]
     for routine, seconds in ROUTINES.items():
         Thread(target=_repeat, args=(routine, services, seconds, done), daemon=True).start()
     if lane == keys.SLACK:

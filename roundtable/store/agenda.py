@@ -20,6 +20,7 @@ from roundtable.store.debates import strings
 
 ENTRY_POINT = "workers.jobs.run"  # queued jobs name it, so it must never move
 LEASE_SECONDS = 8
+JOB_SECONDS = 60  # a job then expires, run or not. By then the agenda has enqueued another if it is still wanted
 POOLS: tuple[Pool, ...] = get_args(Pool)
 
 CLAIM = """
@@ -48,10 +49,6 @@ class Lease:
     lost: Event = field(default_factory=Event)
 
 
-def queue_name(lane: str, pool: str) -> str:
-    return f"roundtable-{lane}-{pool}"
-
-
 class Agenda:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
@@ -67,9 +64,7 @@ class Agenda:
             self.enqueue(pipe, lane, effect.pool, debate_id, effect.id)
 
     def enqueue(self, pipe: Pipeline, lane: str, pool: Pool, debate_id: str, effect_id: str) -> None:
-        self.queue(lane, pool).enqueue_call(
-            ENTRY_POINT, (debate_id, effect_id), timeout=-1, result_ttl=0, failure_ttl=3600, pipeline=pipe
-        )
+        self.queue(lane, pool).enqueue_call(ENTRY_POINT, (debate_id, effect_id), ttl=JOB_SECONDS, pipeline=pipe)
 
     def remove(self, pipe: Pipeline, lane: str, debate_id: str, effect_id: str) -> None:
         pipe.zrem(keys.agenda(lane), f"{debate_id}/{effect_id}")
@@ -109,7 +104,7 @@ class Agenda:
             self.queue(lane, pool).delete()
 
     def queue(self, lane: str, pool: str) -> Queue:
-        name = queue_name(lane, pool)
+        name = f"roundtable-{lane}-{pool}"
         if name not in self._queues:  # a new Queue asks Redis for its version
             self._queues[name] = Queue(name, connection=self.redis, serializer="json")
         return self._queues[name]
