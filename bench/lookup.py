@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from bench.load import timed
 from bot import home, lists
 from roundtable.config.schema import Budget, Config
+from roundtable.debate.state import Outcome
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.evidence.recall import recall
@@ -83,7 +84,7 @@ def fill(engine, channels, words):
             "channel": channels[number % len(channels)],
             "created_at": number,
             "setup": decided.debate.setup.model_copy(update={"question": words(12)}),
-            "briefs": [brief.model_copy(update={"summary": summary})],
+            "outcome": Outcome(briefs=[brief.model_copy(update={"summary": summary})]),
         }
         debate = decided.debate.model_copy(update=changes)
         with engine.redis.pipeline(transaction=False) as pipe:

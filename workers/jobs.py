@@ -27,19 +27,22 @@ log = structlog.get_logger()
 def run(debate_id: str, effect_id: str) -> None:
     services = SERVICES.get()
     engine, lease = services.engine, Lease(services.lane, f"{debate_id}/{effect_id}")
-    if not engine.agenda.claim(lease):
+    claimed, stored = engine.claim(debate_id, lease)
+    if not claimed:
         return
     services.leases.add(lease)
+    ended = False
     try:
         with structlog.contextvars.bound_contextvars(debate=debate_id):
-            stored = engine.debates.load(debate_id)
             if stored and (effect := stored.pending.get(effect_id)):
-                engine.apply(debate_id, _carry_out(Job(services, stored, lease), effect))
+                engine.apply(debate_id, event := _carry_out(Job(services, stored, lease), effect))
+                ended = isinstance(event, Result)
             else:
                 engine.drop(services.lane, debate_id, effect_id)
     finally:
         services.leases.discard(lease)
-        engine.agenda.release(lease)
+        if not ended:  # nobody waits for the lease on an effect that has ended, so that one is left to lapse
+            engine.agenda.release(lease)
 
 
 def _carry_out(job: Job, effect: Pending) -> Result | Tick:

@@ -30,6 +30,7 @@ def abort_cancelled(services: Services) -> None:
 
 def renew_leases(services: Services) -> None:
     services.engine.redis.set(keys.alive(services.lane), 1, ex=ALIVE_SECONDS)
-    for lease in list(services.leases):
-        if not services.engine.agenda.claim(lease):
+    leases = list(services.leases)
+    for lease, renewed in zip(leases, services.engine.agenda.claim_all(leases), strict=True):
+        if not renewed:
             lease.lost.set()

@@ -22,8 +22,8 @@ from roundtable.engine.step import Event, step
 from roundtable.engine.webhooks import Attempted
 from roundtable.slack.thread import Place, Thread
 from roundtable.store import check, connect, keys
-from roundtable.store.agenda import Agenda
-from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, parse
+from roundtable.store.agenda import Agenda, Lease
+from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names
 from roundtable.store.decisions import Decisions, words_of
 from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
@@ -48,6 +48,14 @@ class Engine:
     def apply(self, debate_id: str, event: Event) -> Debate | None:
         """The debate after the event, or None if it has been erased."""
         return self._commit(debate_id, event)
+
+    def claim(self, debate_id: str, lease: Lease) -> tuple[bool, Stored | None]:
+        """Whether the lease was taken or renewed, and the debate as it then was, in one round trip."""
+        with self.redis.pipeline(transaction=False) as pipe:
+            self.agenda.claim_in(pipe, lease)
+            pipe.get(keys.debate(debate_id))
+            claimed, raw = pipe.execute()
+        return bool(claimed), self.debates.shared(raw)
 
     def stop_all(self, user: str = "") -> list[Debate]:
         """Refuse every call from now on, and stop the debates that are under way."""
@@ -74,9 +82,8 @@ class Engine:
     def _commit(self, debate_id: str, event: Event, new: bytes | None = None) -> Debate | None:
         def commit(pipe: Pipeline) -> Debate | None:
             raw, billed = cast(list[bytes | None], pipe.mget(keys.debate(debate_id), keys.billed(debate_id)))
-            if (record := raw or new) is None:
+            if (stored := self.debates.opened(raw or new)) is None:
                 return None
-            stored = parse(record)
             debate, lane = stored.debate, lane_of(stored.debate)
             status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
             sources, was_reading = _sources(debate), _is_reading(debate)

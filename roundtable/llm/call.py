@@ -29,7 +29,7 @@ from roundtable.llm.providers import BEFORE_SENDING, Provider, connect
 from roundtable.store import keys
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import Ledger
-from roundtable.store.outages import Outage
+from roundtable.store.outages import Outage, any_now
 
 # A token is never shorter than a byte, which bounds any text. A count by the server is closer, but takes a round trip.
 COUNT_FROM_BYTES = 3_000
@@ -88,7 +88,7 @@ class Caller:
         model, outages = request.model, self._outages(request.model)
         if request.purpose == "triage":  # it has one try, and the reply may be a stop. Nor does it hold up the panel
             outages = outages._replace(endpoint=outages.model)
-        else:
+        elif any_now(self.ledger.redis, outages):
             for outage in outages:
                 _sit_out(outage, lease)
         attempt, amount = self._reserve(debate, lease, request, keep)

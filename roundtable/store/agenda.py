@@ -52,7 +52,6 @@ class Lease:
 class Agenda:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        self._claim = redis.register_script(CLAIM)
         self._release = redis.register_script(RELEASE)
         self._queues: dict[str, Queue] = {}
 
@@ -80,8 +79,17 @@ class Agenda:
 
     def claim(self, lease: Lease) -> bool:
         """Take a lease, or renew one."""
-        arguments = [lease.name, lease.token, time.time(), LEASE_SECONDS]
-        return bool(self._claim([keys.agenda(lease.lane), keys.lease(lease.name)], arguments))  # type: ignore[arg-type]
+        return self.claim_all([lease])[0]
+
+    def claim_all(self, leases: list[Lease]) -> list[bool]:
+        with self.redis.pipeline(transaction=False) as pipe:
+            for lease in leases:
+                self.claim_in(pipe, lease)
+            return [bool(claimed) for claimed in pipe.execute()]
+
+    def claim_in(self, pipe: Pipeline, lease: Lease) -> None:
+        arguments = (lease.name, lease.token, str(time.time()), str(LEASE_SECONDS))
+        pipe.eval(CLAIM, 2, keys.agenda(lease.lane), keys.lease(lease.name), *arguments)
 
     def still_wanted(self, lane: str, leases: list[Lease]) -> list[bool]:
         scores = self.redis.zmscore(keys.agenda(lane), [lease.name for lease in leases]) if leases else []

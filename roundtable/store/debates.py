@@ -15,6 +15,7 @@ from roundtable.debate.state import Debate
 from roundtable.store import keys
 from roundtable.store.migrations import upgraded
 from roundtable.store.stored import FORMAT, Stored
+from roundtable.store.transcripts import Transcripts
 
 AUDIT_OUTLIVES_DAYS = 365
 
@@ -28,6 +29,7 @@ class NewerRecordError(Exception):
 
 
 def parse(raw: bytes) -> Stored:
+    """A record of any format. Those of formats 1 and 2 hold their transcripts, until they are next saved."""
     if raw.startswith(b'{"version":%d,' % FORMAT):
         return Stored.model_validate_json(raw)
     record = json.loads(raw)
@@ -50,12 +52,22 @@ def message_names(stored: Stored) -> set[str]:
 class Debates:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        self._parse = lru_cache(maxsize=16)(parse)
+        self._transcripts = Transcripts()
+        self.shared = lru_cache(maxsize=16)(self.opened)  # to read and not to change: jobs share one copy of a record
+
+    def opened(self, raw: bytes | None) -> Stored | None:
+        """A record, with its transcript. That is read from Redis only if this process does not have it."""
+        stored = parse(raw) if raw else None
+        if stored and not self._transcripts.recall(stored):
+            both = self.redis.mget(keys.debate(stored.id), keys.transcript(stored.id))  # it may have moved on since
+            raw, lines = cast(list[bytes | None], both)
+            if stored := parse(raw) if raw else None:
+                self._transcripts.read(stored, lines or b"")
+        return stored
 
     def load(self, debate_id: str) -> Stored | None:
-        """To read and not to change: jobs that load the same record share one copy."""
-        raw = cast(bytes | None, self.redis.get(keys.debate(debate_id)))
-        return self._parse(raw) if raw else None
+        """To read and not to change."""
+        return self.shared(cast(bytes | None, self.redis.get(keys.debate(debate_id))))
 
     def get(self, debate_id: str) -> Debate | None:
         stored = self.load(debate_id)
@@ -86,11 +98,9 @@ class Debates:
     def source(self, debate_id: str, source_key: str) -> bytes | None:
         return cast(bytes | None, self.redis.hget(keys.sources(debate_id), source_key))
 
-    def sending(self, debate_id: str, message_id: str) -> None:
-        self.redis.sadd(keys.sent(debate_id), message_id)
-
-    def may_have_sent(self, debate_id: str, message_id: str) -> bool:
-        return bool(self.redis.sismember(keys.sent(debate_id), message_id))
+    def sending(self, debate_id: str, message_id: str) -> bool:
+        """Note that a message is about to be sent. True if it may have been sent before."""
+        return not self.redis.sadd(keys.sent(debate_id), message_id)
 
     def not_sent(self, debate_id: str, message_id: str) -> None:
         self.redis.srem(keys.sent(debate_id), message_id)
@@ -111,7 +121,8 @@ class Debates:
             (self.redis if pipe is None else pipe).rpush(keys.audit(debate_id), *entries)
 
     def save(self, pipe: Pipeline, stored: Stored, known_names: set[str]) -> None:
-        pipe.set(keys.debate(stored.id), stored.model_dump_json())
+        self._transcripts.save(pipe, stored)
+        pipe.set(keys.debate(stored.id), stored.model_dump_json(exclude={"debate": {"transcript"}}))
         pipe.zadd(keys.DEBATES, {stored.id: stored.debate.active_at})
         names = message_names(stored)
         for name in names - known_names:
@@ -126,7 +137,7 @@ class Debates:
 
     def delete(self, pipe: Pipeline, stored: Stored) -> None:
         """Remove what is left of an erased debate, but for its audit trail and a sign at its thread."""
-        pipe.delete(*(key(stored.id) for key in (keys.debate, keys.sources, keys.sent, keys.billed)))
+        pipe.delete(*(key(stored.id) for key in (keys.debate, keys.transcript, keys.sources, keys.sent, keys.billed)))
         pipe.zrem(keys.DEBATES, stored.id)
         self.file(pipe, stored.debate)
         for name in message_names(stored):

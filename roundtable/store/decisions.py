@@ -17,7 +17,7 @@ from redis.client import Pipeline
 from roundtable.debate.state import Debate
 from roundtable.stems import terms
 from roundtable.store import keys
-from roundtable.store.debates import Debates, NewerRecordError, parse, strings
+from roundtable.store.debates import Debates, NewerRecordError, strings
 from roundtable.store.entries import DECIDED, EVERY, Entry, words_of
 
 __all__ = ["Decisions", "Found", "words_of"]
@@ -143,8 +143,7 @@ class Decisions:
 
     def _index_stored(self, debate_id: str, pipe: Pipeline) -> None:
         try:
-            raw = cast(bytes | None, pipe.get(keys.debate(debate_id)))
-            debate = parse(raw).debate if raw else None
+            debate = Debates(self.redis).get(debate_id)
         except (NewerRecordError, ValueError):  # one unreadable record must not hide the rest
             return
         if debate:

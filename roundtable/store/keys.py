@@ -23,8 +23,13 @@ DELIVERIES = PREFIX + "deliveries"  # hash: "webhook outcome" -> how often
 
 
 def debate(debate_id: str) -> str:
-    """String: the debate, as JSON."""
+    """String: the debate without its transcript, as JSON."""
     return f"{PREFIX}debate:{debate_id}"
+
+
+def transcript(debate_id: str) -> str:
+    """String: the debate's turns and points, a JSON object a line."""
+    return f"{PREFIX}transcript:{debate_id}"
 
 
 def sources(debate_id: str) -> str:

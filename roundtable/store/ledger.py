@@ -122,10 +122,10 @@ class Ledger:
 
     def settle_abandoned(self) -> set[str]:
         """A call whose worker died has unknown usage, so its reservation stands. Returns the debates charged."""
-        charged = set()
-        for raw in strings(self.redis.hvals(keys.ATTEMPTS)):
-            attempt = json.loads(raw)
-            if self.redis.get(keys.lease(attempt["effect"])) != attempt["token"].encode():
+        charged, attempts = set(), [json.loads(raw) for raw in strings(self.redis.hvals(keys.ATTEMPTS))]
+        holders = self.redis.mget([keys.lease(attempt["effect"]) for attempt in attempts]) if attempts else []
+        for attempt, holder in zip(attempts, holders, strict=True):
+            if holder != attempt["token"].encode():
                 self.settle(attempt["attempt"], None)
                 charged.add(attempt["debate"])
         return charged

@@ -44,6 +44,7 @@ class Stored(BaseModel):
     version: int = FORMAT  # every release looks for the format, and the id, under these names
     id: str
     debate: Debate
+    transcript_id: str = ""  # names the transcript that is stored beside this, and is new after each change to it
     thread: Thread | None = None  # None in a terminal
     unsent: Unsent = Unsent()
 

@@ -23,16 +23,14 @@ POSTS_PER_EDIT = 2  # a message is edited at most this much less often than a ch
 def send(job: Job, effect: Send) -> Result:
     """Slack has no idempotency key, so a post that may have been sent is looked for before it is sent again."""
     debates, debate, post = job.engine.debates, job.debate, effect.post
-    findable = not post.user and post.kind != "export" and not debate.closed
-    if findable and debates.may_have_sent(debate.id, post.id):  # noqa: SIM102
-        if found := sender.find(job.slack, debate, job.thread, post):
-            return Sent(effect.id, *found)
     if not post.user:
         _pace(job, post.to or debate.channel, posts=1)
-    if not job.engine.agenda.claim(job.lease):
+    again, findable = debates.sending(debate.id, post.id), not post.user and post.kind != "export" and not debate.closed
+    if again and findable and (found := sender.find(job.slack, debate, job.thread, post)):
+        return Sent(effect.id, *found)
+    claimed, latest = job.engine.claim(debate.id, job.lease)
+    if latest and not claimed:
         raise CancelledError
-    debates.sending(debate.id, post.id)
-    latest = debates.load(debate.id)
     if not (latest and latest.thread and presenter.may_send(latest.debate, latest.thread, post)):
         debates.not_sent(debate.id, post.id)
         return Done(effect.id)
