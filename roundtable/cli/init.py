@@ -7,11 +7,8 @@ from urllib.parse import quote
 import click
 
 from roundtable.config.errors import ConfigError
+from roundtable.root import ROOT
 from roundtable.slack.manifest import manifest
-
-PACKAGE = Path(__file__).resolve().parents[1]
-# The wheel carries the repository's config.yaml inside the package.
-CONFIG_COPIES = (PACKAGE / "config" / "defaults.yaml", PACKAGE.parent / "config.yaml")
 
 ENV_EXAMPLE = """\
 # Copy this file to .env and fill it in. Keep .env out of version control.
@@ -37,7 +34,7 @@ REDIS_URL=
 @click.command()
 def init() -> None:
     """Write config.yaml, .env.example and the Slack manifest here. Nothing is overwritten."""
-    _write("config.yaml", next(path for path in CONFIG_COPIES if path.is_file()).read_text("utf-8"))
+    _write("config.yaml", (ROOT / "config.yaml").read_text("utf-8"))
     _write(".env.example", ENV_EXAMPLE)
     _write("slack-manifest.json", json.dumps(manifest(), indent=2) + "\n")
     encoded = quote(json.dumps(manifest(), separators=(",", ":")), safe="")

@@ -11,9 +11,9 @@ from roundtable.config.named import ByName, Item
 from roundtable.config.personas import MODERATOR, Company, PersonaFile, id_of, read_company, read_persona
 from roundtable.config.schema import Config
 from roundtable.debate.setup import Persona
+from roundtable.root import ROOT
 
-# Found by where this file is and never by import, so that a caller's own personas/ cannot stand in for it.
-BUILT_IN = Path(__file__).resolve().parents[2] / "personas"
+BUILT_IN = ROOT / "personas"
 DEFAULT_FORMAT = BUILT_IN / "formats" / "panel.yaml"
 
 MARKDOWN, YAML = (".md", ".markdown"), (".yaml", ".yml")

@@ -72,7 +72,7 @@ class Children:
 
     def start(self, name: str, module: str, env: Mapping[str, str]) -> int:
         self._processes[name] = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],  # -P: a `workers` in the current folder must not shadow ours
+            [sys.executable, "-P", "-m", "roundtable.root", module],  # -P: nothing is imported from the current folder
             env={**env, "ROUNDTABLE_PARENT": str(os.getpid())},
             stdin=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C reaches only the parent, which decides what it means

@@ -1,5 +1,6 @@
 """The built wheel, installed away from the checkout."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -7,6 +8,10 @@ import venv
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
+
+from roundtable.sandbox.model import LocalModel
+from roundtable.sandbox.model.script import script
 from tests.terminal import up_in
 
 CHECKOUT = Path(__file__).parents[2]
@@ -15,10 +20,17 @@ exec "$(dirname "$0")/python" -P -c '
 from importlib.metadata import distribution
 distribution("slack-roundtable").entry_points["roundtable"].load()()' "$@"
 """
+THEIR_PROGRAM = """
+import bot.main, workers.main, personas.main
+from roundtable import ask
+print(ask("Ship it?", rounds=1).status, bot.main.OWNER, workers.main.OWNER, personas.main.OWNER)
+"""
 
 
-def install(folder):
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
     """Unpack the wheel into a new environment that borrows this one's libraries, but not its editable install."""
+    folder = tmp_path_factory.mktemp("installed")
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder]
     subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
     venv.create(folder, symlinks=True)
@@ -32,8 +44,8 @@ def install(folder):
     return program
 
 
-def test_the_wheel_runs_a_debate_from_a_folder_with_packages_of_the_same_names(tmp_path):
-    program, project = install(tmp_path / "installed"), tmp_path / "their project"
+def test_the_wheel_runs_a_debate_from_a_folder_with_packages_of_the_same_names(program, tmp_path):
+    project = tmp_path / "their project"
     for name in ("workers", "bot"):
         (project / name).mkdir(parents=True)
         (project / name / "__init__.py").write_text("raise SystemExit('the decoy was imported')")
@@ -46,3 +58,24 @@ def test_the_wheel_runs_a_debate_from_a_folder_with_packages_of_the_same_names(t
         up.type("/roundtable rounds:1 Should we offer unlimited PTO?")
         assert up.posted("turn")["name"].endswith("(AI)")
         assert "(scripted)" in up.posted("brief")["text"]
+
+
+def test_the_wheel_has_one_package_at_its_top_with_all_that_it_runs(program):
+    [wheel] = program.parents[1].glob("*.whl")
+    with ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if ".dist-info/" not in name]
+    assert {name.partition("/")[0] for name in names} == {"roundtable"}
+    assert "roundtable/bundled/config.yaml" in names
+
+
+@pytest.mark.parametrize("installed", ["wheel", "checkout"])
+def test_a_program_with_its_own_bot_workers_and_personas_can_ask(program, tmp_path, installed):
+    for name in ("bot", "workers", "personas"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "__init__.py").touch()
+        (tmp_path / name / "main.py").write_text("OWNER = 'theirs'")
+    python = program.with_name("python") if installed == "wheel" else sys.executable
+    with LocalModel(script) as model:
+        env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "PYTHONPATH": str(tmp_path), **model.env}
+        done = subprocess.run([python, "-c", THEIR_PROGRAM], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.stdout == "recommended theirs theirs theirs\n", done.stderr
