@@ -8,7 +8,6 @@ from roundtable.debate.people import Reached
 from roundtable.debate.setup import Format, Persona, Setup
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Meaning, Need, Option, Reading, Reply, Speech
-from roundtable.engine import audit
 from roundtable.engine.step import step
 from roundtable.record import wording
 from roundtable.sandbox.slack import sdk_models
@@ -65,7 +64,7 @@ class Table:
         self.now += 0.001
         told = step(self.stored, event, self.now, 0)
         self.facts += told
-        self.audit += filter(None, (audit.line(self.debate, fact) for fact in told))
+        self.audit += filter(None, (fact.audit() for fact in told))
         self.stored = Stored.model_validate_json(self.stored.model_dump_json())
         return self
 

@@ -1,4 +1,4 @@
-"""What the rules report. Posts, audit lines and search each follow these."""
+"""What the rules report. Posts and webhooks follow these, and each gives its own line of the audit trail."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -15,16 +15,24 @@ Why = Literal[
     "not_waiting", "no_answer", "no_such_option", "no_ballot", "option_exists", "too_many_options", "give_a_reason",
     "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
 ]  # fmt: skip
+Line = dict[str, object]
 
 
 @dataclass(frozen=True)
 class Fact:
-    pass
+    def audit(self) -> Line:
+        """Its line in the audit trail, if it has one. A line holds ids, and never anything that was said."""
+        return {}
 
 
 @dataclass(frozen=True)
 class Started(Fact):
-    pass
+    user: str
+    format: str
+    urgent: bool
+
+    def audit(self) -> Line:
+        return {"action": "start", "user": self.user, "format": self.format, "urgent": self.urgent}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,11 @@ class Admitted(Fact):
 @dataclass(frozen=True)
 class TurnTaken(Fact):
     turn: Turn
+
+    def audit(self) -> Line:
+        turn, scores = self.turn, {score.persona: round(score.total, 3) for score in self.turn.scores}
+        taken = {"persona": turn.persona, "round": turn.round, "task": turn.task}
+        return {"action": "floor", **taken, "scores": scores, "failure": turn.failure}
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,9 @@ class Invited(Fact):
     by: str
     left_out: LeftOut
 
+    def audit(self) -> Line:
+        return {"action": "invite", "user": self.by, "invited": self.user, "left_out": self.left_out}
+
 
 @dataclass(frozen=True)
 class NudgeDue(Fact):
@@ -75,17 +91,26 @@ class AnswerSealed(Fact):
 class PointMade(Fact):
     point: Point
 
+    def audit(self) -> Line:
+        return {"action": "steer", "user": self.point.user, "ts": self.point.reply}
+
 
 @dataclass(frozen=True)
 class OptionAdded(Fact):
     letter: str
     by: str
 
+    def audit(self) -> Line:
+        return {"action": "option", "user": self.by, "option": self.letter}
+
 
 @dataclass(frozen=True)
 class Objected(Fact):
     user: str
     retracted: bool
+
+    def audit(self) -> Line:
+        return {"action": "retract" if self.retracted else "object", "user": self.user}
 
 
 @dataclass(frozen=True)
@@ -103,12 +128,18 @@ class PointChanged(Fact):
     user: str
     deleted: bool
 
+    def audit(self) -> Line:
+        return {"action": "delete" if self.deleted else "edit", "user": self.user, "ts": self.reply}
+
 
 @dataclass(frozen=True)
 class Controlled(Fact):
     control: str
     user: str
     reason: str
+
+    def audit(self) -> Line:
+        return {"action": self.control, "user": self.user, "reason": self.reason}
 
 
 @dataclass(frozen=True)
@@ -122,10 +153,17 @@ class EffectFailed(Fact):
     cause: Cause
     reason: str
 
+    def audit(self) -> Line:
+        return {"action": "failure", "effect": self.effect, "cause": self.cause, "reason": self.reason}
+
 
 @dataclass(frozen=True)
 class Briefed(Fact):
     version: int
+    basis: str
+
+    def audit(self) -> Line:
+        return {"action": "brief", "version": self.version, "basis": self.basis}
 
 
 @dataclass(frozen=True)
@@ -136,6 +174,9 @@ class Marked(Fact):
     user: str
     version: int
     choice: str
+
+    def audit(self) -> Line:
+        return {"action": self.action, "user": self.user, "version": self.version, "choice": self.choice}
 
 
 @dataclass(frozen=True)
@@ -155,6 +196,9 @@ class Reworded(Fact):
     user: str
     version: int
 
+    def audit(self) -> Line:
+        return {"action": "reword", "user": self.user, "version": self.version}
+
 
 @dataclass(frozen=True)
 class DeadlineNear(Fact):
@@ -167,6 +211,9 @@ class TaskAssigned(Fact):
     task: int
     by: str
     owner: str
+
+    def audit(self) -> Line:
+        return {"action": "assign", "user": self.by, "step": self.task, "owner": self.owner}
 
 
 @dataclass(frozen=True)
@@ -183,11 +230,17 @@ class TaskReported(Fact):
     user: str
     state: str
 
+    def audit(self) -> Line:
+        return {"action": "step", "user": self.user, "step": self.task, "state": self.state}
+
 
 @dataclass(frozen=True)
 class ReviewSet(Fact):
     user: str
     at: float | None
+
+    def audit(self) -> Line:
+        return {"action": "review", "user": self.user, "review_at": self.at}
 
 
 @dataclass(frozen=True)
@@ -200,10 +253,16 @@ class Reviewed(Fact):
     user: str
     turned_out: str
 
+    def audit(self) -> Line:
+        return {"action": "turned_out", "user": self.user, "value": self.turned_out}
+
 
 @dataclass(frozen=True)
 class Reopened(Fact):
     user: str
+
+    def audit(self) -> Line:
+        return {"action": "reopen", "user": self.user}
 
 
 @dataclass(frozen=True)
@@ -214,6 +273,9 @@ class NotReopened(Fact):
 @dataclass(frozen=True)
 class FollowUpAsked(Fact):
     user: str
+
+    def audit(self) -> Line:
+        return {"action": "follow_up", "user": self.user}
 
 
 @dataclass(frozen=True)
@@ -237,6 +299,9 @@ class Refused(Fact):
     detail: str = ""
     in_private: bool = False  # they wrote to us directly, so that is where they are looking
 
+    def audit(self) -> Line:
+        return {"action": "refused", "user": self.user, "refused": self.action} if self.action else {}
+
 
 @dataclass(frozen=True)
 class ErasureNear(Fact):
@@ -248,3 +313,6 @@ class Erased(Fact):
     """By a person, or by retention if there is none."""
 
     user: str
+
+    def audit(self) -> Line:
+        return {"action": "forget", "user": self.user} if self.user else {}

@@ -288,7 +288,7 @@ def _wait_for_team(debate: Debate, summary: Summary | None = None) -> Next:
 
 def _publish(debate: Debate, brief: Brief) -> None:
     debate.outcome.briefs.append(brief.model_copy(update={"at": debate.now}))
-    debate.tell(facts.Briefed(brief.version))
+    debate.tell(facts.Briefed(brief.version, brief.tally.basis))
     finish(debate)
 
 

@@ -33,7 +33,7 @@ def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> list[fa
         debate.facts = []
         return []
     if not debate.now:
-        debate.tell(facts.Started())
+        debate.tell(facts.Started(debate.setup.asker, debate.setup.format.name, debate.setup.urgent))
     brakes.count_time(debate, now)
     debate.cost_usd = cost_usd
     abandoned = isinstance(debate.stage, stages.Unreadable)  # unless someone acts; it has no time limit

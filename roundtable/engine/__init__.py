@@ -16,7 +16,6 @@ from roundtable.debate.effects import Answer
 from roundtable.debate.facts import Erased
 from roundtable.debate.results import WasRead
 from roundtable.debate.state import Debate
-from roundtable.engine import audit
 from roundtable.engine.deliveries import Deliveries
 from roundtable.engine.step import Event, step
 from roundtable.engine.webhooks import Attempted
@@ -91,7 +90,7 @@ class Engine:
 
             pipe.multi()
             self.debates.save(pipe, stored, names)
-            self.debates.log(debate_id, *filter(None, (audit.line(debate, fact) for fact in facts)), pipe=pipe)
+            self.debates.log(debate_id, *filter(None, (fact.audit() for fact in facts)), pipe=pipe)
             for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
                 self.deliveries.note(pipe, debate_id, attempt)
             if any(isinstance(fact, Erased) for fact in facts) or (

@@ -31,6 +31,10 @@ class Attempted(facts.Fact):
     outcome: Outcome
     reason: str = ""
 
+    def audit(self) -> facts.Line:
+        message = {"webhook": self.webhook, "id": self.message, "type": self.type}
+        return {"action": "webhook", **message, "outcome": self.outcome, "reason": self.reason}
+
 
 def follow(unsent: Unsent, debate: Debate, told: list[facts.Fact], webhooks: tuple[str, ...]) -> None:
     for kind in filter(None, (_type_of(debate, fact) for fact in told)):
