@@ -74,6 +74,7 @@ def test_each_amount_counts_once(rows, total):
         ("Oak,3150; Elm,2120; All-hands offsite,5270", 4, "may be their total"),
         ("Oak,14; Elm,47; Total wood,61; Summary by town,; Ely,21; Diss,40; Total,61", 8, "broken down twice"),
         ("Oak,30; Elm,40; ,70; Tin,5", 4, "may be their total"),
+        ("Wood,; Oak,14; ,14; Metal,; Tin,31; Lead,42; ,73", 4, "looks like a total"),
         ("Oak,14; Elm,47; Total,50", 4, "come to more"),
         ("Oak,14; Elm,47; Total,90", 4, "come to less"),
         ("Oak,14; Elm,47; Total wood,65; Tin,5", 4, "does not add up"),
@@ -107,6 +108,10 @@ def test_the_clear_part_of_an_unclear_table_can_still_be_added():
     short = ask(csv("Item,Cost; Oak,14; Elm,47; Ash,3; Total,90"), where="Cost > 5")
     assert "rows may be missing" in short.text
     assert "= 61" in short.text
+
+
+def test_a_last_row_with_a_blank_or_a_zero_is_not_taken_for_a_total():
+    assert answer(csv("Item,Cost,Extra; Oak,14,12; Elm,47,18; Ash,9,16; Yew,,0"), "Extra") == "46"
 
 
 def test_a_firm_called_total_is_a_row_like_any_other():

@@ -68,7 +68,7 @@ class Node(NamedTuple):
         """By column, how much its parts come to, as a share of its own figure, where that is not the whole."""
         sums = map(sum, zip(*(part.figures for part in self.parts), strict=True))
         pairs = enumerate(zip(self.figures, sums, strict=True))
-        return {at: added / (own or 1) for at, (own, added) in pairs if not close(own, added, len(self.parts))}
+        return {at: added / own for at, (own, added) in pairs if own and not close(own, added, len(self.parts))}
 
 
 Starts = Callable[[Node, list[Node], list[int]], Iterable[int]]  # where in the stack a row's parts may start
@@ -82,9 +82,11 @@ def close(stated: float, added: float, parts: int) -> bool:
     return gap <= max(step * parts / 2 * (parts > 1), abs(stated) * 1e-11)
 
 
-def nodes_of(rows: Iterable[Row]) -> Iterator[Node]:
+def nodes_of(rows: Sequence[Row]) -> Iterator[Node]:
     """The rows that have figures."""
-    described = 0  # how many labels the row before has
+    described = int(
+        any(isinstance(cell, str) for row in rows[:20] for cell in row.cells)
+    )  # how many labels the row before has
     claims: dict[str, Claim] = {}
     for at, row in enumerate(rows):
         labels = [cell for cell in row.cells if isinstance(cell, str)]

@@ -124,6 +124,7 @@ def _loose_ends(tops: list[Node]) -> Iterator[Doubt]:
     """Rows that look like totals or parents but are not, and rows that the sheet's one total leaves out."""
     totals = [node for node in tops if node.parts]
     parents = {node.rank for node in totals if node.parts[0].rank > node.rank and not node.claim}
+    is_sectioned = any(not node.label for node in totals) or any(b.first > a.last + 1 for a, b in pairwise(tops))
     for at, (node, after) in enumerate(zip(tops, [*tops[1:], *tops[-1:]], strict=True)):
         is_end = at in (0, len(tops) - 1)
         if node.parts:
@@ -136,7 +137,7 @@ def _loose_ends(tops: list[Node]) -> Iterator[Doubt]:
             why = "is called a total, but does not add up the rows beside it"
         elif _RESTATES.fullmatch(node.label) and (is_end or _may_restate(node, tops[max(at - 30, 0) : at], after)):
             why = "may be an average or a share of the rows beside it, rather than one of them"
-        elif node.claim == Claim.WORD and _outweighs(
+        elif (node.claim == Claim.WORD or (node.claim and not node.label and is_sectioned)) and _outweighs(
             node, *([n] for n in tops[max(at - 1, 0) : at + 2] if n.parts or not n.claim)
         ):
             why = "looks like a total, but does not add up the rows beside it"
@@ -175,8 +176,8 @@ def _rivals(tops: list[Node]) -> Iterator[Doubt]:
 
 def _coincidences(nodes: list[Node]) -> Iterator[Doubt]:
     """Unmarked rows that add up most of a table. Two round figures often add up to a third, so that takes more."""
-    ends = [[nodes[-1].over(nodes[:-1])], [nodes[0].over(nodes[1:])]] if len(nodes) > 2 else []
-    for tops in (*ends, *unmarked(nodes)):
+    ends = [(nodes[-1], nodes[:-1]), (nodes[0], nodes[1:])] if len(nodes) > 2 else []
+    for tops in (*([end.over(rest)._replace(figures=end.figures)] for end, rest in ends), *unmarked(nodes)):
         groups = [node for top in tops for node in top.walk() if len(node.parts) > 1]
         is_whole = all(top.parts for top in tops)
         covers = len(groups) > 1 and sum(len(node.parts) + 1 for node in groups) * 2 > len(nodes)
