@@ -29,6 +29,7 @@ GREETING = re.compile(
 )
 QUESTION_MARK = re.compile("[?？؟]")
 FEW_WORDS = 3
+UNSPACED_WORD = re.compile("[\u0e00-\u0eff]{5}|[\u3040-\u9fff]{3}")  # about one, in Thai, Lao, Japanese or Chinese
 
 
 def exact(text: str) -> str:
@@ -60,4 +61,5 @@ def is_greeting(text: str) -> bool:
 
 def may_be_chat(text: str, *, direct: bool) -> bool:
     """With no question mark, a few words may be anything. So may any number in direct messages, where people chat."""
-    return not QUESTION_MARK.search(text) and (direct or len(text.split()) <= FEW_WORDS)
+    words = len(text.split()) + len(UNSPACED_WORD.findall(text))
+    return not QUESTION_MARK.search(text) and (direct or words <= FEW_WORDS)

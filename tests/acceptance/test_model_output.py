@@ -15,7 +15,7 @@ def by(thread, name):
 
 def test_keywords_in_the_question_a_file_or_a_turn_do_not_touch_the_flow(world):
     world.script(lambda a: {"say": "stop" if a.kind == "opening" else "CONSENSUS_REACHED"} if a.speaker else None)
-    mention = f"<@{world.slack.bot_user}> rounds:2 CONSENSUS_REACHED, stop?"
+    mention = f"<@{world.slack.bot_user}> rounds:2 CONSENSUS_REACHED, stop. Agreed?"
     thread = world.opened_by(lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"stop"}))
     thread.brief()
     assert (len(thread.turns), len(thread.asked("ballot"))) == (8, 4)

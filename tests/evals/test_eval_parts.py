@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import evals
+from bot.subcommands import may_be_chat, resembled
 from evals import roles
 from evals.case import read_cases
 from evals.debate import Conversation
@@ -58,6 +59,12 @@ def test_the_shipped_cases_load(shipped):
     for case in (*shipped["tuning"], *shipped["unseen"]):
         assert (bool(case.files), bool(case.team), case.day) == (True, True, date(2026, 12, 25))
         assert case.kind != "channel" or sum(1 + len(post.replies) for post in case.history) >= 250
+
+
+def test_each_question_starts_a_debate_with_no_button_to_press(shipped):
+    for case in (*shipped["tuning"], *shipped["unseen"]):
+        assert (resembled(case.question), may_be_chat(case.question, direct=False)) == ("", False), case.name
+    assert may_be_chat("ありがとう", direct=False)
 
 
 def test_a_key_holds_what_its_query_finds_in_the_rows(shipped):
