@@ -6,8 +6,8 @@ models:
   moderator: claude-sonnet-5-6  # frames the question and writes the brief
   triage: claude-haiku-5-5      # decides what a reply in the thread means, and judges the brief's figures
   effort:                       # how hard a model thinks: low, medium, high, xhigh or max
-    turn: low                   # every call but the brief
-    brief: medium               # the brief
+    turn: low                   # every call but triage
+    brief: null                 # another level for the brief, which then pays for the sources again
   wait_seconds: 0               # for a slow model: the least time that any call is given
   endpoints:                    # other servers, by api: anthropic, openai, bedrock or vertex; name a model as local/qwen3
     # local: {api: openai, base_url: "http://127.0.0.1:11434/v1", api_key_env: LOCAL_API_KEY}

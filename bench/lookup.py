@@ -78,7 +78,7 @@ def fill(engine, channels, words):
     decided = Table("AAAB").run().react("+1").run().stored
     for number in range(DECISIONS):
         (brief,) = decided.debate.outcome.briefs
-        summary = brief.summary.model_copy(update={"reasons": (words(50), words(50), words(50))})
+        summary = brief.summary.model_copy(update={"body": words(150)})
         changes = {
             "id": str(number),
             "channel": channels[number % len(channels)],

@@ -45,7 +45,7 @@ class Table:
         self.speech, self.now, self.framing = speech, 1000.0, FRAMING
         self.meaning, self.summary = lambda reply: Meaning(intent="steer"), lambda debate: Summary(headline="Do it.")
         self.posts, self.screen, self.receipts, self.facts, self.audit = [], {}, [], [], []
-        rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True} | rules
+        rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True, "min_rounds": 2} | rules
         rules = Format(name="test", moderator=persona("moderator"), **rules)
         setup = {"budget_usd": 1, "triage_model": "model", "asker": ASKER, "deciders": (ASKER,)} | (setup or {})
         debate = Debate(id="d", setup=Setup(question=question, format=rules, **setup), channel="C", created_at=self.now)

@@ -204,7 +204,7 @@ class Thread:
 
 def reply(asked, *, hold=None, **changes):
     """The stock reply with some fields changed, held back until `hold` is set."""
-    return Reply(json.dumps(fields(asked) | changes, ensure_ascii=False), hold=hold)
+    return Reply(asked.answer(fields(asked) | changes), hold=hold)
 
 
 def wordy(asked, most=None, **changes):

@@ -1,4 +1,4 @@
-description: Four personas picked to suit the question, one of them opposed
+description: Four personas picked to suit the question, each with its own subject
 auto_participants:
   count: 4
   # If the moderator's picks cannot be used, the first four sit and the fourth opposes.
@@ -7,6 +7,10 @@ auto_participants:
     - founder
     - finance
     - skeptic
+    - operations
+    - sales
+    - marketing
+    - purchasing
     - people
     - legal
     - customer

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 from rich.console import Console
+from rich.markdown import Markdown
 from rich.text import Text
 
 from roundtable.cli import terminal
@@ -96,26 +97,9 @@ class Live:
 
 def _conclude(console: Console, record: Record) -> None:
     console.print()
-    if brief := record.brief:
-        names = {persona.id: persona.name for persona in record.panel}
-        lines = [
-            *(("Warning", caveat) for caveat in brief.caveats),
-            *([(brief.headline, "")] if brief.headline else []),
-            *(("•", reason) for reason in brief.reasons),
-            *([("Recommended", record.options[brief.recommended])] if brief.recommended else []),
-            *([("What would settle it", brief.missing_fact)] if brief.missing_fact else []),
-            *(("Dissent", f"{names[one.persona]} (AI), for {one.vote}: {one.text}") for one in brief.dissent),
-            *(
-                ("Warning", f"{names[m.persona]} (AI) moved and gave no cause.")
-                for m in record.votes.moves
-                if not m.because
-            ),
-            *(("Choose otherwise if", condition) for condition in brief.choose_otherwise_if),
-            *(("Assumed, not checked", assumption) for assumption in brief.assumptions),
-            *([("", brief.extra)] if brief.extra else []),
-        ]
-        for label, text in lines:
-            _line(console, label, text)
+    if record.brief:
+        console.print(Markdown(record.brief.text, hyperlinks=False), soft_wrap=False)
+        console.print()
     if votes := ", ".join(f"{persona} {vote}" for persona, vote in record.votes.final.items()):
         _line(console, "Votes", votes)
     _line(console, f"{record.status.replace('_', ' ').capitalize()}, ${record.cost_usd:.2f}.", record.reason or "")

@@ -204,4 +204,4 @@ def _rules(catalog: Catalog, preset: Preset, panel: tuple[str, ...], rounds: int
         raise BadRequest(f"A panel has at most {MAX_PANEL} seats, and this has {len(named)}. Name fewer.", "panel")
     sides = zip(named, chain(preset.positions, repeat("")), strict=False)
     seated = distinct(persona.model_copy(update={"position": position}) for persona, position in sides)
-    return rules.model_copy(update={"panel": seated, "pool": (), "picks": 0})
+    return rules.model_copy(update={"panel": seated, "pool": (), "picks": 0, "specialist": None})

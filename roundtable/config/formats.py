@@ -26,6 +26,7 @@ from roundtable.config.schema import Config
 from roundtable.debate.setup import MAX_PANEL, Format, Persona
 
 DEFAULT_PICKS = 4
+SPECIALIST = "new specialist"  # no persona's id has a space
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,15 @@ class FormatReader:
     def read(self, path: Path) -> Preset:
         document = Document(path)
         file, defaults = document.yaml(FormatFile), self.config.debate
+        # A plain decision gets its second round from the case against, or from the disagreement.
+        usual = 2 if file.round_prompts or file.outcome != "decision" else 1
         rules = Format(
             name=id_of(path.stem),
             moderator=self._moderator(file.moderator, document),
             homework=file.homework_round,
             max_rounds=file.max_rounds or defaults.max_rounds,
             on_split=file.on_split or defaults.on_split,
-            min_rounds=file.min_rounds,
+            min_rounds=usual if file.min_rounds is None else file.min_rounds,
             early_exit=file.early_exit,
             outcome=file.outcome,
             round_prompts=file.round_prompts,
@@ -83,11 +86,12 @@ class FormatReader:
         if not file.participants and not auto:
             raise document.error((), "The format has no panel. Add `participants: [finance, legal]` or the like.")
         panel = [self._seat(seat, document, ("participants", n)) for n, seat in enumerate(file.participants)]
-        pool, picks = [], 0
+        pool, picks, specialist = [], 0, None
         if auto:
             seats = list(auto.pool)
             if not seats or document.path == self.open_format:
                 seats += [Seat(role=name) for name in self.personas if Seat(role=name) not in seats]
+                specialist = Persona(id=SPECIALIST, name="", prompt="", model=self.config.models.default, tools=TOOLS)
             pool = [self._seat(seat, document, ("auto_participants", "pool", n)) for n, seat in enumerate(seats)]
             pool = [persona for persona in pool if persona not in panel]
             picks = min(auto.count or auto.select or DEFAULT_PICKS, len(pool))
@@ -95,9 +99,8 @@ class FormatReader:
             message = f"A panel has at most {MAX_PANEL} seats, and this has {len(panel) + picks}. Remove some."
             raise document.error(("participants",), message)
         everyone = distinct([*panel, *pool])
-        return rules.model_copy(
-            update={"panel": everyone[: len(panel)], "pool": everyone[len(panel) :], "picks": picks}
-        )
+        seating = {"panel": everyone[: len(panel)], "pool": everyone[len(panel) :], "picks": picks}
+        return rules.model_copy(update={**seating, "specialist": specialist})
 
     def _seat(self, seat: Seat, document: Document, keys: Keys) -> Persona:
         title = seat.role or seat.name

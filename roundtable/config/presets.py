@@ -57,7 +57,7 @@ class FormatFile(Section):
     auto_participants: Auto | None = None
     moderator: Annotated[Seat, _short_for("persona")] = Seat()
     homework_round: Truthy = False
-    min_rounds: Annotated[int, Field(ge=0, le=MAX_ROUNDS)] = 2
+    min_rounds: Annotated[int, Field(ge=0, le=MAX_ROUNDS)] | None = None
     max_rounds: Rounds | None = None
     early_exit: Truthy = False
     on_split: Annotated[OnSplit | None, AnyCase] = None

@@ -53,7 +53,7 @@ class Endpoint(Section):
 
 class Effort(Section):
     turn: Level = "low"
-    brief: Level = "medium"
+    brief: Level | None = None  # the same as a turn's, or the brief could not read the panel's cache
 
 
 class Price(Section):

@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from roundtable import markdown
 from roundtable.debate.people import Task
 from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Claim
 
 Basis = Literal["agreed", "majority", "cautious", "split", "no_vote", "conditions", "ranking"]
-ABREAST = 3  # what a phone shows beside a table's first column. A comparison with more columns is shown turned
 
 
 class Move(Frozen):
@@ -45,11 +45,6 @@ class Tally(Frozen):
         return self.basis in ("split", "no_vote", "conditions")
 
 
-class Row(Frozen):
-    option: str  # its letter, if it has one
-    cells: tuple[str, ...]  # the first names it
-
-
 class NextStep(Frozen):
     text: str
     role: str = ""
@@ -60,23 +55,29 @@ class Summary(Frozen):
     """The moderator's part. It is empty when there was no money left to write one."""
 
     headline: str = ""
-    difference: str = ""
+    difference: str = ""  # from the version before
+    body: str = ""  # in Markdown
+    steps: tuple[NextStep, ...] = ()
+    missing_fact: str = ""  # what would settle a split
+    extra: str = ""  # the section that a format asks for
+
+    # What code acts on.
     deadline: str = ""
     deadline_on: str = ""  # a day
-    columns: tuple[str, ...] = ()
-    rows: tuple[Row, ...] = ()
-    reasons: tuple[str, ...] = ()
-    team: tuple[str, ...] = ()  # what people said that mattered
-    steps: tuple[NextStep, ...] = ()
     claims: tuple[Claim, ...] = ()
     against: str = ""  # the earlier debate whose standing decision this goes against
     overtaken: str = ""  # a late fact that the count did not weigh
     settled: tuple[int, ...] = ()  # the panel's questions that the replies settle
-    missing_fact: str = ""
+    answered: tuple[int, ...] = ()  # people's points that it deals with
+
+    # Notes for Details, the review and the record.
+    team: tuple[str, ...] = ()  # what people said that mattered
     otherwise: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
-    answered: tuple[int, ...] = ()
-    extra: str = ""
+
+    @property
+    def reasons(self) -> list[str]:
+        return markdown.paragraphs(self.body)
 
 
 class Caveat(Frozen):

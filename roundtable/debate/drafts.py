@@ -10,7 +10,7 @@ from roundtable.debate.state import Debate
 def draft(debate: Debate, summary: Summary, revision: int, *first: Caveat) -> Brief:
     return Brief(
         version=len(debate.outcome.briefs) + 1,
-        options={option.letter: option.label for option in debate.options.all if not option.withdrawn},
+        options=debate.options.open,
         summary=summary,
         tally=voting.count(debate),
         caveats=(*first, *caveats(debate), *_of_figures(summary)),
@@ -61,7 +61,7 @@ def caveats(debate: Debate) -> Iterator[Caveat]:
             yield Caveat(kind="no_ballot", about=persona.label)
         elif failed := sum(bool(turn.failure) for turn in turns):
             yield Caveat(kind="failed_turns", about=persona.label, count=failed, of=len(turns))
-    if voting.agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.transcript.spoken):
+    if voting.untested(debate, debate.transcript.spoken):
         yield Caveat(kind="untested")
     if count.basis == "no_vote":
         yield Caveat(

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from roundtable.debate.people import Reached
 from roundtable.debate.results import Done, Failed, Gathered, LookedUp, Result, Spoke, Summarised, Triaged, WasRead
-from roundtable.debate.transcript import Meaning, Reading, Reply, Score, Speech, TurnKind, Unread
+from roundtable.debate.transcript import Meaning, Reading, Reason, Reply, Score, Speech, TurnKind, Unread
 from roundtable.debate.work import Effect, Pool
 
 
@@ -62,6 +62,9 @@ class Speak(Step):
     task: TurnKind
     options_seen: int = 0
     last_point: int = 0
+    revision: int = 0
+    reason: Reason = "format"
+    against: str = ""
     scores: tuple[Score, ...] = ()
     replies: tuple[str, ...] = ()  # those that had addressed it when it was called
     leads: bool = False  # others wait for this call to begin, so that they read its cache

@@ -2,12 +2,14 @@
 
 A debate is checked (entering), takes a slot, shows its card and reads what it was given (reading). If none of that can
 be read, it asks before it spends anything (unreadable). Its options are named and its panel seated (framing). The
-personas open blind and all at once (openings), then speak one at a time (round).
+personas open blind and all at once, each on its own subject (openings). Later they speak one at a time, and only those
+who could change something (round).
 
 After a round the moderator turns what the personas need to know into questions (gathering). The debate waits for the
 answers, and for anyone who was invited, holding no slot (asking). If another round is worth its cost there is a gap for
-people to speak, and otherwise a last call. Then comes a secret ballot, and the moderator writes the brief (writing).
-The debate is then finished: people decide, or reopen it for one more round and another version of the brief.
+people to speak, and otherwise a last call. Seats whose vote could have moved then vote in secret (ballot), and the
+moderator writes the brief (writing). The debate is then finished: people decide, or reopen it for one more round and
+another version of the brief.
 
 A stop, pause or failure is no stage: the machine just does not step. Each stage starts whatever it still lacks, so
 resuming only lifts the brake.
@@ -68,9 +70,8 @@ def note(debate: Debate, event: commands.Command | results.Result, effect: effec
             learnt = {"shown_at": debate.now}
         case stages.AllAtOnce(), commands.Release(effect=leader), _ if leader in debate.work.pending:
             learnt = {"cache_ready": True}
-        case stages.Speaking() as stage, results.Spoke(), effects.Speak(persona=persona, task=task):
-            if (task == "ballot") == isinstance(stage, stages.Ballot):
-                learnt = {"waiting": tuple(each for each in stage.waiting if each != persona)}
+        case stages.AllAtOnce() as stage, results.Spoke(), effects.Speak(persona=persona, task="opening" | "ballot"):
+            learnt = {"waiting": tuple(each for each in stage.waiting if each != persona)}
         case stages.Gathering(), results.Gathered(needs=needs), _:
             learnt = {"needs": needs}
         case stages.Writing(), results.Summarised(summary=None), _:
@@ -172,8 +173,8 @@ def _openings(debate: Debate, stage: stages.Openings) -> Next:
     return stages.Openings(waiting=tuple(debate.panel.seats))
 
 
-def _round(debate: Debate, stage: stages.Round) -> Next:
-    if speaker := speakers.next_speaker(debate, stage.waiting):
+def _round(debate: Debate, _: stages.Round) -> Next:
+    if speaker := speakers.next_speaker(debate):
         debate.work.start(speakers.fold(debate) or speaker)
         return None
     return stages.Gathering()
@@ -206,22 +207,18 @@ def _gap(debate: Debate, _: stages.Gap) -> Next:
 
 
 def _last_call(debate: Debate, _: stages.LastCall) -> Next:
-    if voting.another_round(debate):
-        return _next_round(debate)
-    if options.await_discussion(debate):
-        return stages.Round()
-    return _open_ballot(debate) if _time_is_up(debate) else None
+    return _more_to_say(debate) or (_open_ballot(debate) if _time_is_up(debate) else None)
 
 
 def _ballot(debate: Debate, stage: stages.Ballot) -> Next:
     if stage.waiting:
         speakers.call_all(debate, stage)
         return None
-    if not debate.run.ending_early and options.await_discussion(debate):
-        return _next_round(debate) if debate.panel.round < debate.last_round else stages.Round()
-    if len(voting.final_votes(debate)) < len(debate.panel.personas) and stage.options_seen < len(debate.options.all):
+    if not debate.run.ending_early and (following := _more_to_say(debate)):
+        return following
+    if options.await_ballot(debate):
         return _open_ballot(debate)
-    if stage.revision != debate.inbox.revision and debate.run.reballots < MAX_RETAKES:
+    if voting.to_vote(debate) and debate.run.reballots < MAX_RETAKES:
         debate.run.reballots += 1
         return _open_ballot(debate)
     return stages.Writing()
@@ -235,7 +232,7 @@ def _writing(debate: Debate, stage: stages.Writing) -> Next:
         return _open_ballot(debate)
     elif draft.summary.overtaken and draft.tally.option and not draft.tally.needs_person:
         run.overtaken += (draft.summary.overtaken,)  # the first time there is a new ballot, and then a person chooses
-        return stages.Writing() if len(run.overtaken) > 1 or run.ending_early else _open_ballot(debate)
+        return stages.Writing() if len(run.overtaken) > 1 or run.ending_early else _ask_everyone(debate)
     elif draft.revision != debate.inbox.revision and run.rewrites < MAX_RETAKES:
         run.rewrites, run.last_draft = run.rewrites + 1, draft
         return _open_ballot(debate)  # a late point may change votes as well as words
@@ -268,17 +265,26 @@ def _time_is_up(debate: Debate) -> bool:
 
 
 def _interval(debate: Debate) -> Next:
-    return stages.Gap() if voting.another_round(debate) else stages.LastCall()
+    return stages.Gap() if speakers.another_round(debate) else _more_to_say(debate) or stages.LastCall()
+
+
+def _more_to_say(debate: Debate) -> Next:
+    if speakers.another_round(debate):
+        return _next_round(debate)
+    return stages.Round() if speakers.next_speaker(debate) else None
 
 
 def _next_round(debate: Debate) -> Next:
     debate.panel.round += 1
-    return stages.Round(waiting=tuple(debate.panel.seats))
+    return stages.Round()
 
 
 def _open_ballot(debate: Debate) -> Next:
-    voters = tuple(debate.panel.seats) if debate.options.all else ()
-    return stages.Ballot(waiting=voters, revision=debate.inbox.revision, options_seen=len(debate.options.all))
+    return stages.Ballot(waiting=voting.to_vote(debate))
+
+
+def _ask_everyone(debate: Debate) -> Next:
+    return stages.Ballot(waiting=tuple(debate.panel.seats))
 
 
 def _wait_for_team(debate: Debate, summary: Summary | None = None) -> Next:
@@ -340,6 +346,8 @@ class Row(NamedTuple):
     needs_slot: bool = True
 
 
+BETWEEN_TURNS = (WRAP_UP, CALLS, FILES, ADDRESSED)
+
 # fmt: off
 LIFE = {
     "entering":   Row(_entering, leads_to=("reading",), needs_slot=False),
@@ -347,11 +355,11 @@ LIFE = {
     "unreadable": Row(_unreadable, (), ("reading", "framing")),
     "framing":    Row(_framing, (CALLS, FILES), ("openings",)),
     "openings":   Row(_openings, (LIMIT, CALLS, FILES), ("round", "openings", "writing")),
-    "round":      Row(_round, (WRAP_UP, CALLS, FILES, ADDRESSED), ("gathering", "ballot", "writing")),
-    "gathering":  Row(_gathering, (WRAP_UP, CALLS, FILES), ("asking", "gap", "last_call", "ballot", "writing")),
-    "asking":     Row(_asking, (WRAP_UP, CALLS, FILES, ADDRESSED), ("gap", "last_call", "ballot", "writing")),
-    "gap":        Row(_gap, (WRAP_UP, CALLS, FILES, ADDRESSED, INVITED), ("round", "asking", "ballot", "writing")),
-    "last_call":  Row(_last_call, (WRAP_UP, CALLS, FILES, ADDRESSED, INVITED), ("round", "asking", "ballot", "writing")),  # noqa: E501
+    "round":      Row(_round, BETWEEN_TURNS, ("gathering", "ballot", "writing")),
+    "gathering":  Row(_gathering, (WRAP_UP, CALLS, FILES), ("asking", "gap", "round", "last_call", "ballot", "writing")),  # noqa: E501
+    "asking":     Row(_asking, BETWEEN_TURNS, ("gap", "round", "last_call", "ballot", "writing")),
+    "gap":        Row(_gap, (*BETWEEN_TURNS, INVITED), ("round", "asking", "ballot", "writing")),
+    "last_call":  Row(_last_call, (*BETWEEN_TURNS, INVITED), ("round", "asking", "ballot", "writing")),
     "ballot":     Row(_ballot, (LIMIT, CALLS, FILES, ADDRESSED, INVITED), ("ballot", "round", "asking", "writing")),
     "writing":    Row(_writing, (CALLS, FILES, INVITED), ("ballot", "asking", "writing")),
     "finished":   Row(_at_rest),

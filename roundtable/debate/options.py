@@ -34,29 +34,22 @@ def follow_points(debate: Debate) -> None:
 
 def follow_turn(debate: Debate, persona: str, speech: Speech, *, blind: bool) -> Speech:
     """Do what a persona asks of the options, if it may. Returns the speech with only what was done."""
-    proposed = rules_out = ""
+    proposed = rules_out = restates = ""
     first = not any(option.persona == persona for option in debate.options.all)
     if speech.proposes and debate.options.labels and not (proposed := _same_as(debate, speech.proposes)):  # noqa: SIM102
         if first and _has_room(debate, MAX_OPEN - 1):  # the last place is kept for people
             proposed = _add(debate, speech.proposes, persona=persona)
-    backed = any(claim.source for claim in speech.claims)
-    for option in debate.options.all if backed and not blind and len(debate.options.open) > 2 else ():
-        if option.letter == speech.rules_out != speech.vote and option.open:
+    is_new = speech.new_label and not _same_as(debate, speech.new_label)
+    may_change = not blind and any(claim.source for claim in speech.claims)
+    for option in (option for option in debate.options.all if option.open and may_change):
+        if option.letter == speech.rules_out != speech.vote and len(debate.options.open) > 2:
             option.ruled_out_by, rules_out = persona, option.letter
+        elif option.letter == speech.restates and is_new and not option.reply:  # a person's own words stay
+            option.label, restates = speech.new_label, option.letter
     vote = proposed if speech.vote == NEW else speech.vote
     mine = any(option.letter == proposed and option.persona == persona for option in debate.options.all) and first
-    return speech.model_copy(
-        update={
-            "vote": vote if vote in debate.options.labels else "",
-            "proposes": proposed * mine,
-            "rules_out": rules_out,
-        }
-    )
-
-
-def added_this_round(debate: Debate) -> list[Option]:
-    """The open options that were added too late for any round so far."""
-    return [option for option in debate.options.all if option.open and option.round >= debate.panel.round]
+    done = {"proposes": proposed * mine, "rules_out": rules_out, "restates": restates}
+    return speech.model_copy(update={"vote": vote if vote in debate.options.labels else "", **done})
 
 
 def await_discussion(debate: Debate) -> bool:
@@ -66,9 +59,9 @@ def await_discussion(debate: Debate) -> bool:
 
 
 def await_ballot(debate: Debate) -> bool:
-    """Whether an option that was added has been on no ballot."""
-    known = max((turn.options_seen for turn in debate.transcript.turns if turn.task == "ballot"), default=0)
-    return any(option.open and (option.reply or option.persona) for option in debate.options.all[known:])
+    """Whether an option was added that some seat has had no turn to vote on."""
+    last_turns = filter(None, map(debate.transcript.last_of, debate.panel.seats))
+    return any(turn.options_seen < debate.options.to_know for turn in last_turns)
 
 
 def _same_as(debate: Debate, label: str) -> str:
@@ -81,9 +74,6 @@ def _has_room(debate: Debate, most: int) -> bool:
 
 def _add(debate: Debate, label: str, *, user: str = "", name: str = "", reply: str = "", persona: str = "") -> str:
     letter = LETTERS[len(debate.options.all)]
-    added = Option(
-        letter=letter, label=label, round=debate.panel.round, user=user, name=name, reply=reply, persona=persona
-    )
-    debate.options.all.append(added)
+    debate.options.all.append(Option(letter=letter, label=label, user=user, name=name, reply=reply, persona=persona))
     debate.tell(facts.OptionAdded(letter, user or persona))
     return letter

@@ -223,6 +223,7 @@ def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
         round=debate.panel.round,
         after=len(debate.outcome.briefs),
         answers=tuple(asked if meaning.answers is None and len(asked) == 1 else meaning.answers or ()),
+        concerns=meaning.concerns,
         option=meaning.option,
         objects=meaning.objects,
         choice=reply.choice,

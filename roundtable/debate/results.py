@@ -5,7 +5,8 @@ from typing import Literal
 
 from roundtable.debate.brief import Summary
 from roundtable.debate.people import Reached
-from roundtable.debate.transcript import Meaning, Need, Option, Reading, Recollection, Speech
+from roundtable.debate.setup import Persona
+from roundtable.debate.transcript import Deadline, Meaning, Need, Option, Reading, Recollection, Speech
 
 # busy: try again later, at no count. error: try again, a few times. The rest are not retried:
 # barred: the place cannot be reached until somebody mends it. content: this one message will never be taken.
@@ -48,7 +49,10 @@ class Framed(Result):
     options: tuple[Option, ...] = ()  # none when the outcome is a ranking, or the model wrote prose
     safest_first: tuple[str, ...] = ()
     language: str = ""
-    picked: tuple[str, ...] = ()
+    title: str = ""
+    deadline: Deadline | None = None
+    subjects: dict[str, str] = field(default_factory=dict)  # by seat. Those that are in the pool are its picks
+    specialist: Persona | None = None
     opponent: str = ""
 
 

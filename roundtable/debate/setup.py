@@ -34,6 +34,7 @@ class Persona(Frozen):
     tools: tuple[str, ...] = ()
     homework_model: str | None = None
     position: str = ""
+    subject: str = ""  # what framing gave it to get to the bottom of
 
     @property
     def label(self) -> str:
@@ -48,8 +49,9 @@ class Format(Frozen):
     panel: tuple[Persona, ...] = ()
     pool: tuple[Persona, ...] = ()
     picks: int = 0  # how many of the pool join the panel, chosen at framing
+    specialist: Persona | None = None  # a seat that framing may name and describe, when nobody in the pool fits
     homework: bool = False
-    min_rounds: int = 2
+    min_rounds: int = 1  # in which every seat speaks
     max_rounds: int = 3
     early_exit: bool = False
     on_split: OnSplit = "escalate"

@@ -1,6 +1,7 @@
 """Who sits on the panel, who speaks next, and what is kept of a turn. Code chooses, at no model cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 from zlib import crc32
 
 from rapidfuzz import fuzz
@@ -11,7 +12,7 @@ from roundtable.debate.intents import mentioned
 from roundtable.debate.results import Framed, Spoke
 from roundtable.debate.stages import AllAtOnce, Ballot
 from roundtable.debate.state import Debate, Options, Panel
-from roundtable.debate.transcript import Score, Speech, Turn, TurnKind
+from roundtable.debate.transcript import Reason, Score, Speech, Turn, TurnKind
 from roundtable.stems import keywords
 
 PER_KEYWORD, MAX_KEYWORDS = 1.0, 3
@@ -27,32 +28,39 @@ FOLD_AT, FOLD_KEEPS = 32, 6
 def seat(debate: Debate, framed: Framed) -> None:
     """Picks that the moderator got wrong are made up from the pool, and one of them opposes."""
     rules = debate.setup.format
-    pool = {persona.id: persona for persona in rules.pool}
-    preferred = dict.fromkeys(name for name in (framed.opponent, *framed.picked, *pool) if name in pool)
-    seated = list(preferred)[: rules.picks]
-    picked = [name for name in dict.fromkeys((*framed.picked, *seated)) if name in seated]  # in the moderator's order
+    pool = {persona.id: persona for persona in (*rules.pool, *filter(None, [framed.specialist]))}
+    picked = [name for name in dict.fromkeys((*framed.subjects, *pool)) if name in pool][: rules.picks]
+    personas = [*rules.panel, *(pool[name] for name in picked)]
+    may_oppose = framed.opponent in (persona.id for persona in personas)
     debate.panel = Panel(
-        personas=[*rules.panel, *(pool[name] for name in picked)],
+        personas=[each.model_copy(update={"subject": framed.subjects.get(each.id, "")}) for each in personas],
         unseated=[persona.name for persona in rules.pool if persona.id not in picked],
-        opponent=framed.opponent if framed.opponent in picked else picked[-1] if picked else "",
+        tools=tuple(sorted(tools_shown(debate))),
+        opponent=framed.opponent if may_oppose else picked[-1] if picked else "",
         language=framed.language,
     )
+    debate.title, debate.deadline = framed.title, framed.deadline
     debate.options = Options(all=[option.model_copy() for option in framed.options], safest_first=framed.safest_first)
-    debate.setup = debate.setup.model_copy(update={"format": rules.model_copy(update={"pool": ()})})
+    debate.setup = debate.setup.model_copy(update={"format": rules.model_copy(update={"pool": (), "specialist": None})})
 
 
-def call(debate: Debate, persona: str, task: TurnKind, ranked: tuple[Score, ...] = (), *, leads: bool = False) -> Speak:
-    own_model = debate.persona(persona).model != debate.setup.format.moderator.model
-    replies = tuple(each.reply for each in debate.run.addressed if each.persona == persona)
+def tools_shown(debate: Debate) -> set[str]:
+    """The same before and after framing. Who may use which is enforced when one runs."""
+    rules = debate.setup.format
+    everyone = (*debate.panel.personas, *rules.panel, *rules.pool, *filter(None, [rules.specialist]))
+    return {*debate.panel.tools, *(tool for persona in everyone for tool in persona.tools)}
+
+
+def call(debate: Debate, persona: str, task: TurnKind, **more: Any) -> Speak:
     return Speak(
         persona=persona,
         task=task,
-        replies=replies,
+        replies=tuple(each.reply for each in debate.run.addressed if each.persona == persona),
         options_seen=len(debate.options.all),
         last_point=max((point.number for point in debate.transcript.points), default=0),
-        scores=ranked,
-        leads=leads,
-        own_model=own_model,
+        revision=debate.inbox.revision,
+        own_model=debate.persona(persona).model != debate.setup.format.moderator.model,
+        **more,
     )
 
 
@@ -65,19 +73,68 @@ def call_all(debate: Debate, stage: AllAtOnce) -> None:
         debate.work.start(call(debate, persona, task, leads=not stage.cache_ready))
 
 
-def next_speaker(debate: Debate, waiting: Sequence[str]) -> Speak | None:
-    """The next turn of this round, if anyone still has one."""
-    # A challenge opens the round after the openings, or stands alone when the cap allows no such round.
-    if voting.challenge_owed(debate) and (waiting or debate.panel.round >= debate.last_round):
-        ranked = scores(debate, waiting or debate.panel.seats)
-        return call(debate, debate.panel.opponent or ranked[0].persona, "challenge", ranked)
-    if (
-        not waiting and debate.panel.round >= debate.last_round and options.await_discussion(debate)
-    ):  # no round is left for it
-        ranked = scores(debate, debate.panel.seats)
-        return call(debate, ranked[0].persona, "weigh", ranked)
-    ranked = scores(debate, waiting)
-    return call(debate, ranked[0].persona, "round", ranked) if ranked else None
+def next_speaker(debate: Debate) -> Speak | None:
+    """The next turn of this round, if anyone still has one. A seat has the floor once, and may reply to a challenge."""
+    panel = debate.panel
+    turns = [turn for turn in debate.transcript.turns if turn.round == panel.round]
+    last = next((turn for turn in reversed(turns) if turn.task in ("challenge", "reply")), None)
+    if last and last.task == "challenge" and last.spoken:
+        hit = scores(debate, [last.disputes] if last.disputes else [s for s in panel.seats if s != last.persona])
+        return call(debate, hit[0].persona, "reply", scores=hit)
+    # It waits for the team's answers, and for the round after the openings if the cap allows one.
+    is_time = panel.round > debate.setup.format.opening_round or debate.team.gathered >= debate.last_round
+    if is_time and (option := to_challenge(debate)):
+        ranked = scores(debate, panel.seats)
+        return call(debate, panel.opponent or ranked[0].persona, "challenge", scores=ranked, against=option)
+    had_floor = {turn.persona for turn in turns if turn.task != "ballot"}
+    waiting = {persona: reason for persona, reason in due(debate, panel.round).items() if persona not in had_floor}
+    if ranked := scores(debate, [each for each in waiting if waiting[each] == "disputed"] or list(waiting)):
+        return call(debate, ranked[0].persona, "round", scores=ranked, reason=waiting[ranked[0].persona])
+    if options.await_discussion(debate):
+        ranked = scores(debate, panel.seats)
+        return call(debate, ranked[0].persona, "weigh", scores=ranked)
+    return None
+
+
+def another_round(debate: Debate) -> bool:
+    following = debate.panel.round + 1
+    return following <= debate.last_round and bool(due(debate, following) or to_challenge(debate))
+
+
+def to_challenge(debate: Debate) -> str:
+    """Agreement does not count until somebody has had the floor to argue against the answer as it now stands."""
+    return "" if voting.to_vote(debate) else voting.untested(debate, debate.transcript.turns)
+
+
+def due(debate: Debate, round_: int) -> dict[str, Reason]:
+    """The seats that could change something by speaking in a round, and why."""
+    rules, transcript, earned = debate.setup.format, debate.transcript, _got_somewhere(debate, round_ - 1)
+    called: dict[str, Reason] = {}
+    if earned or round_ == rules.opening_round + 1:
+        called |= {persona: "disagrees" for persona in voting.dissenters(debate) if transcript.unheard_by(persona)}
+    called |= dict.fromkeys(_with_news(debate), "news")
+    called |= {turn.disputes: "disputed" for turn in transcript.spoken if turn.disputes and turn.round == round_}
+    has_purpose = round_ <= len(rules.round_prompts) and (called or round_ == debate.panel.round)
+    if round_ <= rules.min_rounds or has_purpose or (earned and not rules.early_exit):
+        return {persona: called.get(persona, "format") for persona in debate.panel.seats}
+    return called
+
+
+def _got_somewhere(debate: Debate, round_: int) -> bool:
+    """Whether a round cited something new, or moved a vote with a stated cause."""
+    cited = [(claim.source, turn.round) for turn in debate.transcript.spoken for claim in turn.claims if claim.source]
+    new = {source for source, at in cited if at == round_} - {source for source, at in cited if at < round_}
+    return bool(new) or any(move.because and move.round == round_ for move in voting.moves(debate))
+
+
+def _with_news(debate: Debate) -> Iterator[str]:
+    """The seats on whose subjects people have spoken since their last turn. Other news goes to one seat."""
+    seen = {turn.persona: turn.last_point for turn in debate.transcript.turns}
+    for point in debate.transcript.points:
+        if point.concerns:
+            yield from (persona for persona in point.concerns if point.number > seen.get(persona, 0))
+        elif point.number > max(seen.values(), default=0):
+            yield scores(debate, debate.panel.seats)[0].persona
 
 
 def fold(debate: Debate) -> Fold | None:
@@ -88,20 +145,30 @@ def fold(debate: Debate) -> Fold | None:
 def record(debate: Debate, called: Speak, result: Spoke) -> None:
     speech, saw_all = result.speech, called.options_seen == len(debate.options.all)
     if called.task == "ballot":
-        speech = speech.model_copy(update={"proposes": "", "rules_out": ""})
+        speech = speech.model_copy(update={"proposes": "", "rules_out": "", "restates": ""})
     speech = options.follow_turn(debate, called.persona, speech, blind=called.task == "opening")
     repeats = called.task == "round" and not speech.proposes and _repeats(debate, called.persona, speech)
+    disputes = speech.disputes in debate.panel.seats and speech.disputes != called.persona and called.task != "opening"
+    kept = {
+        "say": "" if repeats else speech.say,
+        "disputes": speech.disputes * disputes,
+        "concedes": speech.concedes and called.task == "reply",
+    }
     turn = Turn(
-        **{**dict(speech), "say": "" if repeats else speech.say},
+        **{**dict(speech), **kept},
         options_seen=len(debate.options.all) if saw_all else called.options_seen,
         last_point=called.last_point,
+        revision=called.revision,
         id=len(debate.transcript.turns) + 1,
         persona=called.persona,
         round=debate.panel.round,
         task=called.task,
+        reason=called.reason,
+        against=called.against,
         scores=called.scores,
         failure=result.failure,
     )
+    debate.deadline = speech.deadline or debate.deadline
     debate.transcript = debate.transcript.with_turn(turn)
     debate.tell(facts.TurnTaken(turn))
     if called.task == "addressed":
@@ -127,7 +194,8 @@ def scores(debate: Debate, candidates: Sequence[str]) -> tuple[Score, ...]:
     called = mentioned(spoken[-1].say, debate.panel.personas) if spoken else []
 
     def score(persona_id: str) -> Score:
-        own = set(keywords(" ".join(debate.persona(persona_id).keywords)))
+        persona = debate.persona(persona_id)
+        own = set(keywords(" ".join([persona.subject, *persona.keywords])))
         silent_for = speakers.index(persona_id) if persona_id in speakers else len(speakers)
         return Score(
             persona=persona_id,

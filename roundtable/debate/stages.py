@@ -9,13 +9,10 @@ from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Need
 
 
-class Speaking(Frozen):
-    """A stage in which each of some personas has one turn."""
+class AllAtOnce(Frozen):
+    """A stage in which some personas each have one turn, without hearing the others."""
 
     waiting: tuple[str, ...] = ()
-
-
-class AllAtOnce(Speaking):
     cache_ready: bool = False  # the first call has begun, so the others can read its cache
 
 
@@ -53,7 +50,7 @@ class Openings(AllAtOnce):
     name: Literal["openings"] = "openings"
 
 
-class Round(Speaking):
+class Round(Frozen):
     name: Literal["round"] = "round"
 
 
@@ -82,8 +79,6 @@ class LastCall(Interval):
 
 class Ballot(AllAtOnce):
     name: Literal["ballot"] = "ballot"
-    revision: int  # the inbox's, when it began
-    options_seen: int  # and how many options there had been
 
 
 class Writing(Shown):

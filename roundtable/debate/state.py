@@ -12,6 +12,7 @@ from roundtable.debate.facts import Fact, Refused, Why
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
 from roundtable.debate.transcript import (
+    Deadline,
     FollowUp,
     Meaning,
     Option,
@@ -90,6 +91,7 @@ class Panel(BaseModel):
 
     personas: list[Persona] = []
     unseated: list[str] = []  # the names of those who could have sat
+    tools: tuple[str, ...] = ()  # of all who could have sat. Every call is shown these, so that all share a cache
     opponent: str = ""  # the seat that makes the case against
     language: str = ""  # the question's. Empty if the model answered the framing in prose
     round: int = -1
@@ -110,6 +112,11 @@ class Options(BaseModel):
     @property
     def labels(self) -> dict[str, str]:
         return {option.letter: option.label for option in self.all}
+
+    @property
+    def to_know(self) -> int:
+        """How many options a seat must have seen for its vote to count."""
+        return max((number for number, option in enumerate(self.all, 1) if option.open), default=0)
 
     @property
     def open(self) -> dict[str, str]:
@@ -219,6 +226,8 @@ class Debate(BaseModel):
     cost_usd: float = 0
     zone: str = "UTC"  # the first decider's
     closed: bool = False  # its thread is gone
+    title: str = ""  # a few words, from framing
+    deadline: Deadline | None = None  # the one last found, until there is a brief
 
     stage: stages.AnyStage = stages.Entering()
     run: Run = Field(default_factory=Run)

@@ -12,7 +12,9 @@ LETTERS = ascii_uppercase
 MAX_OPEN = 6  # options on a ballot
 PEOPLE = ("question", "reply ", "their question")  # how the addresses of people's own words begin
 
-TurnKind = Literal["opening", "round", "challenge", "addressed", "weigh", "ballot"]
+TurnKind = Literal["opening", "round", "challenge", "reply", "addressed", "weigh", "ballot"]
+# Why a seat has a turn in a round. In some rounds the format has everyone speak.
+Reason = Literal["format", "disagrees", "disputed", "news"]
 Intent = Literal["steer", "stop", "wrap_up", "pause", "resume", "wait", "nobody_knows", "invite", "retract", "aside"]
 Via = Literal["thread", "form", "private"]
 Grade = Literal["sourced", "calculated", "estimate", "opinion"]
@@ -23,7 +25,6 @@ class Option(BaseModel):
 
     letter: str
     label: str
-    round: int = -2  # in which it was added
     user: str = ""  # also set for one that the asker named
     name: str = ""
     reply: str = ""
@@ -89,6 +90,11 @@ class Claim(Frozen):
     meaning: Literal["", "same", "other", "unjudged"] = ""  # for a figure in a brief, the verdict on thing and period
 
 
+class Deadline(Frozen):
+    text: str
+    on: str = ""  # a day, as in 2027-01-31
+
+
 class Speech(Frozen):
     """What a persona answered. An empty `say` is a pass."""
 
@@ -99,6 +105,11 @@ class Speech(Frozen):
     ask: str = ""
     proposes: str = ""  # a new option: its label or, in a turn, the letter that it was given
     rules_out: str = ""
+    restates: str = ""  # an option whose price or terms have changed
+    new_label: str = ""
+    disputes: str = ""  # the seat that should answer this
+    concedes: bool = False  # that the case against stands
+    deadline: Deadline | None = None
     claims: tuple[Claim, ...] = ()
     findings: tuple[Passage, ...] = ()
 
@@ -125,7 +136,10 @@ class Turn(Speech):
     round: int
     task: TurnKind
     options_seen: int  # how many options there had been when it was called
-    last_point: int = 0  # and the number of the latest point
+    last_point: int = 0  # the number of the latest point
+    revision: int = 0  # and the inbox's
+    reason: Reason = "format"
+    against: str = ""  # the option that a challenge is to
     scores: tuple[Score, ...] = ()
     failure: str = ""
 
@@ -159,6 +173,7 @@ class Meaning(Frozen):
     option: str = ""
     objects: bool = False
     answers: tuple[int, ...] | None = None
+    concerns: tuple[str, ...] = ()  # the seats on whose subjects it bears
     question: str = ""  # for the people to invite
 
 
@@ -176,6 +191,7 @@ class Point(Frozen):
     round: int
     after: int = 0  # the version of the brief that it came after
     answers: tuple[int, ...] = ()  # the panel's questions, by number
+    concerns: tuple[str, ...] = ()  # the seats on whose subjects it bears, if that is known
     option: str = ""
     objects: bool = False
     retracted: bool = False
@@ -219,6 +235,17 @@ class Transcript(RootModel[tuple[Entry, ...]]):
     @property
     def objections(self) -> list[Point]:
         return [point for point in self.points if point.objects]
+
+    def last_of(self, persona: str) -> Turn | None:
+        """The last turn in which a seat weighed things. A ballot counts even if it failed, or it would be endless."""
+        weighed = (turn for turn in reversed(self.turns) if not turn.failure or turn.task == "ballot")
+        return next((turn for turn in weighed if turn.persona == persona), None)
+
+    def unheard_by(self, persona: str) -> list[Turn]:
+        """What colleagues have said since then. An opening is blind, so it has heard none."""
+        last = self.last_of(persona)
+        since = last.id if last and last.task != "opening" else 0
+        return [turn for turn in self.spoken if turn.id > since and turn.persona != persona]
 
     def with_turn(self, turn: Turn) -> "Transcript":
         return Transcript.model_construct((*self.root, turn))

@@ -1,13 +1,13 @@
-"""Counting votes, and whether another round is worth its cost.
+"""Counting votes, and when they are worth taking again.
 
 Nothing here reads what a model wrote, only the fields it filled.
 """
 
 from collections import Counter
 
-from roundtable.debate import options
 from roundtable.debate.brief import Basis, Dissent, Move, Tally
 from roundtable.debate.state import Debate
+from roundtable.debate.transcript import Turn
 
 RECOMMENDS = 3 / 4
 
@@ -23,9 +23,8 @@ def latest_votes(debate: Debate) -> dict[str, str]:
 
 def final_votes(debate: Debate) -> dict[str, str]:
     """The last votes that count, an abstention as "". One cast before an open option existed does not."""
-    needed = max((n for n, option in enumerate(debate.options.all, 1) if option.open), default=0)
     last = {turn.persona: turn for turn in debate.transcript.turns if turn.vote or turn.abstains}
-    valid = ("", *debate.options.open)
+    needed, valid = debate.options.to_know, ("", *debate.options.open)
     return {persona: turn.vote for persona, turn in last.items() if turn.options_seen >= needed and turn.vote in valid}
 
 
@@ -33,8 +32,37 @@ def unanimous(votes: dict[str, str]) -> bool:
     return len(votes) > 1 and len(set(votes.values())) == 1
 
 
-def agreed_blind(debate: Debate) -> bool:
-    return debate.setup.format.outcome == "decision" and unanimous(blind_votes(debate))
+def dissenters(debate: Debate) -> list[str]:
+    """The seats that are not behind the leading option. In a tie that is all of them."""
+    votes = latest_votes(debate)
+    counts = Counter(votes.values())
+    leaders = [option for option, count in counts.items() if count == max(counts.values())]
+    return [persona for persona, vote in votes.items() if [vote] != leaders]
+
+
+def to_vote(debate: Debate) -> tuple[str, ...]:
+    """The seats whose vote something could have moved since they last spoke."""
+    counted, split = final_votes(debate), bool(dissenters(debate))
+
+    def could_move(persona: str) -> bool:
+        last = debate.transcript.last_of(persona)
+        if last is None or last.revision != debate.inbox.revision or last.options_seen < debate.options.to_know:
+            return True
+        if persona not in counted and (last.task != "ballot" or last.vote):
+            return True
+        return any(split or _brings_news(turn) for turn in debate.transcript.unheard_by(persona))
+
+    return tuple(filter(could_move, debate.panel.seats)) if debate.options.all else ()
+
+
+def untested(debate: Debate, turns: list[Turn]) -> str:
+    """The option that every seat votes for, if none of these turns argues against it."""
+    votes = latest_votes(debate)
+    if debate.setup.format.outcome != "decision" or not unanimous(votes):
+        return ""
+    option = next(iter(votes.values()))
+    opposed = (turn.task == "round" and turn.spoken and turn.vote not in ("", option) for turn in turns)
+    return "" if any(opposed) or any(turn.against == option for turn in turns) else option
 
 
 def moves(debate: Debate) -> list[Move]:
@@ -72,34 +100,9 @@ def count(debate: Debate) -> Tally:
     )
 
 
-def another_round(debate: Debate) -> bool:
-    rules = debate.setup.format
-    if debate.panel.round >= debate.last_round:
-        return False
-    if debate.panel.round < rules.min_rounds or challenge_owed(debate) or options.added_this_round(debate):
-        return True
-    if any(point.round == debate.panel.round for point in debate.transcript.points):
-        return True
-    if rules.early_exit and agreed(debate):
-        return False
-    return _cited_something_new(debate) or any(
-        move.because and move.round == debate.panel.round for move in moves(debate)
-    )
-
-
-def agreed(debate: Debate) -> bool:
-    return unanimous(latest_votes(debate))
-
-
-def challenge_owed(debate: Debate) -> bool:
-    """Openings that all agree do not count until somebody has been given the floor to argue against them."""
-    return agreed_blind(debate) and not any(turn.task == "challenge" for turn in debate.transcript.turns)
-
-
-def _cited_something_new(debate: Debate) -> bool:
-    cited = [(claim.source, turn.round) for turn in debate.transcript.spoken for claim in turn.claims if claim.source]
-    earlier = {source for source, round_ in cited if round_ < debate.panel.round}
-    return any(source not in earlier for source, _ in cited)
+def _brings_news(turn: Turn) -> bool:
+    """What a tool found for an opening is no news to those who voted as its finder did."""
+    return bool(turn.concedes or turn.restates or (turn.findings and turn.task != "opening"))
 
 
 def _verdict(debate: Debate, votes: dict[str, str]) -> tuple[Basis, str]:

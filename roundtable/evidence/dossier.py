@@ -46,7 +46,8 @@ class Dossiers:
         records = [source for earlier in debate.evidence.recalled if (source := in_full(self.debates, earlier))]
         folder = None if DOCUMENTS in debate.evidence.withheld else config.documents
         servers = {name: server for name, server in config.mcp.items() if name not in debate.evidence.withheld}
-        library = Library(sources, [*recalled, *replies, *findings], question, documents(folder), records)
+        in_prompt = {reading.name for reading in debate.evidence.readings if reading.in_prompt}
+        library = Library(sources, [*recalled, *replies, *findings], question, documents(folder), records, in_prompt)
         return Dossier(sources, recalled, library, Toolbox(library, servers, self.settings.env.secret))
 
     def _sources(self, debate: Debate) -> list[Source]:

@@ -1,7 +1,7 @@
 """Everything that one model call may cite."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 from roundtable.debate.transcript import Passage
@@ -21,10 +21,12 @@ class Library:
         question: str = "",
         documents: Sequence[Source] = (),
         records: Sequence[Source] = (),
+        in_prompt: Collection[str] = (),
     ) -> None:
         self.sources = sources
         self.documents = documents
         self.records = records  # of recalled decisions
+        self.in_prompt = in_prompt  # the names of the sources that the model is shown whole
         self.question = question
         self.added = list(extra)
 
@@ -32,6 +34,14 @@ class Library:
     def readable(self) -> list[Source]:
         """What the tools can search and read."""
         return [*self.sources, *self.documents, *self.records]
+
+    @property
+    def unseen(self) -> list[Source]:
+        """What only the tools can show."""
+        return [source for source in self.sources if source.name not in self.in_prompt] + [
+            *self.documents,
+            *self.records,
+        ]
 
     def add(self, passages: Iterable[Passage]) -> None:
         self.added += [passage for passage in passages if passage not in self.added]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from roundtable import markdown
 from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage, Point, Recollection
@@ -43,7 +44,7 @@ def in_full(debates: Debates, earlier: Recollection) -> Source | None:
         "Question": [debate.setup.question],
         "Decided": [decision.statement],
         **_grounds(debate, brief, decision),
-        "Options": [" | ".join(row) for row in (summary.columns, *(row.cells for row in summary.rows)) if row],
+        "Options": [" | ".join(row) for row in markdown.first_table(summary.body)],
         "People said": _said(
             debate, [point for point in debate.transcript.points if not (point.retracted or point.objects)]
         ),
@@ -74,7 +75,7 @@ def _address(earlier: Recollection) -> str:
 def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list[str]]:
     """The panel's reasons are the decision's only if people took its advice."""
     return {
-        "Reasons": list(brief.summary.reasons) if _followed(brief, decision) else [],
+        "Reasons": brief.summary.reasons if _followed(brief, decision) else [],
         "Facts": list(dict.fromkeys(_facts(debate, brief, decision))),
         "Open steps": [task.text + f" (due {task.due})" * bool(task.due) for task in open_steps(debate)],
         "Objections": _said(debate, debate.transcript.objections),

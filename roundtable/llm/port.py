@@ -3,10 +3,11 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 Json = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -86,10 +87,11 @@ class Request(Generic[Shape]):
     effort: str = "low"
     may_use_tools: bool = True  # tools may be listed only to keep the cached prefix the same
     exchanges: Sequence[tuple[Reply, Sequence[ToolAnswer]]] = ()  # the tool calls so far
+    among: tuple[type[BaseModel], ...] = ()  # if given, the schema is of an `answer` in any of these shapes
 
     @property
     def schema(self) -> Json:
-        shape: type[BaseModel] = self.shape
+        shape: type[BaseModel] = _any_of(self.among) if self.among else self.shape
         return _schema_of(shape)
 
     @property
@@ -98,6 +100,11 @@ class Request(Generic[Shape]):
         texts = [block for block in (*self.system, *self.content) if isinstance(block, Text)]
         end = max((number for number, block in enumerate(texts, 1) if block.cached), default=0)
         return [block.text for block in texts[:end]]
+
+
+@cache
+def _any_of(shapes: tuple[type[BaseModel], ...]) -> type[BaseModel]:
+    return create_model("Answer", answer=(reduce(or_, shapes), ...))
 
 
 @cache

@@ -24,7 +24,7 @@ def verdicts(figures: int) -> int:
 
 
 def as_configured(request: Request[Shape], effort: Effort) -> Request[Shape]:
-    return at_effort(request, {"brief": effort.brief, "triage": "low"}.get(request.purpose, effort.turn))
+    return at_effort(request, {"brief": effort.brief or effort.turn, "triage": "low"}.get(request.purpose, effort.turn))
 
 
 def at_effort(request: Request[Shape], effort: str) -> Request[Shape]:

@@ -34,6 +34,12 @@ def day(text: str) -> str:
     return when.isoformat() if 1970 < when.year <= LAST_YEAR else ""
 
 
+def seat_named(name: str, personas: Iterable[Persona]) -> str:
+    """The id of the persona that a field names, by its id or its name."""
+    name = name.strip(" @*").removesuffix(" (AI)").casefold()
+    return next((each.id for each in personas if name in (each.id, each.name.casefold()) and name), "")
+
+
 def own_words(text: str, speaker: Persona, everyone: Iterable[Persona]) -> str:
     """What the speaker said for itself, without its name in front or the lines that it wrote for others.
 

@@ -1,6 +1,6 @@
 """The fields that each kind of call answers with. Whatever a reply must think of first comes first."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
@@ -16,24 +16,42 @@ class ClaimShape(BaseModel):
 
 
 class TurnShape(BaseModel):
+    kind: Literal["turn"] = "turn"
     figures: list[FigureShape] = []
     say: str
     vote: str = ""
     evidence: list[ClaimShape] = []
     because: str = ""
+    disputes: str = ""
+    concedes: bool = False
     ask: str = ""
     propose: str = ""
     rule_out: str = ""
+    restate: str = ""
+    new_label: str = ""
+    deadline: str = ""
+    deadline_date: str = ""
+
+
+class SeatShape(BaseModel):
+    subject: str = ""
+    member: str
 
 
 class FrameShape(BaseModel):
+    kind: Literal["frame"] = "frame"
+    language: str = ""
+    title: str = ""
     figures: list[FigureShape] = []
     options: list[str]
     named_by_asker: list[str] = []
     safest_first: list[str] = []
-    language: str = ""
-    panel: list[str] = []
+    seats: list[SeatShape] = []
+    specialist_name: str = ""
+    specialist: str = ""
     opponent: str = ""
+    deadline: str = ""
+    deadline_date: str = ""
 
 
 class NeedShape(BaseModel):
@@ -42,14 +60,9 @@ class NeedShape(BaseModel):
 
 
 class GatherShape(BaseModel):
+    kind: Literal["gather"] = "gather"
     weighing: str = ""
     questions: list[NeedShape]
-
-
-class RowShape(BaseModel):
-    name: str
-    cells: list[str]
-    option: str = ""
 
 
 class StepShape(BaseModel):
@@ -59,34 +72,38 @@ class StepShape(BaseModel):
 
 
 class BriefShape(BaseModel):
+    kind: Literal["brief"] = "brief"
     figures: list[FigureShape] = []
     overtaken: str = ""
     option: str = ""
     headline: str
+    difference: str = ""
+    body: str = ""
+    steps: list[StepShape] = []
+    missing_fact: str = ""
+    extra: str = ""
+    ask_first: list[NeedShape] = []
     deadline: str = ""
     deadline_date: str = ""
-    columns: list[str] = []
-    rows: list[RowShape] = []
-    reasons: list[str] = []
-    team: list[str] = []
-    missing_fact: str = ""
     otherwise: list[str] = []
     assumptions: list[str] = []
-    steps: list[StepShape] = []
+    team: list[str] = []
     answered: list[int] = []
     settled: list[int] = []
     against: str = ""
-    ask_first: list[NeedShape] = []
-    difference: str = ""
-    extra: str = ""
 
 
 class FollowUpShape(BaseModel):
+    kind: Literal["follow_up"] = "follow_up"
     remark: bool = False
     news: bool = False
     draft: bool = False
     figures: list[FigureShape] = []
     say: str
+
+
+# A cache is lost when the schema changes, so every call that reads the sources is offered all of these.
+AT_THE_TABLE = (FrameShape, TurnShape, GatherShape, BriefShape, FollowUpShape)
 
 
 class VerdictShape(BaseModel):
@@ -109,3 +126,4 @@ class TriageShape(BaseModel):
     option: str = ""
     objects: bool = False
     answers: list[int] | None = None
+    concerns: list[str] = []

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
+from roundtable import markdown
 from roundtable.debate import approval, voting
 from roundtable.debate.brief import Brief as StoredBrief
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import OutputMode
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Claim, Point, Turn
-from roundtable.record import wording
+from roundtable.record import brief_text, wording
 from roundtable.record.shape import (
     Brief,
     Comparison,
@@ -54,13 +55,14 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
     return Record(
         id=debate.id,
         question=debate.setup.question,
+        title=wording.title(debate),
         status=debate.status,
         reason=wording.reason(debate) or None,
         created_at=_time(debate.created_at),
         channel=debate.channel or None,
         format=debate.setup.format.name,
         options=debate.options.labels,
-        panel=[Panelist(id=persona.id, name=persona.name, model=persona.model) for persona in debate.panel.personas],
+        panel=[Panelist(id=p.id, name=p.name, model=p.model, subject=p.subject) for p in debate.panel.personas],
         sources=[
             Source(name=r.name, read=bool(r.source), problems=wording.problems(r), by_model=r.by_model)
             for r in debate.evidence.readings
@@ -134,16 +136,17 @@ def _entry(debate: Debate, entry: Turn | Point) -> Entry:
 
 
 def _brief(debate: Debate, brief: StoredBrief) -> Brief:
-    summary, count = brief.summary, brief.tally
+    summary, count, table = brief.summary, brief.tally, markdown.first_table(brief.summary.body)
     return Brief(
         version=brief.version,
         basis=count.basis,
         recommended=None if count.needs_person else count.option or None,
         leading=count.option or None,
         caveats=wording.caveats(brief.caveats),
+        text=brief_text.text_of(debate, brief),
         headline=summary.headline,
         difference=summary.difference,
-        reasons=list(summary.reasons),
+        reasons=summary.reasons,
         dissent=[Dissent(persona=one.persona, vote=one.vote, text=one.say) for one in count.dissent],
         missing_fact=summary.missing_fact,
         choose_otherwise_if=list(summary.otherwise),
@@ -151,9 +154,7 @@ def _brief(debate: Debate, brief: StoredBrief) -> Brief:
         open_points=[point.text for point in debate.not_dealt_with(brief)],
         extra=summary.extra,
         deadline=Deadline(text=summary.deadline, day=_day(summary.deadline_on)) if summary.deadline else None,
-        comparison=Comparison(columns=list(summary.columns), rows=[list(row.cells) for row in summary.rows])
-        if summary.rows
-        else None,
+        comparison=Comparison(columns=table[0][1:], rows=table[1:]) if table[1:] else None,
         steps=[Step(text=step.text, role=step.role or None, due=_day(step.due)) for step in summary.steps],
         team_said=list(summary.team),
         evidence=_evidence(summary.claims),

@@ -1,14 +1,12 @@
 """A record as a Markdown decision record, under the headings of MADR."""
 
-import re
 from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from roundtable.markdown import escaped
 from roundtable.record import Record
-from roundtable.text import printable
-
-MARKUP = re.compile(r"[\\`*_\[\]<>|~#$&]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?=\s)")
 
 
 def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
@@ -23,8 +21,7 @@ def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
 
 def _inert(value: object) -> str:
     """Text that renders as written, on one line of the document: no links, images, HTML or headings."""
-    lines = (line.strip() for line in printable(str(value)).splitlines())
-    return "<br>".join(MARKUP.sub(lambda match: "\\" + match[0], line) for line in lines)
+    return value if isinstance(value, Markup) else "<br>".join(map(escaped, str(value).splitlines()))
 
 
 TEMPLATE = Environment(

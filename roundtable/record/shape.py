@@ -18,6 +18,7 @@ class Panelist(Part):
     id: str
     name: str
     model: str
+    subject: str = ""
 
 
 class Source(Part):
@@ -142,6 +143,7 @@ class Brief(Part):
     steps: list[Step] = []
     team_said: list[str] = []
     evidence: list[Evidence] = []
+    text: str = ""  # the whole of it, in Markdown
 
 
 class Superseded(Part):
@@ -172,3 +174,4 @@ class Record(Part):
     added_by: dict[str, str] = {}  # an option's letter, and the person or persona who added it
     objections: list[Objection] = []
     team_input: list[TeamInput] = []
+    title: str = ""

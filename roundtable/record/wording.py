@@ -8,7 +8,9 @@ from roundtable.debate.brief import Brief, Caveat
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Reading
 from roundtable.record.language import Language
+from roundtable.text import one_line
 
+TITLE_CHARS = 70
 ENGLISH = Language()
 CAUSES = {
     "": "",
@@ -17,6 +19,11 @@ CAUSES = {
     "nobody_opened": "No persona could answer.",
 }
 EXPIRED = "its text was erased after retention_days"
+
+
+def title(debate: Debate) -> str:
+    """The start of the question stands in until framing has given one."""
+    return debate.title or one_line(debate.setup.question, TITLE_CHARS)
 
 
 def turned_out(_: Language) -> dict[str, str]:

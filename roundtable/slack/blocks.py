@@ -8,8 +8,11 @@ from hashlib import sha256
 from itertools import accumulate
 from typing import Any
 
+from markdown_it.tree import SyntaxTreeNode
+
+from roundtable import markdown
 from roundtable.debate.setup import Persona
-from roundtable.slack.text import escape, literal, unescape
+from roundtable.slack.text import escape, literal, rendered, unescape
 from roundtable.text import clip, one_line
 
 Block = dict[str, Any]
@@ -82,6 +85,14 @@ def table(rows: Sequence[Sequence[str]]) -> list[Block]:
     return [{"type": "table", "rows": raw, "column_settings": [{"is_wrapped": True}] * width}]
 
 
+def document(text: str) -> list[Block]:
+    """Markdown, drawn from its tree. Its first table is Slack's own, and any other is text."""
+    nodes = markdown.tree(text).children
+    at = next((at for at, node in enumerate(nodes) if node.type == "table"), len(nodes))
+    grid = table(markdown.rows(nodes[at])) if nodes[at:] else []
+    return [*_passage(nodes[:at]), *grid, *_passage(nodes[at + 1 :])]
+
+
 def actions(debate_id: str, *elements: Block, version: int = 0) -> list[Block]:
     """A row of controls. Its id tells the bot which debate, and which version of the brief, they belong to."""
     return [{"type": "actions", "block_id": f"{debate_id}:{version}", "elements": list(elements)}] if elements else []
@@ -107,6 +118,10 @@ def field(name: str, label: str, element: Block, *, optional: bool = True) -> Bl
 
 def mentions(users: Iterable[str]) -> str:
     return ", ".join(f"<@{user}>" for user in users)
+
+
+def _passage(nodes: list[SyntaxTreeNode]) -> list[Block]:
+    return section("\n\n".join(map(rendered, nodes)))
 
 
 def _without_table(block: Block) -> list[Block]:

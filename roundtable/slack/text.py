@@ -3,19 +3,16 @@
 import re
 from collections.abc import Callable
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["reference", "autolink"])
-)
+from roundtable.markdown import PARSER, TIMES, rows
+
 MARKERS = {"strong": "*", "em": "_", "s": "~"}
 
 # Slack has no escape for its formatting characters, so the ones that could pair up become look-alikes.
 FORMATTING = re.compile(r"https?://[^\s*`]+|[*~`]|(?<!\w)_")
 LOOK_ALIKES = {"*": "∗", "~": "∼", "`": "ˋ", "_": "ˍ"}
 
-TIMES = re.compile(r"(?<=\d)\*(?=[$€£]?\d)")
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 
 
@@ -35,8 +32,8 @@ def literal(text: str) -> str:
 def mrkdwn(markdown: str) -> str:
     """A model's Markdown in Slack's own format. A link shows where it really goes."""
     # On its own line, "- 5%" and "> 50%" are figures, and not a list or a quotation.
-    parse = MARKDOWN.parse if "\n" in markdown else MARKDOWN.parseInline
-    return "\n\n".join(map(_render, SyntaxTreeNode(parse(TIMES.sub(LOOK_ALIKES["*"], markdown))).children))
+    parse = PARSER.parse if "\n" in markdown else PARSER.parseInline
+    return "\n\n".join(map(rendered, SyntaxTreeNode(parse(TIMES.sub(LOOK_ALIKES["*"], markdown))).children))
 
 
 def readable(text: str, names: Callable[[str], str] | None = None) -> str:
@@ -56,8 +53,9 @@ def readable(text: str, names: Callable[[str], str] | None = None) -> str:
     return unescape(BRACKETED.sub(expand, text))
 
 
-def _render(node: SyntaxTreeNode) -> str:
-    inner = [_render(child) for child in node.children]
+def rendered(node: SyntaxTreeNode) -> str:
+    """A part of a Markdown tree in Slack's own format."""
+    inner = [rendered(child) for child in node.children]
     match node.type:
         case "text":
             return literal(node.content)
@@ -93,9 +91,6 @@ def _code(text: str) -> str:
 
 
 def _table(node: SyntaxTreeNode) -> str:
-    def words(cell: SyntaxTreeNode) -> str:
-        return "".join(part.content for part in cell.walk() if part.type in ("text", "code_inline"))
-
-    rows = [[words(cell) for cell in row.children] for row in node.walk() if row.type == "tr"]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    cells = rows(node)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

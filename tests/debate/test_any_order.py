@@ -83,10 +83,13 @@ def test_no_persona_output_extends_a_cap_and_nobody_is_starved(rules, random):
     assert debate.finished
     assert debate.panel.round <= rules["max_rounds"]
     assert len(debate.team.questions) <= rules["setup"]["room_questions"]
+    turns = debate.transcript.turns
     for round_ in range(debate.setup.format.opening_round, debate.panel.round + 1):
-        lone_challenge = round_ == rules["max_rounds"] == debate.setup.format.opening_round
-        assert sorted(table.speakers(round_)[: 4 if lone_challenge else None]) == sorted(KEYWORDS)
-    assert Counter(turn.task for turn in debate.transcript.turns)["challenge"] <= 1
+        floor = Counter(turn.persona for turn in turns if turn.round == round_ and turn.task in ("opening", "round"))
+        assert set(floor.values()) <= {1}
+        assert round_ > rules["min_rounds"] or set(table.speakers(round_)) == set(KEYWORDS)
+    challenged = [turn.against for turn in turns if turn.task == "challenge"]
+    assert len(set(challenged)) == len(challenged) >= sum(turn.task == "reply" for turn in turns)
 
 
 @settings(max_examples=150)

@@ -34,10 +34,7 @@ def test_the_count_and_the_split_rule_give_the_outcome(votes, on_split, basis, o
 @pytest.mark.parametrize("max_rounds", [1, 3])
 def test_openings_that_all_agree_are_challenged_once_before_they_count(max_rounds):
     table = Table("AAAA", min_rounds=1, max_rounds=max_rounds).run()
-    assert [turn.task for turn in table.debate.transcript.turns][4:6] == [
-        "challenge",
-        "round" if max_rounds > 1 else "ballot",
-    ]
+    assert [turn.task for turn in table.debate.transcript.turns][4:] == ["challenge", "reply"]
     assert (table.debate.panel.round, table.caveats) == (min(max_rounds, 2), [])
 
 
@@ -46,7 +43,7 @@ def test_an_agreement_whose_challenge_failed_is_marked_untested():
     assert "The agreement is untested: nobody argued against it." in table.caveats
 
 
-def rounds(speech, votes="AABC", **rules):
+def rounds(speech, votes="ABBC", **rules):
     def finance(call, round_):
         return speech(round_) if call.persona == "finance" and call.task != "ballot" else None
 
@@ -66,8 +63,8 @@ def test_a_personas_own_word_that_something_is_new_counts_for_nothing():
 
 
 def test_a_moved_vote_earns_a_round_only_with_a_cause():
-    assert rounds(lambda n: Speech(say="x" * n, vote="AB"[n > 1], because="the lease")) == 3
-    assert rounds(lambda n: Speech(say="x" * n, vote="AB"[n > 1])) == 2
+    assert rounds(lambda n: Speech(say="x" * n, vote="AC"[n > 1], because="the lease")) == 3
+    assert rounds(lambda n: Speech(say="x" * n, vote="AC"[n > 1])) == 2
 
 
 def test_agreement_ends_a_debate_early_only_where_the_format_allows():

@@ -89,7 +89,7 @@ def test_a_fact_rules_out_an_option_but_never_a_persons(option, backed, left):
 
 
 def test_votes_from_before_an_option_are_not_counted_when_the_money_runs_out():
-    table = Table("AAAA").run(in_stage("ballot")).say("option: Rent")
+    table = Table("AAAB").run(in_stage("ballot")).say("option: Rent")
     table.speech = lambda *_: "money"
     assert (table.run().debate.status, table.brief.tally.final) == ("needs_person", {})
     assert any("too late for the ballot" in caveat for caveat in table.caveats)
@@ -104,11 +104,9 @@ def test_wrapping_up_after_a_new_option_still_holds_a_ballot():
 def test_abstaining_is_a_ballot_and_half_the_seats_recommend_nothing(abstaining, status):
     table = Table("AAAA")
     quiet = list(table.votes)[:abstaining]
-    table.speech = lambda call, _: (
-        Speech(say="?", abstains=True) if call.task == "ballot" and call.persona in quiet else None
-    )
+    table.speech = lambda call, _: Speech(say="?", abstains=True) if call.persona in quiet else None
     assert (table.run().debate.status, record_of(table.debate).votes.abstained) == (status, quiet)
-    assert "Abstained: Finance (AI)" in table.shown("brief")
+    assert "Abstained: Finance (AI)" in table.shown("card")
     assert "cast no vote" not in table.shown("brief")
 
 
@@ -165,7 +163,7 @@ def test_an_overtaken_count_means_a_new_ballot_and_then_a_persons_choice(moved, 
     table.run(lambda debate: debate.run.overtaken).votes = dict.fromkeys(table.votes, "B" if moved else "A")
     assert (table.run().debate.status, sum(turn.task == "ballot" for turn in table.debate.transcript.turns)) == (
         status,
-        8,
+        4,
     )
     assert moved or table.caveats[0] == "The vote does not settle this: A was withdrawn."
 

@@ -72,7 +72,8 @@ def test_the_moderators_picks_are_made_up_from_the_pool_and_one_always_opposes()
         debate = table.run(lambda debate: debate.work.of(Speak)).debate
         return [seat.id for seat in debate.panel.personas], debate.panel.opponent
 
-    assert seated(picked=("f", "e", "d"), opponent="e") == (["f", "e", "d"], "e")
-    assert seated(picked=("f", "e", "d"), opponent="a") == (["f", "e", "a"], "a")
-    assert seated(picked=("f", "f", "nobody")) == (["f", "a", "b"], "b")
+    assert seated(subjects=dict.fromkeys("fed", ""), opponent="e") == (["f", "e", "d"], "e")
+    assert seated(subjects=dict.fromkeys("fed", ""), opponent="a") == (["f", "e", "d"], "d")
+    assert seated(subjects=dict.fromkeys(["f", "nobody"], "")) == (["f", "a", "b"], "b")
+    assert seated(subjects=dict.fromkeys("fz", ""), specialist=persona("z")) == (["f", "z", "a"], "a")
     assert seated() == (["a", "b", "c"], "c")

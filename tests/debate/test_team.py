@@ -63,7 +63,7 @@ def test_a_word_extends_the_wait_or_ends_it(text, least, most):
     assert least <= table.say(text).run().now - began < most
 
 
-@pytest.mark.parametrize(("answered", "ballots"), [(False, 4), (True, 8)])
+@pytest.mark.parametrize(("answered", "ballots"), [(False, 3), (True, 6)])
 def test_a_brief_that_would_send_people_to_find_out_asks_them_first(answered, ballots):
     table = Table("AAAB", setup=ROOM).run(lambda debate: debate.work.of(WriteBrief))
     table.apply(Summarised(table.pending(WriteBrief)[0].id, Summary(headline="Go."), (Need(text="Is it signed?"),)))
@@ -95,7 +95,7 @@ def test_a_private_answer_can_be_changed_or_deleted_before_it_is_seen():
 
 def test_silence_gets_one_nudge_and_is_named_and_a_late_answer_is_news():
     table = invited("U1").wait(2 * DAY)
-    assert (len(table.posted("nudge")), "Asked, and did not answer: <@U1>" in table.shown("brief")) == (1, True)
+    assert (len(table.posted("nudge")), "Asked, and did not answer: U1" in table.shown("brief")) == (1, True)
     table.say("Sorry, I was away", "U1", via="private").run()
     assert (len(table.debate.news), len(table.debate.outcome.briefs), "did not answer" in table.shown("brief")) == (
         1,

@@ -42,5 +42,5 @@ def test_labels_numbers_and_dates_follow_the_askers_language(name, shown):
     table = Table("AAAB")
     table.framing = FRAMING | {"language": name}
     table.summary = lambda debate: Summary(headline="…", steps=(NextStep(text="…", due="2027-01-15"),))
-    assert [text for text in shown if text not in table.run().shown("brief")] == []
+    assert [text for text in shown if text not in table.run().shown("brief") + table.shown("card")] == []
     assert ("Waiting for approval" in table.shown("card")) == (name == "Swahili")

@@ -10,7 +10,8 @@ from roundtable.llm import room
 from roundtable.panel import build
 from workers.services import Job
 
-FRAMING_TOKENS = 600  # what the options add to a prompt
+FRAMING_TOKENS = 600  # what the options and the subjects add to a prompt
+MEMBER_TOKENS = 200  # what seating one adds
 TOKENS_PER_WORD = 8  # what a turn in flight may add to the brief's prompt, with its citations
 
 
@@ -29,7 +30,7 @@ def brief_share(job: Job, *, exact: bool) -> int:
     debate = job.debate
     seats = len(debate.panel.personas) or len(debate.setup.format.panel) + debate.setup.format.picks
     request = build.brief(debate, job.services.dossiers.of(debate))
-    growth = seats * debate.setup.turn_words * TOKENS_PER_WORD
+    growth = seats * (debate.setup.turn_words * TOKENS_PER_WORD + MEMBER_TOKENS * (not debate.panel.personas))
     return job.services.caller.worst_case(request, exact=exact, more_tokens=growth)
 
 
@@ -45,9 +46,8 @@ def to_go_on(job: Job, *, exact: bool) -> int:
     if not debate.panel.personas:
         calls.append(caller.worst_case(room.as_configured(build.frame(debate, dossier), effort), exact=exact))
         debate = with_dearest_panel(job)
-    tools = dossier.toolbox.definitions({tool for persona in debate.panel.personas for tool in persona.tools})
     for persona in stage.waiting if isinstance(stage, stages.Openings) else debate.panel.seats:
-        request = build.turn(debate, dossier, Speak(persona=persona, task="round" if reopening else "opening"), tools)
+        request = build.turn(debate, dossier, Speak(persona=persona, task="round" if reopening else "opening"))
         calls.append(caller.worst_case(room.as_configured(request, effort), exact=exact, more_tokens=FRAMING_TOKENS))
     return prices.to_start(brief_share(job, exact=exact), calls)
 

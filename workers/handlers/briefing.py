@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from roundtable.debate import team, voting
-from roundtable.debate.brief import ABREAST, NextStep, Row, Summary, Tally
+from roundtable.debate.brief import NextStep, Summary, Tally
 from roundtable.debate.effects import WriteBrief
 from roundtable.debate.results import Result, Summarised
 from roundtable.debate.state import Debate
@@ -16,16 +16,17 @@ from roundtable.panel.replies import day, letter, own_words
 from roundtable.panel.shapes import BriefShape
 from roundtable.stems import keywords
 from roundtable.text import clip, date_of, one_line, strings_in
-from workers.handlers.calls import ask, unusable
+from workers.handlers.calls import UNREADABLE, ask, no_tools, unusable
 from workers.handlers.checking import checker_for, judge, needs_of
 from workers.services import Job
 
-MAX_COLUMNS, MAX_STEPS = 7, 4
+BODY_CHARS, MAX_STEPS = 6_000, 4
 
 
 def write_brief(job: Job, call: WriteBrief) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    return ask(job, build.brief(debate, dossier), partial(summarised, debate, dossier, call, judge=partial(judge, job)))
+    accept = partial(summarised, debate, dossier, call, judge=partial(judge, job))
+    return ask(job, build.brief(debate, dossier), accept, tools=no_tools(job))
 
 
 def summarised(
@@ -34,7 +35,7 @@ def summarised(
     count = voting.count(debate)
     if isinstance(fields, str):  # acceptable only where there is no count for it to contradict
         if count.final:
-            raise unusable("could not be read")
+            raise unusable(UNREADABLE)
         words = own_words(fields, debate.setup.format.moderator, debate.panel.personas) or fields
         checker = checker_for(debate, dossier)
         (extra,) = checker.texts([clip(words, 6_000)], judge)
@@ -45,7 +46,7 @@ def summarised(
         raise unusable("did not name the fact that would settle the split")
 
     checker = checker_for(debate, dossier, fields.figures)
-    texts = list(strings_in(fields.model_dump(exclude={"figures", "ask_first"})))
+    texts = list(strings_in(fields.model_dump(exclude={"kind", "figures", "ask_first"})))
     checked = {"": ""} | dict(zip(texts, checker.texts(texts, judge), strict=True))
     all_agreed = voting.unanimous(count.final) and len(count.final) == len(debate.panel.personas)
     overclaims = not all_agreed and "unanim" not in debate.setup.question.casefold()
@@ -58,17 +59,9 @@ def summarised(
     def lines(texts: list[str], most: int) -> tuple[str, ...]:
         return tuple(filter(None, (line(text) for text in texts[:most])))
 
-    columns = [line(column, 60) for column in fields.columns[:MAX_COLUMNS]]
-    rows = [
-        Row(
-            option=letter(debate.options.labels, row.option),
-            cells=(
-                line(row.name, 80),
-                *(line(cell, 120) for cell in [*row.cells, *[""] * MAX_COLUMNS][: len(columns)]),
-            ),
-        )
-        for row in fields.rows[: ABREAST if len(columns) > ABREAST else MAX_OPEN]
-    ]
+    body = "\n".join(
+        each for each in checked[fields.body].splitlines() if not (overclaims and "unanim" in each.casefold())
+    )
     named, recommends = letter(debate.options.labels, fields.option), count.option and not count.needs_person
     overtaken = fields.overtaken.strip() or (fields.headline if named not in ("", count.option) else "")
     summary = Summary(
@@ -77,9 +70,7 @@ def summarised(
         difference=line(fields.difference) if debate.outcome.briefs else "",
         deadline=line(fields.deadline),
         deadline_on=day(fields.deadline_date) if fields.deadline.strip() else "",
-        columns=tuple(columns),
-        rows=tuple(rows) if len(rows) > 1 and columns else (),
-        reasons=lines(fields.reasons, 8),
+        body=clip(body, BODY_CHARS),
         team=lines(fields.team, 3) if debate.transcript.points else (),
         missing_fact=line(fields.missing_fact) if count.needs_person else "",
         otherwise=lines(fields.otherwise, MAX_OPEN),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic_core import from_json
 
 from roundtable.debate import stages
 from roundtable.debate.errors import EffectError
@@ -22,6 +22,7 @@ from workers.services import Job
 
 REJECTED = "The model's reply "
 NO_CALLS_LEFT = "You have no tool calls left. Answer now with what you have."
+UNREADABLE = "could not be read"
 UNUSABLE = {
     "cut_off": "was cut off",
     "refusal": "was a refusal",
@@ -77,6 +78,11 @@ def ask(
             request = replace(request, may_use_tools=False)
 
 
+def no_tools(job: Job) -> Tools:
+    """For the moderator, who is shown the tools only to share the panel's cache. A call is refused once."""
+    return Tools(job.services.dossiers.of(job.debate).toolbox, job.debate.setup.format.moderator, 0)
+
+
 def unusable(why: str) -> EffectError:
     """Reject a reply. `why` ends "The model's reply …", and both people and the model read it: quote no text in it."""
     return EffectError("error", f"{REJECTED}{why}.")
@@ -97,6 +103,7 @@ def _for_this_attempt(job: Job, request: Request[Shape], whys: list[str]) -> Req
     return replace(
         request,
         content=content,
+        among=() if any(why.startswith(UNREADABLE) for why in whys) else request.among,  # it may have been another kind
         model=models[sum(why.startswith(UNUSABLE["refusal"]) for why in whys) % len(models)],
         max_tokens=request.max_tokens * 2 ** sum(why.startswith(UNUSABLE["cut_off"]) for why in whys),
     )
@@ -170,6 +177,7 @@ def read_reply(reply: Reply, shape: type[Shape]) -> Shape | str:
     if not ATTEMPTED_JSON.search(text):
         return text.encode(errors="replace").decode()
     try:
-        return shape.model_validate_json(text[text.index("{") : text.rfind("}") + 1])
-    except ValidationError:
-        raise unusable("could not be read") from None
+        fields = from_json(text[text.index("{") : text.rfind("}") + 1])
+        return shape.model_validate(fields["answer"] if isinstance(fields.get("answer"), dict) else fields)
+    except (ValueError, TypeError):
+        raise unusable(UNREADABLE) from None

@@ -7,10 +7,11 @@ from redis import RedisError
 
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Claim, Need
+from roundtable.debate.transcript import Claim, Deadline, Need
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.figures import Case, Checker, FigureShape
 from roundtable.panel import build
+from roundtable.panel.replies import day
 from roundtable.panel.shapes import JudgeShape, NeedShape
 from roundtable.text import one_line
 from workers.handlers.calls import read_reply
@@ -40,6 +41,10 @@ def judge(job: Job, case: Case) -> dict[int, bool]:
         log.warning("figures_not_judged", reason=type(error).__name__)
         return {}
     return {} if isinstance(fields, str) else fields.by_number
+
+
+def deadline_of(checker: Checker, text: str, date: str) -> Deadline | None:
+    return Deadline(text=checker.text(one_line(text, 300)), on=day(date)) if text.strip() else None
 
 
 def needs_of(checker: Checker, asked: Sequence[NeedShape]) -> tuple[Need, ...]:

@@ -1,21 +1,24 @@
 """The moderator's calls, the brief apart: framing, questions for the team, triage and follow-ups."""
 
+import re
 from functools import partial
 
 from roundtable.debate.effects import Answer, Frame, Gather, Triage
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.results import Answered, Framed, Gathered, Result, Triaged
+from roundtable.debate.setup import Format, Persona
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, MAX_OPEN, Meaning, Option
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.figures import Checker
 from roundtable.evidence.people import people_as_evidence
 from roundtable.panel import build
-from roundtable.panel.replies import LETTERED, own_words
+from roundtable.panel.replies import LETTERED, own_words, seat_named
 from roundtable.panel.shapes import FollowUpShape, FrameShape, GatherShape, TriageShape
+from roundtable.record.wording import TITLE_CHARS
 from roundtable.text import clip, one_line
-from workers.handlers.calls import ask, unusable
-from workers.handlers.checking import checker_for, needs_of
+from workers.handlers.calls import Tools, ask, no_tools, unusable
+from workers.handlers.checking import checker_for, deadline_of, needs_of
 from workers.handlers.reading import sources_of
 from workers.handlers.transcribing import Transcriber
 from workers.services import Job
@@ -26,7 +29,7 @@ PROSE_INTENTS = ("stop", "wrap_up", "pause", "resume", "aside")
 
 def frame(job: Job, call: Frame) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    return ask(job, build.frame(debate, dossier), partial(_framed, debate, dossier, call))
+    return ask(job, build.frame(debate, dossier), partial(_framed, debate, dossier, call), tools=no_tools(job))
 
 
 def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | str) -> Result:
@@ -43,14 +46,34 @@ def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | 
         Option(letter=letter, label=label, user=(debate.setup.asker or "asker") * (letter in theirs))
         for letter, label in zip(LETTERS[: MAX_OPEN - 1], labels, strict=False)
     ]
+    specialist = _specialist(debate.setup.format, fields)
+    everyone = [*debate.setup.format.panel, *debate.setup.format.pool, *specialist]
     return Framed(
         call.id,
         tuple(options),
         safest_first=tuple(dict.fromkeys(letter.strip().upper() for letter in fields.safest_first[:MAX_OPEN])),
         language=one_line(fields.language, 40) or build.UNNAMED_LANGUAGE,
-        picked=tuple(name.strip().casefold() for name in fields.panel),
-        opponent=fields.opponent.strip().casefold(),
+        title=checker.text(one_line(fields.title, TITLE_CHARS), proposal=True),
+        deadline=deadline_of(checker, fields.deadline, fields.deadline_date),
+        subjects={
+            persona: checker.text(one_line(seat.subject, 160), proposal=True)
+            for seat in fields.seats
+            if (persona := seat_named(seat.member, everyone))
+        },
+        specialist=specialist[0] if specialist else None,
+        opponent=seat_named(fields.opponent, everyone),
     )
+
+
+def _specialist(rules: Format, fields: FrameShape) -> list[Persona]:
+    """Its name is posted as a speaker's, so it is only a few words, and nobody else's."""
+    name = one_line(" ".join(re.findall(r"[^\W\d_]+", fields.specialist_name)), 30)
+    taken = seat_named(name, [rules.moderator, *rules.panel, *rules.pool])
+    if not (rules.specialist and name and fields.specialist.strip()) or taken:
+        return []
+    return [
+        rules.specialist.model_copy(update={"name": name, "role": name, "prompt": one_line(fields.specialist, 600)})
+    ]
 
 
 def gather(job: Job, call: Gather) -> Result:
@@ -61,7 +84,7 @@ def gather(job: Job, call: Gather) -> Result:
             call.id, needs_of(checker_for(debate, dossier), [] if isinstance(fields, str) else fields.questions)
         )
 
-    return ask(job, build.gather(debate, dossier), accept)
+    return ask(job, build.gather(debate, dossier), accept, tools=no_tools(job))
 
 
 def triage(job: Job, call: Triage) -> Result:
@@ -78,6 +101,7 @@ def triaged(debate: Debate, call: Triage, fields: TriageShape | str) -> Result:
         option=one_line(fields.option, LABEL_CHARS),
         objects=fields.objects,
         answers=None if fields.answers is None else tuple(sorted(asked.intersection(fields.answers))),
+        concerns=tuple(filter(None, (seat_named(name, debate.panel.personas) for name in fields.concerns))),
         question=call.reply.text,
     )
     return Triaged(call.id, meaning)
@@ -89,7 +113,9 @@ def answer(job: Job, call: Answer) -> Result:
     attached = sources_of(job, call.reply.attachments, transcriber) if call.reply.attachments else []
     dossier.library.add(people_as_evidence(debate, {"their question": call.reply.text}))
     dossier.library.add(passage for source in attached for passage in build.leading(source.passages))
-    return ask(job, build.follow_up(debate, dossier, call, attached), partial(_answered, debate, dossier, call))
+    request = build.follow_up(debate, dossier, call, attached)
+    tools = Tools(dossier.toolbox, build.answerer(debate, call), debate.setup.tool_calls)
+    return ask(job, request, partial(_answered, debate, dossier, call), tools=tools)
 
 
 def _answered(debate: Debate, dossier: Dossier, call: Answer, fields: FollowUpShape | str) -> Result:

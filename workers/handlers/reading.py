@@ -87,7 +87,7 @@ def _check(job: Job) -> None:
 
 def _room(job: Job) -> float:
     """How many tokens of sources may sit in the prompt. The rest is reached through search."""
-    panel = job.debate.panel.personas or with_dearest_panel(job).panel.personas
+    panel = [job.debate.setup.format.moderator, *(job.debate.panel.personas or with_dearest_panel(job).panel.personas)]
     models = job.services.settings.config.models
     per_thousand = sum(
         prices.worst_case(models, persona.homework_model or persona.model, 1_000, 0) for persona in panel

@@ -10,13 +10,12 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, Passage, Speech
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.library import Library
-from roundtable.llm.port import Tool
 from roundtable.panel import build
-from roundtable.panel.replies import letter, own_words
+from roundtable.panel.replies import letter, own_words, seat_named
 from roundtable.panel.shapes import TurnShape
 from roundtable.text import clip, one_line
-from workers.handlers.calls import Tools, ask, unusable
-from workers.handlers.checking import checker_for
+from workers.handlers.calls import Tools, ask, no_tools, unusable
+from workers.handlers.checking import checker_for, deadline_of
 from workers.services import Job
 
 CHARS_PER_WORD = 12  # a turn is cut at about twice the length that it was asked for
@@ -26,7 +25,7 @@ MAX_CLAIMS, MAX_FINDINGS = 3, 6
 def speak(job: Job, call: Speak) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
     persona = debate.persona(call.persona)
-    request = build.turn(debate, dossier, call, panel_tools(debate, dossier))
+    request = build.turn(debate, dossier, call)
     tools = Tools(dossier.toolbox, persona, build.tool_calls(debate, call))
 
     def began() -> None:
@@ -56,14 +55,8 @@ def fold(job: Job, call: Fold) -> Result:
             raise unusable("was blank")
         return Spoke(call.id, Speech(say=checker_for(debate, dossier).text(clip(digest, 4_000))))
 
-    request = build.fold(debate, dossier, panel_tools(debate, dossier))
-    return ask(job, request, accept, tools=Tools(dossier.toolbox, debate.setup.format.moderator, 0))
-
-
-def panel_tools(debate: Debate, dossier: Dossier) -> list[Tool]:
-    """Everyone is shown the same tools, for the sake of the cache. Who may use which is enforced when one runs."""
-    allowed = {tool for persona in debate.panel.personas for tool in persona.tools}
-    return dossier.toolbox.definitions(allowed) if debate.setup.tool_calls else []
+    request = build.fold(debate, dossier)
+    return ask(job, request, accept, tools=no_tools(job))
 
 
 def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnShape, found: list[Passage]) -> Speech:
@@ -75,6 +68,7 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
         "because": checker.text(one_line(fields.because, 300)),
         "ask": one_line(fields.ask, 300),  # only the moderator reads it
         "proposes": checker.text(one_line(fields.propose, LABEL_CHARS), proposal=True),
+        "new_label": checker.text(one_line(fields.new_label, LABEL_CHARS), proposal=True),
     }
     offered = [
         checker.claim(one_line(each.claim, 300), each.source, each.quote)
@@ -93,6 +87,10 @@ def _checked(debate: Debate, dossier: Dossier, persona: Persona, fields: TurnSha
         vote=NEW if for_its_own else letter(debate.options.open, fields.vote),
         abstains=vote.startswith("abst"),
         rules_out=letter(debate.options.open, fields.rule_out),
+        restates=letter(debate.options.open, fields.restate),
+        disputes=seat_named(fields.disputes, debate.panel.personas),
+        concedes=fields.concedes,
+        deadline=deadline_of(checker, fields.deadline, fields.deadline_date),
         claims=claims,
         findings=_worth_sharing(dossier.library, found, {claim.source for claim in claims}),
     )

@@ -54,7 +54,8 @@ class Sum:
         """Over 100, a small number is a rate, and needs a source like any other."""
         rates = re.findall(r"([\d.]+) / 100(?![\d.])", self.written)
         in_quarters = 2 < number < 12 and (number * 4).is_integer()  # such as 2.5 years
-        return (number in CONSTANTS or in_quarters) and number not in map(float, rates)
+        spans = re.findall(r"(?<![\d.])(\d{1,2}(?= / (?:12|52)\b)|\d{1,3}(?= / 365\b))", self.written)  # 28 months
+        return (number in CONSTANTS or in_quarters or number in map(float, spans)) and number not in map(float, rates)
 
 
 def evaluate(expression: str) -> Sum:

@@ -10,9 +10,9 @@ MAX_NAMES = 30
 
 
 def search(library: Library, query: str) -> ToolResult:
-    found = library.search(query)
+    found = Library(library.unseen).search(query)
     if not found:
-        return ToolResult(f"Nothing found. Try other words, in the language of the source. {_contents(library)}")
+        return ToolResult(f"Nothing new found. Try other words, in the language of the source. {_contents(library)}")
     shown = [_best_part(passage, set(keywords(query))) for passage in found]
     return present(shown, "" if shown == found else "Cut at …; read an address for the rest.")
 

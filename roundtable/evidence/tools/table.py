@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 
-from roundtable.evidence.figures.arithmetic import EQUALS
+from roundtable.evidence.figures.arithmetic import CONSTANTS, EQUALS
+from roundtable.evidence.figures.sources import stating
 from roundtable.evidence.index import while_alive
 from roundtable.evidence.library import Library
 from roundtable.evidence.readers import isolated, limits
@@ -49,10 +50,18 @@ def query(library: Library, sql: str) -> ToolResult:
         lines, notes = lines.replace(f" ({unit})", "") if len(used) == 1 else lines, [*notes, f"| unit: {unit}"]
     working = re.sub(r"\s*=\s*", "=", " ".join(sql.split()) + remarks)
     text = working + EQUALS + " ".join([lines, *notes])
-    if answer.invented:
-        advice = f"An estimate: the query itself brings in {answer.invented[0]}. Ask without it, and give a working."
+    if invented := [literal for literal in answer.invented if not _is_known(library, literal)]:
+        advice = f"All of this is an estimate, since no source gives {invented[0]}. Ask again without it."
         return present([finding("table", text, "estimate")], advice)
     return present([finding("table", text, "calculated")])
+
+
+def _is_known(library: Library, literal: str) -> bool:
+    """Whether a number in a query is a constant, such as 60 minutes, or a rate or price that a source states."""
+    if not re.fullmatch(r"\d+(\.\d+)?", literal):
+        return False
+    prose = [source for source in library.sources if not source.tables]  # some cell has almost any number
+    return float(literal) in CONSTANTS or any(stating(Library(prose, question=library.question), float(literal)))
 
 
 @while_alive

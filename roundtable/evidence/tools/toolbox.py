@@ -30,7 +30,7 @@ class BuiltIn:
 
 
 def _has_text(library: Library) -> bool:
-    return any(source.passages for source in library.readable)
+    return any(source.passages for source in library.unseen)
 
 
 def _has_tables(library: Library) -> bool:

@@ -32,7 +32,13 @@ SEATS = [
         "A trial with an end date in writing answers my objection, so I can support that.",
     ),
 ]
-PASS = {"figures": [], "say": "", "vote": "", "evidence": [], "because": "", "ask": "", "propose": "", "rule_out": ""}
+REASONS = ["It is far easier to promise than to withdraw.", "One team will show within a quarter what is wrong."]
+DISPUTES = {0: 2, 3: 1}  # the seats that are against a trial, and whom each takes on
+PASS = {
+    "kind": "turn", "figures": [], "say": "", "vote": "", "evidence": [], "because": "", "disputes": "",
+    "concedes": False, "ask": "", "propose": "", "rule_out": "", "restate": "", "new_label": "", "deadline": "",
+    "deadline_date": "",
+}  # fmt: skip
 
 
 class Asked:
@@ -51,32 +57,44 @@ class Asked:
         self.points = re.findall(r'<person name="[^"]*" address="reply (\d+)">(.*?)</person>', self.text, re.DOTALL)
         self.passages = re.findall(r"<source [^>]*>\n(?:[^\[\n].*\n)?\[([^\]]+)\] (.*)", self.text)  # each one's first
 
+    def answer(self, fields: dict[str, Any]) -> str:
+        """The fields as JSON, inside an `answer` where the schema offers several kinds."""
+        wrapped = "answer" in (self.request.schema or {}).get("properties", ())
+        return json.dumps({"answer": fields} if wrapped else fields, ensure_ascii=False)
+
 
 def script(request: Request) -> Reply:
-    return Reply(json.dumps(fields(Asked(request)), ensure_ascii=False))
+    asked = Asked(request)
+    return Reply(asked.answer(fields(asked)))
 
 
 def fields(asked: Asked) -> dict[str, Any]:
     match asked.kind:
         case "frame":
             return {
+                "kind": "frame",
+                "title": one_line(asked.question, 50),
                 "figures": [],
                 "options": OPTIONS,
                 "named_by_asker": [],
                 "safest_first": ["B", "C", "A"],
                 "language": "English",
-                "panel": [],
+                "seats": [],
+                "specialist_name": "",
+                "specialist": "",
                 "opponent": "",
+                "deadline": "",
+                "deadline_date": "",
             }
         case "triage":
-            return {"intent": "steer", "option": "", "objects": False, "answers": asked.questions}
+            return {"intent": "steer", "option": "", "objects": False, "answers": asked.questions, "concerns": []}
         case "gather":
             needs = dict.fromkeys(
                 re.findall(
                     r"^- (.*)", asked.text.rpartition("would like to know:")[2].partition("\n\n")[0], re.MULTILINE
                 )
             )
-            return {"weighing": "", "questions": [{"question": need, "who": ""} for need in needs]}
+            return {"kind": "gather", "weighing": "", "questions": [{"question": need, "who": ""} for need in needs]}
         case "judge":  # it cannot, so it vouches for nothing
             return {"verdicts": []}
         case "transcribe":
@@ -85,6 +103,7 @@ def fields(asked: Asked) -> dict[str, Any]:
             return _brief(asked)
         case "follow_up":
             return {
+                "kind": "follow_up",
                 "remark": False,
                 "news": False,
                 "draft": False,
@@ -110,6 +129,7 @@ def _turn(asked: Asked) -> dict[str, Any]:
         "evidence": [
             {"claim": one_line(text, 120), "source": address, "quote": one_line(text, 120)} for address, text in cites
         ],
+        "disputes": "".join(asked.members[DISPUTES[seat] :][:1]) if seat in DISPUTES and asked.round == 2 else "",
         "because": "a trial with an end date can be undone" if moves else "",
     }
 
@@ -117,16 +137,14 @@ def _turn(asked: Asked) -> dict[str, Any]:
 def _brief(asked: Asked) -> dict[str, Any]:
     recommends = asked.basis in ("agreed", "majority", "cautious")
     headline = asked.options[asked.option] if recommends else "It turns on how easily this can be undone"
+    rows = [f"| {label} | {'Hardly' if letter == 'A' else 'Yes'} |" for letter, label in asked.options.items()]
+    table = "\n".join(["| Option | Can be undone |", "|---|---|", *rows]) if rows else ""
     return {
+        "kind": "brief",
         "figures": [],
         "overtaken": "",
         "deadline": "",
         "deadline_date": "",
-        "columns": ["Can be undone"],
-        "rows": [
-            {"option": letter, "name": label, "cells": ["Hardly" if letter == "A" else "Yes"]}
-            for letter, label in asked.options.items()
-        ],
         "team": [],
         "steps": [{"step": "Pick the team for the trial", "role": "", "date": ""}],
         "settled": [],
@@ -134,10 +152,7 @@ def _brief(asked: Asked) -> dict[str, Any]:
         "ask_first": [],
         "headline": f"{headline}. {LABEL}",
         "option": asked.option if recommends else "",
-        "reasons": [
-            "It is far easier to promise than to withdraw.",
-            "One team will show within a quarter what is wrong.",
-        ],
+        "body": "\n\n".join([REASONS[0], table, REASONS[1]]),
         "missing_fact": "" if recommends else "What it would cost to take back.",
         "otherwise": ["a rival moves first → go ahead in full"],
         "assumptions": ["that one team is typical of the rest."],

@@ -54,11 +54,11 @@ def replay(request: Request) -> Reply:
     if recording and (recorded := recording.reply_to(asked)):
         if "tools" in recorded:
             return Reply(tool_calls=[(name, arguments) for name, arguments in recorded["tools"]])
-        return Reply(json.dumps(recorded["reply"], ensure_ascii=False))
+        return Reply(asked.answer(recorded["reply"]))
     stock = fields(asked)
     for name in ("say", "headline") if recording else ():
         stock |= {name: LEFT + stock[name]} if name in stock else {}
-    return Reply(json.dumps(stock, ensure_ascii=False))
+    return Reply(asked.answer(stock))
 
 
 def answer_invitations(slack: LocalSlack, after_seconds: float = THINKING_SECONDS) -> None:

@@ -1,33 +1,26 @@
-"""The brief. The count, the dissent, people's objections and the cost come from code, never from the moderator."""
+"""The brief's post: its text, where it stands, and the controls for deciding."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from roundtable.debate import approval
-from roundtable.debate.brief import ABREAST, Brief, Mark
+from roundtable.debate.brief import Brief, Mark
 from roundtable.debate.commands import BUTTON
-from roundtable.debate.intents import without_label
 from roundtable.debate.state import Debate
-from roundtable.record import language, wording
+from roundtable.record import brief_text, language, wording
 from roundtable.record.language import Language
-from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, plain, section, state, table
-from roundtable.slack.text import escape, literal
-from roundtable.slack.views.prose import author, labelled, name, prose, short
+from roundtable.slack.blocks import Block, Content, actions, button, context, document, mentions, plain, section, state
+from roundtable.slack.text import literal
+from roundtable.slack.views.prose import author, labelled, short
 from roundtable.text import date_of, one_line
 
 # The reactions that choose options A, B and so on.
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "keycap_ten")
-ASSUMPTIONS_SHOWN, POINTS_SHOWN = 2, 5
 
 
 def brief(debate: Debate, version: Brief) -> Content:
-    _, summary = language.of(debate), version.summary
-    superseded, ranked = version.version < len(debate.outcome.briefs), version.tally.basis == "ranking"
-    caveats = wording.caveats(version.caveats, _)
-    headline, __, rest = (summary.headline or recommended(version)).partition("\n")
-    difference = _("*Version {number}.*", number=version.version) + f" {prose(debate, summary.difference)}"
+    _, superseded = language.of(debate), version.version < len(debate.outcome.briefs)
     return Content(
-        " ".join([*caveats[:1], gist(version, _)]),
+        " ".join([*wording.caveats(version.caveats[:1], _), gist(version, _)]),
         [
             *section(
                 ":no_entry_sign: " + _("*Superseded by version {number}.*", number=len(debate.outcome.briefs))
@@ -36,22 +29,10 @@ def brief(debate: Debate, version: Brief) -> Content:
                 ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
                 if debate.outcome.superseded_by
                 else "",
-                *(f":warning: {literal(caveat)}" for caveat in caveats),
                 _news(debate, _) if not superseded else "",
-                f"*{prose(debate, headline).replace('*', '')}*" if headline else "",
-                prose(debate, rest),
-                f":alarm_clock: {prose(debate, summary.deadline)}" if summary.deadline else "",
             ),
-            *_comparison(version, _),
-            *section(
-                difference if version.version > 1 else "",
-                *(f"{f'{n}.' if ranked else '•'} {prose(debate, line)}" for n, line in enumerate(summary.reasons, 1)),
-                *(f"• {prose(debate, line)}" for line in summary.team),
-            ),
-            *section(*_doubts(debate, version, _)),
-            *section(*_steps(debate, version, _)),
-            *section(prose(debate, summary.extra)),
-            *context(_count(debate, version, _), *_people(debate, version, _)),
+            *document(brief_text.text_of(debate, version)),
+            *context(*_people(debate, version, _)),
             *(
                 section(decided(version, _))
                 if version.decision
@@ -65,13 +46,9 @@ def brief(debate: Debate, version: Brief) -> Content:
     )
 
 
-def recommended(version: Brief) -> str:
-    return "" if version.tally.needs_person else version.options.get(version.tally.option, "")
-
-
 def gist(version: Brief, _: Language) -> str:
     """The outcome in one plain line."""
-    return version.summary.headline or recommended(version) or _("The brief is in the thread.")
+    return brief_text.headline(version) or _("The brief is in the thread.")
 
 
 def decided(version: Brief, _: Language) -> str:
@@ -102,102 +79,12 @@ def _news(debate: Debate, _: Language) -> str:
     return labelled(":newspaper: " + _("Not heard by this brief"), news)
 
 
-def _comparison(version: Brief, _: Language) -> list[Block]:
-    summary, chosen = version.summary, "" if version.tally.needs_person else version.tally.option
-    rows = [
-        [f"{'✅ ' if chosen and row.option == chosen else ''}{row.cells[0]}", *row.cells[1:]] for row in summary.rows
-    ]
-    grid = [[_("Option"), *summary.columns], *rows]
-    return table(list(zip(*grid, strict=True)) if len(summary.columns) > ABREAST else grid) if rows else []
-
-
-def _doubts(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
-    summary, tally = version.summary, version.tally
-    yield _verdict(debate, version, _)
-    yield labelled(_("What would settle it"), [prose(debate, summary.missing_fact)])
-    objections = [f"{author(point)}: {short(without_label(point.text), 400)}" for point in debate.transcript.objections]
-    dissent = [
-        _(
-            "{who}, for “{option}”: {why}",
-            who=name(debate, one.persona),
-            option=literal(version.options[one.vote]),
-            why=prose(debate, one_line(one.say, 300)),
-        )
-        for one in tally.dissent
-    ]
-    yield labelled(_("Against"), objections + dissent if tally.option else objections)
-    yield labelled(_("Views"), [] if tally.option else dissent)
-    for move in tally.moves:
-        if not move.because:
-            yield ":warning: " + _("{who} changed its vote and gave no cause.", who=name(debate, move.persona))
-    for earlier in debate.evidence.recalled:
-        if earlier.debate == summary.against:
-            link = f"<{escape(earlier.link)}|{_.day(earlier.date)}>"
-            yield ":warning: " + _("This goes against the decision of {day}.", day=link)
-    yield labelled(_("Choose otherwise if"), [prose(debate, line) for line in summary.otherwise])
-    assumed = [prose(debate, line) for line in wording.assumptions(version, _)]
-    more = len(assumed) - ASSUMPTIONS_SHOWN
-    yield labelled(_("Not checked"), assumed[:ASSUMPTIONS_SHOWN]) + (" " + _("(+{count} in Details)", count=more)) * (
-        more > 0
-    )
-    unheard = [point for point in debate.not_dealt_with(version) if point.after < version.version]
-    yield labelled(_("Not dealt with"), [f"{author(p)}: {short(p.text, 300)}" for p in unheard[-POINTS_SHOWN:]])
-
-
-def _verdict(debate: Debate, version: Brief, _: Language) -> str:
-    tally, labels = version.tally, {letter: literal(label) for letter, label in version.options.items()}
-    match tally.basis:
-        case "majority" if Counter(tally.final.values())[tally.option] * 2 > len(tally.final):
-            return _("*Recommended by majority.*")
-        case "majority":
-            return _("*Recommended on the most votes.*")
-        case "cautious":
-            return _("*Recommended as the safer side of a split.*")
-        case "split" if tally.option:
-            return _("*Split.* “{first}” leads “{second}”.", first=labels[tally.option], second=labels[tally.runner_up])
-        case "split" if len(set(tally.final.values())) > 1:
-            return _("*The panel is split.*")
-        case "conditions" if len(tally.final) == len(debate.panel.personas) > 1 and len(set(tally.final.values())) == 1:
-            return _("*All the advocates came to one view:* {option}", option=labels[next(iter(tally.final.values()))])
-    return ""
-
-
-def _steps(debate: Debate, version: Brief, _: Language) -> list[str]:
-    lines = []
-    for number, step in enumerate(version.summary.steps, 1):
-        who_and_when = ", ".join(filter(None, [literal(step.role), step.due and _.day(step.due)]))
-        lines.append(f"{number}. {prose(debate, step.text)}" + f" ({who_and_when})" * bool(who_and_when))
-    return [f"*{_('Next')}*", *lines] if lines else []
-
-
-def _count(debate: Debate, version: Brief, _: Language) -> str:
-    def score(votes: dict[str, str]) -> str:
-        counts = [count for __, count in Counter(votes.values()).most_common()]
-        return "–".join(map(str, counts if len(counts) > 1 else [*counts, 0]))
-
-    tally, parts = version.tally, []
-    if tally.final:
-        blind = tally.blind and tally.blind != tally.final
-        parts.append(
-            _("Panel {final}, from {blind}", final=score(tally.final), blind=score(tally.blind))
-            if blind and score(tally.blind) != score(tally.final)
-            else _("Panel {final}", final=score(tally.final))
-        )
-    if tally.abstained:
-        parts.append(_("Abstained: {who}", who=", ".join(name(debate, persona) for persona in tally.abstained)))
-    return " · ".join([*parts, _.usd(version.cost_usd)])
-
-
 def _people(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
     """What people would choose stands beside the panel's count, and is never added to it."""
     choices = {point.user: point for point in debate.transcript.points if point.choice in version.options}
     for letter, label in version.options.items():
         if people := [author(point) for point in choices.values() if point.choice == letter]:
             yield _("Would choose “{option}”: {people}", option=literal(label), people=", ".join(people))
-    heard_from = {point.user for point in debate.transcript.points}
-    names = {each.user: literal(each.reached.name) or f"<@{each.user}>" for each in debate.team.invitations}
-    if silent := [names[user] for user in version.silent if user not in heard_from]:
-        yield _("Asked, and did not answer: {people}", people=", ".join(silent))
     groups: dict[str, list[str]] = {}
     for user, mark in approval.stances(debate, version).items():
         if not (version.decision and user in version.decision.by):

@@ -6,7 +6,7 @@ from roundtable.debate import stages
 from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
-from roundtable.record import language, wording
+from roundtable.record import brief_text, language, wording
 from roundtable.record.language import Language
 from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, section, state
 from roundtable.slack.text import escape, literal
@@ -29,6 +29,7 @@ def card(debate: Debate, thread: Thread) -> Content:
     facts = [
         decider + quorum,
         f"{literal(setup.format.name)}: {panel} (AI)" if panel else "",
+        literal(brief_text.count(debate, debate.outcome.briefs[-1], _)) if debate.finished else "",
         spend,
         _("urgent") if setup.urgent else "",
         *_links(debate, thread, _),
@@ -38,7 +39,7 @@ def card(debate: Debate, thread: Thread) -> Content:
         [
             *section(f"*{literal(first.strip())}*", literal(rest)),
             *context(*_options(debate, _)),
-            *state(status(debate, thread), _awaited(debate, _), _still_standing(debate, _)),
+            *state(status(debate, thread), _deadline(debate), _awaited(debate, _), _still_standing(debate, _)),
             *context(" · ".join(filter(None, facts)), *_evidence(debate, _)),
             *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.outcome.briefs)),
         ],
@@ -139,9 +140,7 @@ def _progress(debate: Debate, thread: Thread, _: Language) -> str:
                 "*Your turn.* Next round in {seconds:g} s.", seconds=setup.round_gap_seconds
             )
         case stages.LastCall() if not thread.posts("turn"):
-            return ":bell: " + _(
-                "*Last call.* The vote and the brief follow in {seconds:g} s.", seconds=setup.last_call_seconds
-            )
+            return ":bell: " + _("*Last call.* The brief follows in {seconds:g} s.", seconds=setup.last_call_seconds)
         case stages.Openings() | stages.Round() | stages.Gathering() | stages.Interval():  # until its turns are posted
             step = _("*Homework.*") if setup.format.homework else _("*Blind openings.*")
             if debate.panel.round != setup.format.opening_round:
@@ -154,6 +153,14 @@ def _progress(debate: Debate, thread: Thread, _: Language) -> str:
         case stages.ReadingSources() if setup.attachments:
             return ":open_book: *Reading.*"
     return ":compass: *Framing the question.*"  # which is what finds the language
+
+
+def _deadline(debate: Debate) -> str:
+    """It shows from the moment that it is found until people have decided."""
+    found = debate.deadline.text if debate.deadline else ""
+    if debate.finished and (summary := debate.outcome.briefs[-1].summary).headline:
+        found = summary.deadline
+    return f":alarm_clock: {short(found, 300)}" if found and not debate.outcome.decision else ""
 
 
 def _awaited(debate: Debate, _: Language) -> str:

@@ -23,9 +23,11 @@ def details(debate: Debate, version: Brief) -> Block:
     claims = {(claim.text.casefold(), claim.source): claim for claim in (*version.summary.claims, *spoken)}
     final = dict.fromkeys(tally.abstained, _("abstained")) | tally.final
     parts = {
+        _("Deadline"): [prose(debate, version.summary.deadline)] if version.summary.deadline else [],
         _("Options"): [f"{letter}: {literal(label)}" for letter, label in version.options.items()],
         _("Blind vote {blind} → final {final}", blind=votes(tally.blind), final=votes(tally.final)): [
             f"{literal(persona.label)}: {tally.blind.get(persona.id, '–')} → {final.get(persona.id, '–')}"
+            + f" · {literal(persona.subject)}" * bool(persona.subject)
             for persona in debate.panel.personas
         ],
         _("Who moved, and why"): [
@@ -38,6 +40,8 @@ def details(debate: Debate, version: Brief) -> Block:
             for point in debate.transcript.points
             if point.after < version.version
         ],
+        _("From the team"): [prose(debate, line) for line in version.summary.team],
+        _("Choose otherwise if"): [prose(debate, line) for line in version.summary.otherwise],
         _("Not checked"): [prose(debate, line) for line in wording.assumptions(version, _)],
         _("Evidence, graded by code"): [
             f"_{grades[claim.grade]}_ · {prose(debate, claim.text)} {_basis(claim, _)}" for claim in claims.values()
@@ -47,7 +51,7 @@ def details(debate: Debate, version: Brief) -> Block:
         block for title, lines in parts.items() if lines for block in section(f"*{title}*", *(f"• {x}" for x in lines))
     ]
     hint = _("The transcript is the thread itself. Reply `export` there for a copy, or `why` for who spoke when.")
-    return modal(_("Details"), [*blocks[:99], *context(hint)], close=plain(_("Close")))
+    return modal(_("Details"), [*blocks[:99], *context(_.usd(version.cost_usd), hint)], close=plain(_("Close")))
 
 
 def _basis(claim: Claim, _: language.Language) -> str:

@@ -14,8 +14,13 @@ from roundtable.text import one_line
 CHOICES_SHOWN = 8
 WHY = {
     "addressed": "a person addressed it",
-    "challenge": "the openings agreed, so it had to argue against them",
-    "weigh": "an option was added after the last round",
+    "challenge": "every seat agreed, so it had to make the case against",
+    "reply": "the case against was aimed at it",
+    "weigh": "an option was added",
+    "format": "the format has every seat speak",
+    "disagrees": "it disagreed",
+    "disputed": "a colleague disputed what it said",
+    "news": "there was news on its subject",
 }
 
 
@@ -27,19 +32,23 @@ def turn(debate: Debate, turn_id: int) -> Content:
         _("The case against, by assignment") if said.task == "challenge" else "",
         _("Proposes {letter}: {option}", letter=said.proposes, option=labels[said.proposes]) if said.proposes else "",
         _("Would rule out “{option}”", option=labels[said.rules_out]) if said.rules_out else "",
+        _("Option {letter} now reads: {option}", letter=said.restates, option=literal(said.new_label))
+        * bool(said.restates),
+        _("Concedes the point") if said.concedes else "",
         _("Moves to “{option}”", option=labels[said.vote]) if moved and not persona.position else "",
     ]
-    return _spoken(debate, persona, said.say, context(" · ".join(filter(None, notes))))
+    subject = context(literal(persona.subject)) if said.task == "opening" else []
+    return _spoken(debate, persona, said.say, subject, context(" · ".join(filter(None, notes))))
 
 
 def follow_up(debate: Debate, number: int) -> Content:
     answered = debate.outcome.follow_ups[number - 1]
-    return _spoken(debate, debate.persona(answered.persona), answered.answer, [])
+    return _spoken(debate, debate.persona(answered.persona), answered.answer, [], [])
 
 
-def _spoken(debate: Debate, persona: Persona, words: str, notes: list[Block]) -> Content:
+def _spoken(debate: Debate, persona: Persona, words: str, above: list[Block], below: list[Block]) -> Content:
     speaker = f"*{literal(persona.label)}*" if debate.setup.private else ""  # Slack may ignore its name in a DM
-    return Content(words, section(speaker, prose(debate, words) or literal(words)) + notes, persona)
+    return Content(words, [*above, *section(speaker, prose(debate, words) or literal(words)), *below], persona)
 
 
 def braked(debate: Debate, thread: Thread, post: Post) -> Content:
@@ -66,14 +75,14 @@ def why(debate: Debate) -> Content:
     lines = []
     for turn in [turn for turn in debate.transcript.turns if turn.task not in ("opening", "ballot")][-CHOICES_SHOWN:]:
         passed = "" if turn.say else " (failed)" if turn.failure else " (passed)"
-        because = WHY.get(turn.task)
-        if because is None:
+        because = WHY[turn.reason if turn.task == "round" else turn.task]
+        if turn.task == "round" and len(turn.scores) > 1:
             won, *others = turn.scores
             parts = {"relevance": won.relevance, "silence": won.silence, "mention": won.mention,
                      "just spoke": won.just_spoke, "tie-break": won.tie_break}  # fmt: skip
-            because = f"{won.total:.2f} ({', '.join(f'{part} {value:g}' for part, value in parts.items() if value)})"
+            points = ", ".join(f"{part} {value:g}" for part, value in parts.items() if value)
             rivals = ", ".join(f"{literal(debate.persona(other.persona).name)} {other.total:.2f}" for other in others)
-            because += f"; ahead of {rivals}" if rivals else "; the last to speak"
+            because += f". It scored {won.total:.2f} ({points}), ahead of {rivals}"
         lines.append(f"• Round {turn.round}, {name(debate, turn.persona)}{passed}: {because}")
     nothing = ["Nobody has been chosen yet: the openings are given all at once."]
     return Content("Who got the floor, and why", section("*Who got the floor, and why*", *lines or nothing))

@@ -28,12 +28,13 @@ def from_2(record: Json) -> Json:
     debate = _pick(old, *SAME) | {
         "stage": _stage(stage),
         "run": _run(old.get("run", {})),
-        "work": work | {"pending": {id_: _effect(each) for id_, each in work.get("pending", {}).items()}},
+        "work": work | {"pending": {id_: _effect(old, each) for id_, each in work.get("pending", {}).items()}},
         "panel": _pick(old, "unseated", "round", "folded", "digest", personas="panel")
         | _pick(framing, "opponent", "language"),
-        "options": _pick(old, all="all_options") | _pick(framing, "safest_first"),
+        "options": {"all": [_without(each, "round") for each in old.get("all_options", ())]}
+        | _pick(framing, "safest_first"),
         "evidence": _pick(old, "unread", "readings", "recalled"),
-        "transcript": [_renamed(entry, options_seen="knew") for entry in old.get("transcript", ())],
+        "transcript": [_entry(old, entry) for entry in old.get("transcript", ())],
         "team": _pick(old, "gathered", "questions", "invitations", "sealed") | {"wait": wait},
         "inbox": _pick(old, "presses", "revision", handled="replies")
         | {"waiting": [_renamed(each, is_point="sure") for each in old.get("inbox", ())]},
@@ -51,7 +52,11 @@ def _pick(old: Json, *same: str, **renamed: str) -> Json:
 
 
 def _renamed(old: Json, **names: str) -> Json:
-    return _pick(old, *(old.keys() - names.values()), **names)
+    return _without(old, *names.values()) | _pick(old, **names)
+
+
+def _without(old: Json, *names: str) -> Json:
+    return {name: value for name, value in old.items() if name not in names}
 
 
 def _stage(old: Json) -> Json:
@@ -62,16 +67,14 @@ def _stage(old: Json) -> Json:
             own = _pick(old, "shown_at")
         case "unreadable":
             own = _pick(old, "go_on")
-        case "openings":
+        case "openings" | "ballot":
             own = _pick(old, "waiting", cache_ready="warm")
-        case "round":
-            own = _pick(old, "waiting")
         case "gathering":
             own = _pick(old, "needs")
         case "asking":
-            own = _pick(old, "shown_at", "summary", revision="heard")
-        case "ballot":
-            own = _pick(old, "waiting", cache_ready="warm", revision="heard", options_seen="knew")
+            own = _pick(old, "shown_at", revision="heard") | {
+                "summary": old.get("summary") and _summary(old["summary"])
+            }
         case "writing":
             own = _pick(old, "shown_at", "needs") | {"draft": old.get("draft") and _brief(old["draft"])}
         case _:
@@ -83,12 +86,43 @@ def _run(old: Json) -> Json:
     return _renamed(old, last_draft="spare") | {"last_draft": old.get("spare") and _brief(old["spare"])}
 
 
-def _effect(old: Json) -> Json:
-    return _renamed(old, options_seen="knew", revision="heard")
+def _effect(debate: Json, old: Json) -> Json:
+    return _turn(debate, old) if old["type"] == "speak" else _renamed(old, revision="heard")
+
+
+def _entry(debate: Json, old: Json) -> Json:
+    return _turn(debate, old) if old["type"] == "turn" else old
+
+
+def _turn(debate: Json, old: Json) -> Json:
+    """A challenge was always to the blind vote. A turn that had the latest point is taken to be up to date."""
+    entries = debate["transcript"]
+    blind = next((each["vote"] for each in entries if each.get("task") == "opening" and each["vote"]), "")
+    is_current = all(each["number"] <= old.get("last_point", 0) for each in entries if each["type"] == "point")
+    added = {"against": blind * (old["task"] == "challenge"), "revision": debate["revision"] * is_current}
+    return _renamed(old, options_seen="knew") | added
 
 
 def _brief(old: Json) -> Json:
-    return _renamed(old, revision="heard") | {"caveats": [_caveat(each) for each in old["caveats"]]}
+    summary = _summary(old["summary"], "1." if old["tally"]["basis"] == "ranking" else "-")
+    changed = {"summary": summary, "caveats": [_caveat(each) for each in old["caveats"]]}
+    return _renamed(old, revision="heard") | changed
+
+
+def _summary(old: Json, bullet: str = "-") -> Json:
+    """The table and the reasons become a body in Markdown."""
+    columns, rows = old.get("columns", []), [row["cells"] for row in old.get("rows", ())]
+    table = [_row(["", *columns]), "|---" * (len(columns) + 1) + "|", *map(_row, rows), ""] if rows else []
+    body = "\n".join([*table, *(f"{bullet} {_escaped(reason)}" for reason in old["reasons"])])
+    return _without(old, "columns", "rows", "reasons") | {"body": body}
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_<|~&]|\](?=\()|^[-+=#>]|(?<=\d)[.)](?=\s)", lambda match: "\\" + match[0], text)
 
 
 def _caveat(old: Json) -> Json:
