@@ -31,18 +31,18 @@ def run(debate_id: str, effect_id: str) -> None:
     if not claimed:
         return
     services.leases.add(lease)
-    ended = False
     try:
         with structlog.contextvars.bound_contextvars(debate=debate_id):
             if stored and (effect := stored.pending.get(effect_id)):
-                engine.apply(debate_id, event := _carry_out(Job(services, stored, lease), effect))
-                ended = isinstance(event, Result)
+                engine.apply(debate_id, _carry_out(Job(services, stored, lease), effect), lease)
             else:
                 engine.drop(services.lane, debate_id, effect_id)
+                engine.agenda.release(lease)
+    except Exception:
+        engine.agenda.release(lease)
+        raise
     finally:
         services.leases.discard(lease)
-        if not ended:  # nobody waits for the lease on an effect that has ended, so that one is left to lapse
-            engine.agenda.release(lease)
 
 
 def _carry_out(job: Job, effect: Pending) -> Result | Tick:

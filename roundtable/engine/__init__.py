@@ -44,9 +44,9 @@ class Engine:
         stored = Stored(id=debate.id, debate=debate, thread=place and Thread(place=place))
         self._commit(debate.id, Tick(), new=stored.model_dump_json().encode())
 
-    def apply(self, debate_id: str, event: Event) -> Debate | None:
-        """The debate after the event, or None if it has been erased."""
-        return self._commit(debate_id, event)
+    def apply(self, debate_id: str, event: Event, lease: Lease | None = None) -> Debate | None:
+        """The debate after the event, or None if it has been erased. A job's lease ends in the same transaction."""
+        return self._commit(debate_id, event, lease)
 
     def claim(self, debate_id: str, lease: Lease) -> tuple[bool, Stored | None]:
         """Whether the lease was taken or renewed, and the debate as it then was, in one round trip."""
@@ -78,7 +78,9 @@ class Engine:
             self.agenda.remove(pipe, lane, debate_id, effect_id)
             pipe.execute()
 
-    def _commit(self, debate_id: str, event: Event, new: bytes | None = None) -> Debate | None:
+    def _commit(
+        self, debate_id: str, event: Event, lease: Lease | None = None, new: bytes | None = None
+    ) -> Debate | None:
         def commit(pipe: Pipeline) -> Debate | None:
             raw, billed = cast(list[bytes | None], pipe.mget(keys.debate(debate_id), keys.billed(debate_id)))
             if (stored := self.debates.opened(raw or new)) is None:
@@ -117,6 +119,8 @@ class Engine:
             for effect in stored.pending.values():
                 if effect.id not in pending:
                     self.agenda.add(pipe, lane, debate_id, effect, time.time())
+            if lease:
+                self.agenda.release(lease, pipe)
             if debate.erased and not stored.pending:
                 self.debates.delete(pipe, stored)
             return debate

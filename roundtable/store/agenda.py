@@ -52,7 +52,6 @@ class Lease:
 class Agenda:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        self._release = redis.register_script(RELEASE)
         self._queues: dict[str, Queue] = {}
 
     def add(self, pipe: Pipeline, lane: str, debate_id: str, effect: Effect, now: float) -> None:
@@ -99,8 +98,8 @@ class Agenda:
         """Whether a worker is still at it, even if it has been cancelled."""
         return bool(self.redis.exists(keys.lease(f"{debate_id}/{effect_id}")))
 
-    def release(self, lease: Lease) -> None:
-        self._release([keys.lease(lease.name)], [lease.token])
+    def release(self, lease: Lease, pipe: Pipeline | None = None) -> None:
+        (self.redis if pipe is None else pipe).eval(RELEASE, 1, keys.lease(lease.name), lease.token)
 
     def has_workers(self, lane: str) -> bool:
         return bool(self.redis.exists(keys.alive(lane)))
