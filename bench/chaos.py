@@ -3,12 +3,13 @@
 The seed fixes which faults are drawn and in what order. Where they land depends on timing.
 """
 
+import json
 import re
 import signal
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import cycle
@@ -51,7 +52,8 @@ MODEL_FAULTS = {
 }
 FAULT_RATE = 0.05
 OUTAGE_SECONDS = 6
-LEDGER, LEDGER_AT_MOST = "ledger over bill", 1.3
+# Kills come by the clock, so what they cost depends on the machine. They are accounted for call by call instead.
+LEDGER, LEDGER_AT_MOST = "ledger over bill, without the calls of killed workers", 1.3
 RECOVERY, RECOVERY_SECONDS = "slowest recovery from a worker's death, s", 20
 
 
@@ -78,6 +80,7 @@ class Chaos:
         self.world, self.redis, self.seed, self.random = world, redis, seed, Random(seed)
         self.faults, self.recoveries, self.lock = Counter(), [], Lock()
         self.aimed, self.struck = None, Event()
+        self.broken, self.killed = Counter(), {}  # streams, by question; and the calls that were out when a worker died
         world.model.latency = 0.4
         world.script(self.model)
         world.slack.fault, world.slack.after, world.slack.delivery = self.before_slack, self.after_slack, self.delivery
@@ -93,7 +96,9 @@ class Chaos:
         self.strike("worker in a call")
         say = {"say": f"{asked.speaker} in {asked.kind} {asked.round}: {self.random.random()}"} if asked.speaker else {}
         is_wordy = "wordy" in asked.question and asked.kind != "triage"
-        return self.draw("model", MODEL_FAULTS) or (wordy(asked, 1_850, **say) if is_wordy else reply(asked, **say))
+        fault = self.draw("model", MODEL_FAULTS)
+        self.broken[asked.question] += bool(fault and fault.breaks not in (None, "overloaded"))
+        return fault or (wordy(asked, 1_850, **say) if is_wordy else reply(asked, **say))
 
     def before_slack(self, method, args):
         if method == "chat.postMessage" and self.strike("worker before a post"):
@@ -117,6 +122,8 @@ class Chaos:
                 return False
             self.aimed = None
         self.world.kill("workers")
+        calls = map(json.loads, self.world.engine.redis.hvals(keys.ATTEMPTS))
+        self.killed |= {call["attempt"]: call for call in calls if not call.get("unsent")}
         self.struck.set()
         return True
 
@@ -259,6 +266,29 @@ def problems_in(world, channel, steers, bills):
             yield "debate's cap passed, or a call uncounted"
 
 
+def wrong_charges(chaos, states):
+    """Each charge is what the model billed for one call, or else is for a call that a fault or a stop cut off."""
+    world, billed = chaos.world, defaultdict(list)
+    for request in world.model.requests:
+        billed[Asked(request).question].append(request.cost_usd)
+    killed = Counter(call["debate"] for call in chaos.killed.values())
+    aborted = Counter(line["debate"] for line in world.logs("workers") if line.get("outcome") == "cancelled")
+    for state in states:
+        trail, question = world.engine.debates.audit(state.id), state.setup.question
+        charges = [line for line in trail if line["action"] == "charge" and line["usd"]]
+        for charge in (each for each in charges if each["usage_known"]):
+            if same := [usd for usd in billed[question] if abs(usd - charge["usd"]) < 2e-6]:
+                billed[question].remove(min(same, key=lambda usd: abs(usd - charge["usd"])))
+            else:
+                yield "call charged twice, or not as billed"
+        stopped = any(line["action"] == "stop" for line in trail)
+        cut_off = chaos.broken[question] + killed[state.id] + aborted[state.id] * stopped
+        if sum(not each["usage_known"] for each in charges) > cut_off:
+            yield "worst case charged for a call that nothing cut off"
+        if abs(sum(each["usd"] for each in charges) - state.cost_usd) > 1e-6:
+            yield "cost is not the sum of its charges"
+
+
 def _cut_short(state):
     return any(caveat.kind in ("money", "time") for brief in state.outcome.briefs for caveat in brief.caveats)
 
@@ -308,6 +338,7 @@ def run(debates, seed):
                 until(lambda: not world.engine.debates.unfinished(), 120)
                 cap, billed = world.engine.ledger.shared_caps()["day_usd"], world.model.bill_usd
                 counted = world.engine.ledger.settled_usd(cap)
+                killed = sum(call["amount"] for call in chaos.killed.values()) / 1e6
                 world.engine.redis.set(cap.key, round((DAY_USD - LAST_USD) * 1e6))
                 last = range(len(channels) * 5, (len(channels) + LAST_DEBATES) * 5, 5)
                 channels += people.map(chaos.person, last)
@@ -331,6 +362,7 @@ def run(debates, seed):
         )
         stored = list(world.engine.debates.readable(world.engine.debates.last_active()))
         states = [each.debate for each in stored]
+        problems.update(wrong_charges(chaos, states))
         return {
             "debates": len(states),
             "endings": dict(Counter(each.debate.status if each.thread.card_ts else "refused" for each in stored)),
@@ -341,7 +373,9 @@ def run(debates, seed):
             RECOVERY: round(max(chaos.recoveries), 1),
             "billed by the model, counted by the ledger, $": (round(billed, 2), round(counted, 2)),
             "calls charged without their usage, and $": _unmeasured(world.engine, states),
-            LEDGER: round(counted / billed, 2),
+            "of those, calls of killed workers": len(chaos.killed),
+            "ledger over bill": round(counted / billed, 2),
+            LEDGER: round((counted - killed) / billed, 2),
             f"billed of the day's last ${LAST_USD:.2f}": round(world.model.bill_usd - billed, 2),
             "seconds": round(time.monotonic() - started),
             "problems": dict(+problems),
