@@ -119,7 +119,9 @@ def _metadata(debate: Debate, post: Post) -> dict[str, Any]:
 
 def _whisper(slack: Slack, place: Place, user: str, thread_ts: str, **arguments: Any) -> None:
     if place.response_url:
-        answer = WebhookClient(place.response_url, timeout=10, ssl=slack.web.ssl).send(**arguments)
+        answer = WebhookClient(place.response_url, timeout=10, ssl=slack.web.ssl).send(
+            replace_original=False, **arguments
+        )
         if answer.status_code == 200:
             return
     slack.whisper(place.channel, user, thread_ts, **arguments)

@@ -75,6 +75,12 @@ def test_a_question_in_doubt_costs_one_press(world, text, press, question, budge
     until(lambda: shown not in world.slack.ephemerals())
 
 
+def test_a_reading_that_is_refused_after_the_press_says_so(world):
+    shown = typed(world, "Budget: 0.001 Should we move?")
+    world.slack.press(shown, "Debate with budget:0.001")
+    until(lambda: "No debate was started" in "".join(each.shown for each in world.slack.ephemerals()[-1:]))
+
+
 def test_a_misspelt_private_is_one_press_from_a_private_debate(world):
     shown = typed(world, "Should we fire Bob privat:yes")
     thread = world.opened_by(lambda: world.slack.press(shown, "Debate with private:yes"), world.slack.dm(YOU))
