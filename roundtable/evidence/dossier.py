@@ -17,7 +17,7 @@ from roundtable.evidence.tools import Toolbox
 from roundtable.store.debates import Debates
 
 CACHE_BYTES = 120_000_000  # of memory, which one debate's own sources may exceed
-PASSAGE_BYTES = 200  # what a passage adds to its source's indexes
+PASSAGE_BYTES = 400  # what a passage adds to its source's indexes and typed columns
 
 
 @dataclass(frozen=True)

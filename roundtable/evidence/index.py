@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Concatenate, ParamSpec, TypeVar
 
 from roundtable.debate.transcript import Passage
+from roundtable.evidence.packed import fields
 from roundtable.evidence.search import Words
 from roundtable.evidence.source import Source
 
@@ -14,7 +15,8 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 Rest = ParamSpec("Rest")
 
-_IGNORED = re.compile(r"""[\s\[\]()'"`*,.#$]+|age(?<=\bpage)(?= ?\d)""")  # "page 4" is "p.4"
+_IGNORED = re.compile(r"""[^\S ]+|age(?<=\bpage)(?= ?\d)""")  # "page 4" is "p.4"
+_MARKS = str.maketrans("", "", " []()'\"`*,.#$")
 
 
 class Index:
@@ -23,22 +25,22 @@ class Index:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
         self._lock = Lock()
-        self._keys: str | None = None  # each passage's address key on a line: a tenth of the size of a dict
+        self._keys: str | None = None  # each passage's address key after a NUL: a tenth of the size of a dict
         self._words: Words | None = None
 
     def at(self, key: str) -> Iterator[Passage]:
         """The passages whose `address_key` is this."""
         with self._lock:
             if self._keys is None:
-                self._keys = "".join(f"\n{address_key(passage.address)}" for passage in self.passages) + "\n"
+                self._keys = address_key("".join(f"\0{each['address']}" for each in fields(self.passages))) + "\0"
         found = -1
-        while (found := self._keys.find(f"\n{key}\n", found + 1)) >= 0:
-            yield self.passages[self._keys.count("\n", 0, found)]
+        while (found := self._keys.find(f"\0{key}\0", found + 1)) >= 0:
+            yield self.passages[self._keys.count("\0", 0, found)]
 
     def words(self) -> Words:
         with self._lock:
             if self._words is None:
-                self._words = Words(f"{passage.address} {passage.text}" for passage in self.passages)
+                self._words = Words(f"{each['address']} {each['text']}" for each in fields(self.passages))
             return self._words
 
 
@@ -65,4 +67,4 @@ def of_source(source: Source) -> Index:
 
 def address_key(address: str) -> str:
     """An address without the differences of case, spacing and punctuation that writers make."""
-    return _IGNORED.sub("", address.casefold())
+    return _IGNORED.sub("", address.casefold()).translate(_MARKS)

@@ -10,7 +10,7 @@ from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
 from pydantic import GetCoreSchemaHandler, TypeAdapter
-from pydantic_core import CoreSchema, core_schema
+from pydantic_core import CoreSchema, core_schema, from_json, to_json
 
 CHUNK = 250  # items that are compressed together
 
@@ -42,18 +42,25 @@ class Packed(Sequence[Item]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
 
-def pack(kind: type[Item], items: Iterable[Item]) -> Sequence[Item]:
-    """A tuple, if the items are few."""
+def pack(kind: Any, items: Iterable[Any]) -> Sequence[Any]:
+    """A tuple, if the items are few. An item may be given as its fields, which is quicker."""
     rest = iter(items)
-    first = tuple(islice(rest, CHUNK + 1))
-    return first if len(first) <= CHUNK else Packed(kind, _chunks(kind, chain(first, rest)))
+    if len(first := list(islice(rest, CHUNK + 1))) > CHUNK:
+        return Packed(kind, _chunks(chain(first, rest)))
+    return tuple(_adapter(kind).validate_python(first))
+
+
+def fields(items: Sequence[Any]) -> Iterator[Any]:
+    """Each item as JSON has it, which is several times quicker than unpacking it."""
+    chunks = items.chunks if isinstance(items, Packed) else _chunks(iter(items))
+    return chain.from_iterable(from_json(zlib.decompress(data)) for _, data in chunks)
 
 
 def joined(kind: type[Item], parts: Sequence[Sequence[Item]]) -> Sequence[Item]:
     """The parts end to end, without unpacking any."""
     if not any(isinstance(part, Packed) for part in parts):
         return pack(kind, chain.from_iterable(parts))
-    chunks = (part.chunks if isinstance(part, Packed) else _chunks(kind, iter(part)) for part in parts)
+    chunks = (part.chunks if isinstance(part, Packed) else _chunks(iter(part)) for part in parts)
     return Packed(kind, chain.from_iterable(chunks))
 
 
@@ -79,9 +86,9 @@ class Packs:
         return dump(list(value))
 
 
-def _chunks(kind: Any, items: Iterator[Item]) -> Iterator[Chunk]:
+def _chunks(items: Iterator[Any]) -> Iterator[Chunk]:
     while some := list(islice(items, CHUNK)):
-        yield len(some), zlib.compress(_adapter(kind).dump_json(some, exclude_defaults=True), 1)
+        yield len(some), zlib.compress(to_json(some), 1)
 
 
 @lru_cache(maxsize=16)

@@ -74,8 +74,8 @@ class Line:
 
 def line_of(number: int, texts: Iterable[str], look: Look = PLAIN) -> Line:
     """A row of text alone, made without a `Cell` for each."""
-    line, filled = Line(number, {}, look), {at: text for at, text in enumerate(map(_tidy, texts), 1) if text}
-    line.columns = _shared(tuple(filled))
+    line, filled = Line.__new__(Line), {at: text for at, text in enumerate(map(_tidy, texts), 1) if text}
+    line.number, line.look, line.special, line.columns = number, look, None, _shared(tuple(filled))
     line.rewrite(list(filled.values()), [None] * len(filled))
     return line
 
@@ -86,6 +86,8 @@ def written(text: str) -> Cell:
 
 def _tidy(text: str) -> str:
     """On one line. Exports keep leading zeros by writing ="007"."""
+    if text.isalnum():
+        return text
     text = " ".join(text.split()).replace("|", "¦")
     return text[2:-1] if text[:2] == '="' and text[-1] == '"' and len(text) > 3 else text
 
@@ -95,6 +97,7 @@ def letters(column: int) -> str:
     return letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
 
 
+@lru_cache(maxsize=4096)
 def _value(text: str) -> str | None:
     return None if text.lower().strip("-–—?") in _PLACEHOLDERS else text
 

@@ -27,7 +27,8 @@ def read_delimited(name: str, text: str) -> Source:
         separator = max("\t;,|", key=lambda each: _fit(text, each))
     lines: list[Line] = []
     count = 0
-    indents = {at: len(indent[1]) for at, line in enumerate(_lines(text), 1) if (indent := _INDENT.match(line))}
+    indented = enumerate(_lines(text), 1) if re.search("[ \xa0]{2}", text) else ()
+    indents = {at: len(indent[1]) for at, line in indented if (indent := _INDENT.match(line))}
     rows = _rows(text, separator)
     for number, row in enumerate(rows, 1):
         depth = indents.get(rows.line_num, 0)
@@ -51,7 +52,7 @@ def _rows(text: str, separator: str) -> Any:
     probe = _reader(text, separator, strict=True)
     good = 0
     try:
-        for _ in probe:
+        for _ in probe if '"' in text else ():
             good = probe.line_num
     except csv.Error:
         if probe.line_num > good + 1:

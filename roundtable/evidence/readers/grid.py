@@ -1,6 +1,6 @@
 """Rows of cells as passages that can be cited, and as tables that can be summed."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from roundtable.debate.transcript import Passage
@@ -67,7 +67,7 @@ class _Writer:
 
     def __init__(self, prefix: str, sheet: bool) -> None:
         self.prefix, self._sheet = prefix, sheet
-        self._parts: Counter[int] = Counter()  # by row number, how many passages it has so far
+        self._parts: dict[int, int] = defaultdict(int)  # by row number, how many passages it has so far
         self._chars = 0
 
     def rows(self, block: Block, columns: dict[str, int]) -> Iterator[Row]:
@@ -83,7 +83,7 @@ class _Writer:
             noted = tuple(order.index(column) for column, cell in special.items() if cell.note) if special else ()
             yield Row(self._address(line.number), tuple(values), *line.look, struck, noted, tuple(units) * any(units))
 
-    def passages(self, block: Block, unit: str) -> Iterator[Passage]:
+    def passages(self, block: Block, unit: str) -> Iterator[dict[str, str]]:
         headers = {column: header[:_HEADER_CHARS] for column, header in block.headers.items()}
         for lines, labels, its_unit in ((block.above, {}, ""), (block.body, headers, unit), (block.below, {}, "")):
             ending = f" | unit: {its_unit}" if its_unit else ""
@@ -94,7 +94,7 @@ class _Writer:
                     raise too_large(f"{MAX_LABELLED_CHARS:,} characters")
                 limit = PASSAGE_CHARS - len(ending)
                 for piece in [text] if len(text) <= limit else [p.text for p in passages_of("", text, limit=limit)]:
-                    yield Passage(address=self._address(line.number), text=piece + ending)
+                    yield {"address": self._address(line.number), "text": piece + ending}
                     self._parts[line.number] += 1
 
     def _address(self, number: int) -> str:

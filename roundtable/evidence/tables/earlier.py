@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from roundtable.evidence.packed import fields
 from roundtable.evidence.readers.cells import written
 from roundtable.evidence.readers.units import unit_of
 from roundtable.evidence.source import Row, Source, Table
@@ -12,7 +13,7 @@ _REMARKS = re.compile(r" \((?:note: .*|struck out\))")
 
 def rows_of(table: Table, source: Source) -> list[Row]:
     if table.has_units:
-        return list(table.rows)
+        return list(map(Row._make, fields(table.rows)))
     shown: dict[str, list[str]] = defaultdict(list)  # by address, the cells with a value from there to the row's end
     for passage in source.passages:
         texts = (

@@ -7,6 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from roundtable.evidence.source import Row
@@ -84,26 +85,27 @@ def close(stated: float, added: float, parts: int) -> bool:
 
 def nodes_of(rows: Sequence[Row]) -> Iterator[Node]:
     """The rows that have figures."""
-    described = int(
-        any(isinstance(cell, str) for row in rows[:20] for cell in row.cells)
-    )  # how many labels the row before has
-    claims: dict[str, Claim] = {}
+    described = int(any(isinstance(cell, str) for row in rows[:20] for cell in row.cells))  # labels in the row before
     for at, row in enumerate(rows):
-        labels = [cell for cell in row.cells if isinstance(cell, str)]
+        labels = [cell for cell in row.cells if type(cell) is str]
         if len(labels) + row.cells.count(None) == len(row.cells):
             continue
-        label, claim = (labels[0], Claim.NONE) if labels else ("", Claim.HINT if described else Claim.NONE)
-        for each in labels:
-            if each not in claims:
-                is_word = TOTAL_WORD.search(each[:80])
-                claims[each] = Claim.WORD if is_word else Claim.HINT if _MAY_TOTAL.search(each[:80]) else Claim.NONE
-            if claims[each] > claim:
-                label, claim = each, claims[each]
-        if row.formula or (claim == Claim.WORD and (len(labels) < max(described, 2) or TOTAL_WORD.fullmatch(label))):
+        claims = list(map(_claim, labels))
+        claim = max(claims, default=Claim.HINT if described else Claim.NONE)
+        label = labels[claims.index(claim)] if labels else ""
+        if row.formula or (claim is Claim.WORD and (len(labels) < max(described, 2) or TOTAL_WORD.fullmatch(label))):
             claim = Claim.SURE
-        figures = tuple([cell if isinstance(cell, float) else 0.0 for cell in row.cells])
+        else:
+            described = len(labels) or described
+        figures = [cell if type(cell) is float else 0.0 for cell in row.cells]
         yield Node(at, at, at, label, figures, claim, 2 * row.depth + (not row.bold))
-        described = described if claim == Claim.SURE else len(labels) or described
+
+
+@lru_cache(maxsize=4096)
+def _claim(label: str) -> Claim:
+    if label[-1:].isdigit() and label.isascii() and " " not in label:  # a date or a reference
+        return Claim.NONE
+    return Claim.WORD if TOTAL_WORD.search(label[:80]) else Claim.HINT if _MAY_TOTAL.search(label[:80]) else Claim.NONE
 
 
 def marked(nodes: list[Node], *, upward: bool) -> list[Node]:

@@ -37,7 +37,8 @@ class Structure(NamedTuple):
 
 def structure(nodes: list[Node]) -> Structure:
     """The plainest reading of the rows, unless another makes the sheet's own totals add up where that does not."""
-    aside = {node.at for node in nodes[1:] if _OF_WHICH.match(node.label) or _is_mean(node, nodes)}
+    aside = {node.at for node in nodes[1:] if _OF_WHICH.match(node.label)}
+    aside |= {node.at for node in nodes[1:] if (node.claim or node.at >= nodes[-4:][0].at) and _is_mean(node, nodes)}
     aside |= {b.at for a, b in pairwise(nodes) if b.rank > a.rank + 1 and b.label.lower().startswith("dont ")}
     nodes = [node for node in nodes if node.at not in aside]
     plain = _judged(tops := marked(nodes, upward=False), aside)
@@ -58,13 +59,11 @@ def _is_mean(node: Node, nodes: list[Node]) -> bool:
     """An average that is a formula, or that ends the table and has the figure of one."""
     if not (match := _RESTATES.fullmatch(node.label)) or match[1]:
         return False
-    if node.claim == Claim.SURE or node not in nodes[-4:]:
-        return node.claim == Claim.SURE
     rows = [each.figures for each in nodes if not each.claim and not _RESTATES.fullmatch(each.label)]
     ends = all(each.claim or _RESTATES.fullmatch(each.label) for each in nodes if each.at > node.at)
     columns = [(own, column) for own, *column in zip(node.figures, *rows, strict=True) if own and len(column) > 1]
     fits = (sum(close(own, middle(column), 2) for own, column in columns) for middle in (fmean, median))
-    return ends and max(fits) * 2 > len(columns)
+    return node.claim == Claim.SURE or (ends and max(fits) * 2 > len(columns))
 
 
 def _judged(tops: list[Node], aside: set[int]) -> Structure:
