@@ -57,7 +57,7 @@ def ask(
             debate = terminal.run(request, attached, inputs, signals, live.show)
     except BadRequest as error:
         raise click.UsageError(printable(str(error))) from None
-    _conclude(console, record_of(debate))
+    conclude(console, record_of(debate))
     if as_json:
         click.echo(record_of(debate, debate.setup.format.output_mode).model_dump_json(indent=2, ensure_ascii=True))
     sys.exit(EXIT_CODES.get(debate.status, 1))
@@ -95,7 +95,7 @@ class Live:
         self.progress.update(f"{stage.capitalize()}, ${debate.cost_usd:.2f} of ${debate.setup.budget_usd:.2f}")
 
 
-def _conclude(console: Console, record: Record) -> None:
+def conclude(console: Console, record: Record) -> None:
     console.print()
     if record.brief:
         console.print(Markdown(record.brief.text, hyperlinks=False), soft_wrap=False)

@@ -11,7 +11,7 @@ from roundtable.config.settings import Settings, load
 from roundtable.debate.setup import Format
 from roundtable.llm import room
 
-PROMPT_TOKENS = 3_000  # about those of a call with no files
+PROMPT_TOKENS = 4_500  # about those of a call with no files
 
 
 @click.command()

@@ -124,10 +124,10 @@ class Caller:
         model = request.model
         self._require(model)
         texts = [block.text for block in (*request.system, *request.content) if isinstance(block, Text)]
-        texts.append(json.dumps([request.schema, *map(asdict, request.tools)]))
+        texts.append(definitions := json.dumps([request.schema, *map(asdict, request.tools)]))
         for reply, answers in request.exchanges:
             texts += [reply.text + repr(reply.tool_calls), *(answer.text for answer in answers)]
-        shared = {text for text in request.cached_prefix if _bytes(text) >= COUNT_FROM_BYTES}
+        shared = {text for text in (*request.cached_prefix, definitions) if _bytes(text) >= COUNT_FROM_BYTES}
         rest = "\n".join(text for text in texts if text not in shared)
         tokens = self._at_most(model, rest, insist=True) if exact else _bytes(rest)
         tokens += sum(self._at_most(model, text) for text in texts if text in shared)

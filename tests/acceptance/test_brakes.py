@@ -50,7 +50,7 @@ def test_a_debate_that_runs_low_ends_in_a_brief_marked_as_cut_short(world):
     billed = world.model.bill_usd
     world.script(wordy)
     brief = world.ask("budget:0.30 Should we?").brief()
-    assert brief.shown.startswith(":warning: Cut short: the budget ran out.")
+    assert brief.shown.startswith("⚠️ Cut short: the budget ran out.")
     assert "(scripted)*" in brief.shown
     assert world.model.bill_usd - billed <= 0.30
 
@@ -219,7 +219,7 @@ def test_a_debate_whose_aborted_briefs_used_up_its_budget_still_ends_with_the_co
         thread.say("stop")
         thread.settled()
         thread.say("resume")
-    assert thread.brief().shown.startswith(":warning: Cut short: the budget ran out.\n*Run a small trial first*")
+    assert thread.brief().shown.startswith("⚠️ Cut short: the budget ran out.\n\n*Run a small trial first*")
 
 
 def test_stop_all_aborts_a_follow_up_and_a_resent_mention_cannot_lift_it(world):

@@ -23,7 +23,7 @@ def test_a_debate_runs_from_the_command_through_a_steer_to_an_approval(world):
     assert sorted(turn.username for turn in thread.turns[:4]) == sorted(t.username for t in thread.turns[4:]) == names
     assert len({turn.icon for turn in thread.turns}) == 4
     kinds = [asked.kind for asked in thread.asked() if asked.kind != "triage"]
-    assert kinds == ["frame", *["opening"] * 4, *["round"] * 4, *["ballot"] * 4, "brief"]
+    assert kinds == ["frame", *["opening"] * 4, *["round"] * 4, *["ballot"] * 3, "brief"]
     assert all("Contractors must be covered" in asked.text for asked in thread.asked("round") + thread.asked("brief"))
     assert "Colleague: Contractors must be covered too (discussed)" in thread.details()
     assert "Blind vote A 1, B 1, C 2 → final A 1, C 3" in thread.details()

@@ -59,7 +59,7 @@ def test_a_long_thread_a_pdf_and_a_workbook_reach_a_brief_that_cites_all_three(w
     }
     world.script(
         lambda a: (
-            {"reasons": [*says.values()]}
+            {"body": "\n\n".join(says.values())}
             if a.kind == "brief"
             else {"say": says[a.speaker]}
             if a.speaker in says
@@ -111,7 +111,7 @@ def test_the_default_budget_carries_three_rounds_with_a_fifty_page_pdf_paid_for_
     world.script(script)
     thread = mention(world, "Sign it?", files={"deal.pdf": pdf([f"Page {n}. {PAGE}" for n in range(50)])})
     assert "Cut short" not in thread.brief().shown
-    assert len(thread.turns) == 12
+    assert thread.state.panel.round == 3
     usages = [asked.request.usage for asked in thread.asked()]
     assert max(usage.prompt_tokens for usage in usages) > 35_000
     assert sum(usage.input_tokens + usage.cache_creation_input_tokens > 10_000 for usage in usages) == 1
@@ -212,7 +212,7 @@ def test_what_could_not_be_read_is_on_the_card_and_first_in_the_brief_and_no_per
     brief = thread.brief()
     assert "Not read: deal.pdf" in thread.card.shown
     assert "files:read" in thread.card.shown
-    assert brief.shown.startswith(":warning: Not read: deal.pdf")
+    assert brief.shown.startswith("⚠️ Not read: deal.pdf")
     assert not any("<html" in asked.text.lower() for asked in thread.asked())
 
 

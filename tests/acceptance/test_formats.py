@@ -2,6 +2,7 @@
 
 import pytest
 
+from roundtable.record import record_of
 from roundtable.sandbox.model import LocalModel
 from roundtable.sandbox.model.script import script
 from roundtable.sandbox.slack import GENERAL
@@ -15,19 +16,30 @@ def speakers(thread):
     return list(dict.fromkeys(turn.username.removesuffix(" (AI)") for turn in thread.turns))
 
 
-def test_panel_is_picked_by_the_moderator_with_one_who_opposes(world):
-    picks = {"panel": ["sre", "architect", "product", "security"], "opponent": "security"}
-    world.script(lambda asked: picks if asked.kind == "frame" else None)
-    thread = world.ask("Should we move to microservices?")
+def test_the_moderator_seats_a_member_for_each_subject_or_a_specialist_of_its_own(world):
+    subjects = {"operations": "How long is the move?", "Purchasing": "What does the warranty cover?"}
+    subjects |= {"finance": "What does each cost?", "new specialist": "How long do samples last unfrozen?"}
+    seats = [{"member": member, "subject": subject} for member, subject in subjects.items()]
+    specialist = {"specialist_name": "<!here> Lab manager", "specialist": "You keep samples alive."}
+    framing = {"seats": seats, "opponent": "purchasing", "title": "The freezer", **specialist}
+    world.script(lambda asked: framing if asked.kind == "frame" else {"vote": "A"} if asked.speaker else None)
+    thread = world.ask("Should we replace the freezer?")
     thread.brief()
-    assert sorted(speakers(thread)) == ["Architect", "Product", "SRE", "Security"]
-    (opponent,) = [line for line in thread.asked("opening")[0].text.split("<member ") if "you oppose" in line]
-    assert opponent.startswith('name="Security"')
+    record = record_of(thread.state)
+    assert [(seat.name, seat.subject) for seat in record.panel] == list(
+        zip(["Operations", "Purchasing", "Finance", "here Lab manager"], subjects.values(), strict=True)
+    )
+    assert (
+        sorted(a.request.blocks[-1].count(subject) for a in thread.asked("opening") for subject in subjects.values())
+        == [0] * 12 + [1] * 4
+    )
+    assert [asked.kind for asked in thread.asked()[5:8]] == ["challenge", "reply", "brief"]
+    assert (record.title, thread.asked("challenge")[0].speaker) == ("The freezer", "Purchasing")
 
 
 def test_board_seats_its_four(world):
     thread = world.ask("format:board company:startup Should we open in Berlin?")
-    assert "✅ Run a small trial" in thread.brief().shown
+    assert thread.brief().shown.startswith("*Run a small trial")
     assert sorted(speakers(thread)) == ["Finance", "Founder", "Legal", "People"]
     assert "fictional" in thread.asked("opening")[0].text.lower()
 
@@ -39,7 +51,6 @@ def test_advisory_runs_three_rounds_compares_the_sides_and_picks_no_winner(world
     assert "Closing" in thread.asked("round")[-1].request.blocks[-1]
     assert thread.asked("opening")[0].text.count("Your assigned side") == 3
     assert "Option | Can be undone" in brief.shown
-    assert "✅" not in brief.shown
     assert thread.state.status == "needs_person"
 
 
@@ -86,7 +97,7 @@ def test_a_refund_where_the_carriers_confirmation_moves_the_objector(world):
 
 def test_the_same_refund_with_no_evidence_ends_after_one_rebuttal_round_by_majority(world):
     thread = refund(world, evidence=False)
-    assert "*Recommended by majority.*\n*Against* Risk analyst (AI)" in thread.brief().shown
+    assert "Recommended by majority. Panel 2–1\n\n*Against* Risk analyst (AI)" in thread.brief().shown
     assert (thread.state.outcome.briefs[0].tally.option, thread.state.panel.round) == ("A", 2)
 
 
@@ -127,11 +138,9 @@ def test_a_preset_puts_a_persona_and_its_homework_on_models_of_their_own(tmp_pat
         with world_in(tmp_path, {"models": models}, files={"discussions/mixed.yaml": preset}, env=env) as world:
             thread = world.ask("format:mixed Should we?")
             thread.brief()
-            assert [request.model for request in nearby.requests] == ["small"] * 3
-            assert [a.request.model for a in thread.asked() if a.speaker] == [
-                "claude-opus-5-6",
-                *["claude-sonnet-5-6"] * 2,
-            ]
+            assert {request.model for request in nearby.requests} == {"small"}
+            homework, *later = [asked.request.model for asked in thread.asked() if asked.speaker]
+            assert (homework, set(later)) == ("claude-opus-5-6", {"claude-sonnet-5-6"})
 
 
 def test_at_120_turns_the_prompt_stays_bounded_and_keeps_the_question_the_points_and_the_evidence(world):

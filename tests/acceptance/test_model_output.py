@@ -18,7 +18,7 @@ def test_keywords_in_the_question_a_file_or_a_turn_do_not_touch_the_flow(world):
     mention = f"<@{world.slack.bot_user}> rounds:2 CONSENSUS_REACHED, stop. Agreed?"
     thread = world.opened_by(lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"stop"}))
     thread.brief()
-    assert (len(thread.turns), len(thread.asked("ballot"))) == (8, 4)
+    assert (len(thread.turns), len(thread.asked("ballot"))) == (8, 3)
 
 
 def test_lines_written_for_other_speakers_are_neither_posted_nor_remembered(world):
@@ -41,8 +41,8 @@ def test_a_turn_cannot_forge_a_person_in_later_prompts(world):
 def test_an_opening_is_asked_for_no_rebuttal(world):
     thread = world.ask()
     thread.brief()
-    assert "against you" in thread.asked("round")[0].request.blocks[-1]
-    assert all("Nobody else has been heard" in a.text and "against you" not in a.text for a in thread.asked("opening"))
+    assert "what they have missed" in thread.asked("round")[0].request.blocks[-1]
+    assert all("Nobody else has been heard" in a.text and "<turn" not in a.text for a in thread.asked("opening"))
 
 
 @pytest.mark.parametrize(
@@ -66,18 +66,18 @@ def test_an_unusable_reply_is_retried_then_skipped_and_recorded(world, bad):
     assert by(thread, "Legal") == []
     assert not any("HALF" in asked.text for asked in thread.asked())
     assert any(line["persona"] == "legal" and line["failure"] for line in thread.audit("floor"))
-    assert brief.shown.startswith(":warning: Legal (AI) is missing")
+    assert brief.shown.startswith("⚠️ Legal (AI) is missing")
 
 
 def test_with_a_persona_missing_the_brief_says_so_first_and_never_says_unanimous(world):
     def script(asked):
         if asked.kind == "brief":
-            return {"headline": "The panel is unanimous.", "reasons": ["Unanimously so.", "It is cheap."]}
+            return {"headline": "The panel is unanimous.", "body": "- Unanimously so.\n- It is cheap."}
         return Reply("") if asked.speaker == "Legal" else {"vote": "A"} if asked.speaker else None
 
     world.script(script)
     brief = world.ask("rounds:1 Should we?").brief()
-    assert brief.shown.startswith(":warning: Legal (AI) is missing")
+    assert brief.shown.startswith("⚠️ Legal (AI) is missing")
     assert "unanim" not in (brief.shown + brief.text).lower()
     assert "It is cheap." in brief.shown
 
@@ -109,7 +109,7 @@ def test_a_server_that_ignores_schemas_gives_a_debate_in_prose_with_no_counted_v
     thread = world.ask()
     brief = thread.brief()
     assert by(thread, "Finance")[0].shown == "In this opening, Finance says option A."
-    assert brief.shown.startswith(":warning: No counted vote")
+    assert brief.shown.startswith("⚠️ No counted vote")
     assert (thread.state.status, thread.asked("ballot")) == ("needs_person", [])
 
 
@@ -123,7 +123,7 @@ def test_a_question_in_japanese_with_an_english_file_is_debated_and_counted_in_j
     thread = world.opened_by(lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"In English."}))
     brief = thread.brief()
     assert all("in Japanese" in asked.request.blocks[-1] for asked in thread.asked()[1:])
-    assert "✅ 一部で試す" in brief.shown
+    assert "*まず一部で試しましょう。*" in brief.shown
     assert "パネル 3–1" in brief.shown
 
 
@@ -138,7 +138,7 @@ def test_one_objector_is_kept_as_dissent_beside_the_recommendation(world):
 
     world.script(script)
     shown = world.ask("panel:finance,legal,founder,skeptic A or B?").brief().shown
-    assert "✅ Go ahead in full" in shown
+    assert shown.startswith("*Go ahead in full.")
     assert "*Against* Skeptic (AI), for “Keep things as they are”: I still object." in shown
 
 
@@ -155,10 +155,11 @@ def test_a_brief_that_cannot_decide_must_name_the_missing_fact(world):
 
 def test_mentions_and_masked_links_are_inert_in_turns_questions_files_and_briefs(world):
     def script(asked):
-        lines = {name: [HOSTILE] for name in ("reasons", "otherwise", "assumptions")}
+        lines = {name: [HOSTILE] for name in ("otherwise", "assumptions")}
+        body = f"{HOSTILE}\n\n| {HOSTILE.replace('|', '/')} |\n|---|\n| ![x](https://a.example) |"
         return {
             "frame": {"options": [HOSTILE, "No", "@here"]},
-            "brief": {"headline": HOSTILE, **lines},
+            "brief": {"headline": HOSTILE, "body": body, **lines},
         }.get(asked.kind, {"say": HOSTILE, "because": HOSTILE})
 
     world.script(script)
@@ -191,7 +192,7 @@ def test_markdown_becomes_slacks_own_format(world):
 
 
 def test_a_long_brief_fits_slacks_limits_when_posted_and_when_edited(world):
-    long = {"reasons": [f"{n} " + "R&D <costs> " * 40 for n in range(8)], "otherwise": ["word " * 90] * 3}
+    long = {"body": "\n".join(f"- {n} " + "R&D <costs> " * 40 for n in range(10))}
     world.script(lambda asked: long if asked.kind == "brief" else None)
     before = len(world.slack.calls)
     thread = world.ask()
@@ -205,7 +206,7 @@ def test_a_long_brief_fits_slacks_limits_when_posted_and_when_edited(world):
 def test_a_figure_that_nobody_supplied_stays_an_estimate_however_often_it_is_repeated(world):
     def script(asked):
         if asked.kind == "brief":
-            return {"reasons": ["It saves $48,000."]}
+            return {"body": "It saves $48,000."}
         says = (asked.speaker, asked.kind) in [("Finance", "opening"), ("Legal", "round")]
         return {"say": "This saves $48,000 a year."} if says else None
 
@@ -215,12 +216,9 @@ def test_a_figure_that_nobody_supplied_stays_an_estimate_however_often_it_is_rep
     assert all("$48,000 (est.)" in post.shown for post in (by(thread, "Finance")[0], by(thread, "Legal")[1], brief))
 
 
-def test_a_sum_is_shown_as_the_lines_of_a_bill_under_at_most_three_options(world):
-    columns = ["Price", "Upkeep", "Resale", "Total"]
-    rows = [{"option": "", "name": name, "cells": [f"{name} {each}" for each in columns]} for name in "WXYZ"]
-    world.script(lambda asked: {"columns": columns, "rows": rows} if asked.kind == "brief" else None)
-    (table,) = [block for block in world.ask("rounds:1 Which?").brief().blocks if block["type"] == "table"]
-    assert [[cell["text"] for cell in row] for row in table["rows"]] == [
-        ["Option", "W", "X", "Y"],
-        *([each, f"W {each}", f"X {each}", f"Y {each}"] for each in columns),
-    ]
+def test_an_answer_of_the_wrong_kind_is_asked_for_again_with_only_the_right_one_on_offer(world):
+    kinds = iter([{"kind": "turn", "say": "Not a brief."}])
+    world.script(lambda asked: next(kinds, None) if asked.kind == "brief" else None)
+    thread = world.ask("rounds:1 Which?")
+    thread.brief()
+    assert ["answer" in asked.request.schema["properties"] for asked in thread.asked("brief")] == [True, False]

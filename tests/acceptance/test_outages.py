@@ -42,7 +42,7 @@ def test_an_outage_is_waited_out_for_nothing_and_the_debates_go_on_whole(world, 
 def test_fifteen_cents_admit_a_whole_debate(world):
     thread = world.ask("budget:0.15 Should we?")
     assert "Cut short" not in thread.brief().shown
-    assert len(thread.asked("ballot")) == 4
+    assert len(thread.asked("ballot")) == 2
 
 
 def test_fifteen_cents_hold_against_a_model_that_uses_all_its_room(world):
@@ -71,7 +71,7 @@ def test_a_pause_during_every_call_costs_nothing_and_strands_nothing(world, budg
         thread.say("resume")
         until(lambda: thread.state.status != "paused")
     assert "Cut short" not in thread.brief().shown
-    assert [len(thread.asked(kind)) for kind in ("frame", "opening", "ballot", "brief")] == [1, 4, 4, 1]
+    assert [len(thread.asked(kind)) for kind in ("frame", "opening", "ballot", "brief")] == [1, 4, 2, 1]
     assert len(thread.audit("pause")) >= 5
     assert charged(thread) == pytest.approx(world.model.bill_usd - billed, abs=1e-4)
 
@@ -105,14 +105,15 @@ def test_a_brief_that_is_retried_and_finished_during_a_pause_is_posted_even_if_t
         world.engine.redis.set(world.engine.ledger.shared_caps()["day_usd"].key, 20_000_000)
         thread.say("resume")
         assert "Cut short" not in thread.brief().shown
-        assert [asked.request.body["max_tokens"] for asked in thread.asked("brief")] == [5_000, 10_000]
+        assert [asked.request.body["max_tokens"] for asked in thread.asked("brief")] == [4_000, 8_000]
 
 
-def test_a_cut_off_brief_with_no_money_for_more_room_is_written_with_less_thinking(world):
-    world.script(first("brief", Reply('{"a', stop_reason="max_tokens")))
-    thread = world.ask("budget:0.15 Should we?")
-    assert "Cut short" not in thread.brief().shown
-    assert [asked.request.body["output_config"]["effort"] for asked in thread.asked("brief")] == ["medium", "low"]
+def test_a_cut_off_brief_with_no_money_for_more_room_is_written_with_less_thinking(tmp_path):
+    with world_in(tmp_path, {"models": {"effort": {"brief": "medium"}}}) as world:
+        world.script(first("brief", Reply('{"a', stop_reason="max_tokens")))
+        thread = world.ask("budget:0.16 Should we?")
+        assert "Cut short" not in thread.brief().shown
+        assert [asked.request.body["output_config"]["effort"] for asked in thread.asked("brief")] == ["medium", "low"]
 
 
 def test_with_money_to_spare_only_what_the_panel_shares_is_counted_and_only_once(world):
@@ -143,7 +144,7 @@ def test_a_cut_off_reply_gets_more_room_and_a_rejected_one_the_reason(world):
     assert "attempt 1" not in one.text
     assert three.text.endswith("Your attempt 1 was cut off. Your attempt 2 could not be read. Put that right.")
     efforts = {asked.kind: asked.request.body["output_config"]["effort"] for asked in thread.asked()}
-    assert (efforts["opening"], efforts["brief"]) == ("low", "medium")
+    assert (efforts["opening"], efforts["brief"]) == ("low", "low")
 
 
 def test_longer_turns_and_a_higher_effort_get_more_room_and_a_brief_short_of_money_thinks_less(tmp_path):

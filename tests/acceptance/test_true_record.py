@@ -55,7 +55,7 @@ def test_an_option_from_the_button_or_on_reopening_can_win_every_vote(world):
     world.script(lambda asked: {"vote": "E, with conditions", "because": "cheaper"} if asked.speaker else None)
     thread.say("reopen option: Rent instead")
     assert "Rent instead. (scripted)" in thread.brief(2).shown
-    assert "Panel 4–0" in thread.brief(2).shown
+    thread.shows("Panel 4–0")
 
 
 def test_the_approved_wording_is_what_is_announced_listed_exported_and_recalled(world):

@@ -182,7 +182,7 @@ def test_the_request_beats_the_channel_which_beats_the_format_which_beats_the_co
     )
     asked = [("rounds:1 Go?", "C1"), ("Go?", "C1"), ("format:brainstorm Go?", "C2"), ("Go?", "C2")]
     setups = [setup_for(settings, parse(text), asker="U1", channel=channel) for text, channel in asked]
-    assert [(s.format.min_rounds, s.format.max_rounds) for s in setups] == [(1, 1), (2, 4), (2, 2), (2, 5)]
+    assert [(s.format.min_rounds, s.format.max_rounds) for s in setups] == [(1, 1), (2, 4), (2, 2), (1, 5)]
     assert [(s.budget_usd, s.deciders) for s in setups[1:3]] == [(0.4, ("U9",)), (1, ("U1",))]
     assert setup_for(settings, parse("budget:0 Go?")).budget_usd == 0
     with pytest.raises(BadRequest, match=r"\$0\.40"):

@@ -51,7 +51,7 @@ def rules(settings, options):
 def test_the_built_in_set_is_complete_and_short_enough_to_pay_for():
     catalog = load({}).catalog()
     assert set(catalog.formats) == {"panel", "board", "advisory", "brainstorm", "redteam", "case"}
-    assert (len(catalog.personas), len(catalog.companies)) == (14, 7)
+    assert (len(catalog.personas), len(catalog.companies)) == (18, 7)
     for persona in catalog.everyone():
         assert 50 <= len(persona.prompt.split()) <= 75, persona.id
         assert 10 <= len(persona.keywords) <= 15, persona.id
@@ -71,7 +71,7 @@ def test_a_teams_files_add_to_and_override_the_built_in_ones():
     write("personas/finance.md", "---\nname: Treasurer\nicon: bank\ntools: []\n---\nYou count.")
     write("personas/moderator.md", "You chair.")
     settings = load({})
-    assert len(settings.catalog().personas) == 15
+    assert len(settings.catalog().personas) == 19
     assert settings.catalog().personas["head-of-sales"].description == "You sell."
     board = rules(settings, "format:board")
     assert [(p.name, p.icon, p.tools) for p in board.panel if p.id == "finance"] == [("Treasurer", ":bank:", ())]

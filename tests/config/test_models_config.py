@@ -35,7 +35,7 @@ def test_an_unpriced_model_blocks_only_the_debates_that_use_it(name, text, optio
     write(name, text)
     settings = load(KEYS)
     settings.require_model()
-    assert len(rules(settings, "").pool) == 14
+    assert len(rules(settings, "").pool) == 18
     with pytest.raises(BadRequest, match=f"^{name}, line {line}: ") as error:
         rules(settings, options)
     assert fix in str(error.value)
@@ -54,7 +54,7 @@ def test_a_teams_own_personas_join_the_default_pool_after_the_built_in_ones():
     write("personas/actuary.md", "You price risk.")
     write("personas/finance.md", "You count.")
     pool = [persona.id for persona in rules(load({}), "").pool]
-    assert (pool[0], pool[-1], len(pool)) == ("analyst", "actuary", 15)
+    assert (pool[0], pool[-1], len(pool)) == ("analyst", "actuary", 19)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def engine(url):
 
 def briefed(question, *reasons, language="English", **how):
     table = Table("AAAB", question=question, **how).run()
-    table.brief.summary = Summary(headline="Do it.", reasons=reasons)
+    table.brief.summary = Summary(headline="Do it.", body="\n\n".join(reasons))
     table.debate.panel.language = language
     return table
 

@@ -15,12 +15,14 @@ from roundtable.slack import views
 from roundtable.store import keys
 from roundtable.store.debates import NewerRecordError
 from roundtable.store.stored import FORMAT
+from roundtable.text import strings_in
 from tests.dump import contents, restore
 from tests.restoring import aged, restore_state
 from tests.world import Thread, until, world_in
 
 DATA = Path(__file__).parents[1] / "data"
 STATES = json.loads(gzip.decompress((DATA / "store-v1-states.json.gz").read_bytes()))["states"]
+WORDS = ("headline", "caveats", "reasons", "missing_fact", "choose_otherwise_if", "assumptions", "open_points", "extra")
 DUMPS = sorted(DATA.glob("store-v*.json"))
 
 
@@ -63,8 +65,9 @@ def test_each_state_that_format_1_could_be_in_exports_all_that_it_did(tmp_path):
                 assert holds(record.model_dump(mode="json"), state["record"] | {"status": "recommended", "brief": {}})
             else:
                 assert holds(record.model_dump(mode="json"), state["record"]), name
-                lines = iter(madr(record).splitlines())
-                assert [line for line in state["markdown"].splitlines() if line and line not in lines] == [], name
+                exported, brief = madr(record).replace("\\", ""), state["record"]["brief"] or {}
+                said = [*strings_in([brief.get(part) for part in WORDS]), *(each.text for each in record.transcript)]
+                assert [text for text in said if text not in exported] == [], name
 
 
 def test_each_state_that_format_1_could_be_in_carries_on_to_a_decision(tmp_path):
