@@ -141,6 +141,7 @@ def setup_for(
         deciders=deciders,
         quorum=quorum,
         urgent=request.urgent,
+        may_answer=bool(channel) and not (request.format or request.panel),
         memory=config.memory == "channel",
         invited=tuple(dict.fromkeys(request.invited)),
         until=until,

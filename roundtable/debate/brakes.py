@@ -33,6 +33,11 @@ def fail(debate: Debate, control: Control) -> None:
         _impose(debate, control)
 
 
+def answered(debate: Debate) -> None:
+    """Stop, since no panel is needed. Resuming convenes one."""
+    _impose(debate, Control(at=0, kind="stop", cause="answered"))
+
+
 def failure(reason: str) -> Control:
     return Control(at=0, kind="fail", reason=reason)
 
@@ -91,7 +96,7 @@ def _add(debate: Debate, given: Control) -> None:
     before = debate.status
     debate.run.controls.append(given)
     debate.tell(facts.Controlled(given.kind, given.user, given.reason or given.cause))
-    if debate.status != before and debate.status in ("stopped", "failed"):
+    if debate.status != before and debate.status in ("stopped", "failed") and not debate.answered:
         debate.tell(facts.Braked())
 
 

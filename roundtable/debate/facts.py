@@ -61,6 +61,11 @@ class TeamAsked(Fact):
 
 
 @dataclass(frozen=True)
+class NotConvened(Fact):
+    """The moderator has answered, or asked back, and seated no panel."""
+
+
+@dataclass(frozen=True)
 class NothingReadable(Fact):
     pass
 

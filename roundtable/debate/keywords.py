@@ -53,7 +53,7 @@ def wrap_up(debate: Debate, reply: Reply) -> None:
 
 @keyword("checking", "one sec", "checking one sec", "let me check", "one moment")
 def wait(debate: Debate, reply: Reply) -> None:
-    if team.is_waited_for(debate) or isinstance(debate.stage, stages.Unreadable):
+    if team.is_waited_for(debate) or isinstance(debate.stage, stages.WaitsForAsker):
         team.wait_longer(debate, team.A_MOMENT, at_least=True)
         debate.tell(facts.ReplyHeard(reply.id, reply.user, "wait"))
     elif debate.live:

@@ -1,9 +1,9 @@
 """The life of a debate. Nothing outside this file changes its stage.
 
 A debate is checked (entering), takes a slot, shows its card and reads what it was given (reading). If none of that can
-be read, it asks before it spends anything (unreadable). Its options are named and its panel seated (framing). The
-personas open blind and all at once, each on its own subject (openings). Later they speak one at a time, and only those
-who could change something (round).
+be read, it asks before it spends anything (unreadable). Its options are named and its panel seated (framing),
+unless it is no decision or too vague (unconvened). The personas open blind and all at once, each on its own subject
+(openings). Later they speak one at a time, and only those who could change something (round).
 
 After a round the moderator turns what the personas need to know into questions (gathering). The debate waits for the
 answers, and for anyone who was invited, holding no slot (asking). If another round is worth its cost there is a gap for
@@ -64,8 +64,10 @@ def note(debate: Debate, event: commands.Command | results.Result, effect: effec
     match debate.stage, event, effect:
         case stages.Entering(), results.Allowed(), _:
             learnt = {"allowed": True}
-        case stages.Unreadable(), commands.GoOn(), _:
+        case stages.WaitsForAsker(), commands.GoOn(), _:
             learnt = {"go_on": True}
+        case stages.Framing(), results.NotFramed(asks=asks), _:
+            learnt = {"instead": "question" if asks else "answer"}
         case stages.Shown(shown_at=None), commands.Proceed(), _:
             learnt = {"shown_at": debate.now}
         case stages.AllAtOnce(), commands.Release(effect=leader), _ if leader in debate.work.pending:
@@ -154,12 +156,22 @@ def _unreadable(debate: Debate, stage: stages.Unreadable) -> Next:
     return stages.Framing() if stage.go_on else None
 
 
-def _framing(debate: Debate, _: stages.Framing) -> Next:
+def _framing(debate: Debate, stage: stages.Framing) -> Next:
+    if stage.instead:
+        debate.tell(facts.NotConvened())
+        if stage.instead == "answer":
+            brakes.answered(debate)
+        return stages.Unconvened(revision=debate.inbox.revision, go_on=stage.instead == "answer")
     if not debate.panel.personas:
         debate.work.start(effects.Frame())
         return None
     debate.panel.round = debate.setup.format.opening_round
     return stages.Openings(waiting=tuple(debate.panel.seats))
+
+
+def _unconvened(debate: Debate, stage: stages.Unconvened) -> Next:
+    """After an answer the debate is stopped, so this runs only once someone has resumed it."""
+    return stages.Framing() if stage.go_on or stage.revision != debate.inbox.revision else None
 
 
 def _openings(debate: Debate, stage: stages.Openings) -> Next:
@@ -353,7 +365,8 @@ LIFE = {
     "entering":   Row(_entering, leads_to=("reading",), needs_slot=False),
     "reading":    Row(_reading, (CALLS,), ("framing", "unreadable")),
     "unreadable": Row(_unreadable, (), ("reading", "framing")),
-    "framing":    Row(_framing, (CALLS, FILES), ("openings",)),
+    "framing":    Row(_framing, (CALLS, FILES), ("openings", "unconvened")),
+    "unconvened": Row(_unconvened, (), ("framing",)),
     "openings":   Row(_openings, (LIMIT, CALLS, FILES), ("round", "openings", "writing")),
     "round":      Row(_round, BETWEEN_TURNS, ("gathering", "ballot", "writing")),
     "gathering":  Row(_gathering, (WRAP_UP, CALLS, FILES), ("asking", "gap", "round", "last_call", "ballot", "writing")),  # noqa: E501

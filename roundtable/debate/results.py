@@ -57,6 +57,15 @@ class Framed(Result):
 
 
 @dataclass(frozen=True)
+class NotFramed(Result):
+    """The moderator's answer to what is no decision, or its question back."""
+
+    say: str
+    asks: bool
+    language: str = ""
+
+
+@dataclass(frozen=True)
 class Allowed(Result):
     zone: str  # the first decider's
 

@@ -36,7 +36,7 @@ def decide(debate: Debate, event: Event, now: float, cost_usd: float) -> list[fa
         debate.tell(facts.Started(debate.setup.asker, debate.setup.format.name, debate.setup.urgent))
     brakes.count_time(debate, now)
     debate.cost_usd = cost_usd
-    abandoned = isinstance(debate.stage, stages.Unreadable)  # unless someone acts; it has no time limit
+    abandoned = isinstance(debate.stage, stages.WaitsForAsker)  # unless someone acts; it has no time limit
     if (debate.live and not abandoned) or isinstance(event, commands.ByPerson):
         debate.active_at = now
     if isinstance(event, results.Result):
@@ -68,7 +68,7 @@ def _obey(debate: Debate, command: commands.Command) -> None:
             replies.unhear(debate, command.reply)
         case commands.Steer():
             brakes.control(debate, Control(at=command.by.at, kind=command.control, user=command.by.user))
-        case commands.GoOn() if isinstance(debate.stage, stages.Unreadable):
+        case commands.GoOn() if isinstance(debate.stage, stages.WaitsForAsker):
             machine.note(debate, command)
         case commands.GoOn() | commands.WaitLonger() if not team.is_waited_for(debate):
             debate.refuse(command.by.user, "", "not_waiting")
@@ -163,6 +163,10 @@ def _conclude(debate: Debate, result: results.Result) -> None:
                 debate.work.start(effects.Admit())
         case effects.Frame(), results.Framed():
             speakers.seat(debate, result)
+        case effects.Frame(), results.NotFramed(say=say):
+            debate.panel.language = result.language
+            asked = {"user": debate.setup.asker, "question": debate.setup.question}
+            debate.outcome.follow_ups.append(FollowUp(**asked, persona=debate.setup.format.moderator.id, answer=say))
         case effects.Speak(), results.Spoke():
             speakers.record(debate, effect, result)
         case effects.Fold(), results.Spoke():

@@ -35,15 +35,28 @@ class ReadingSources(Shown):
     name: Literal["reading"] = "reading"
 
 
-class Unreadable(Frozen):
-    """None of the question's evidence could be read, so nothing is spent until people say what to do."""
+class WaitsForAsker(Frozen):
+    """Nothing is spent, and no time limit runs, until people say what to do."""
+
+    go_on: bool = False
+
+
+class Unreadable(WaitsForAsker):
+    """None of the question's evidence could be read."""
 
     name: Literal["unreadable"] = "unreadable"
-    go_on: bool = False
 
 
 class Framing(Frozen):
     name: Literal["framing"] = "framing"
+    instead: Literal["", "answer", "question"] = ""  # what the moderator gave in place of a panel
+
+
+class Unconvened(WaitsForAsker):
+    """What was asked is no decision, or too vague to frame. The moderator has answered it, or asked back."""
+
+    name: Literal["unconvened"] = "unconvened"
+    revision: int  # the inbox's, when it began
 
 
 class Openings(AllAtOnce):
@@ -100,7 +113,7 @@ class Erased(Frozen):
 
 
 AnyStage = Annotated[
-    Entering | ReadingSources | Unreadable | Framing | Openings | Round | Gathering | Asking | Gap | LastCall | Ballot
-    | Writing | Finished | Reopening | Erased,
+    Entering | ReadingSources | Unreadable | Framing | Unconvened | Openings | Round | Gathering | Asking | Gap
+    | LastCall | Ballot | Writing | Finished | Reopening | Erased,
     Field(discriminator="name"),
 ]  # fmt: skip

@@ -37,7 +37,7 @@ class Control(Frozen):
     at: float
     kind: Literal["stop", "pause", "resume", "wrap_up", "fail"]
     user: str = ""
-    cause: Literal["", "stalled", "too_slow", "nobody_opened"] = ""
+    cause: Literal["", "stalled", "too_slow", "nobody_opened", "answered"] = ""
     reason: str = ""
 
 
@@ -270,7 +270,7 @@ class Debate(BaseModel):
         """A debate that waits for people holds no slot and no money. Nor does a paused one, once its steps end."""
         if self.status == "paused":
             return bool(self.work.of(Step))
-        waits = isinstance(self.stage, stages.Asking | stages.Unreadable) and not self.run.addressed
+        waits = isinstance(self.stage, stages.Asking | stages.WaitsForAsker) and not self.run.addressed
         return self.live and not waits
 
     @property
@@ -284,6 +284,16 @@ class Debate(BaseModel):
         """When people's time to speak is up. It counts from when they can read the last turn."""
         shown_at = self.stage.shown_at if isinstance(self.stage, stages.Interval) else None
         return None if shown_at is None else shown_at + self.wait_seconds
+
+    @property
+    def must_convene(self) -> bool:
+        """Whether framing has to seat a panel. It may answer or ask back in its place only once."""
+        return not self.setup.may_answer or bool(self.outcome.follow_ups)
+
+    @property
+    def answered(self) -> bool:
+        """It was no decision, and stopped with the moderator's answer."""
+        return bool(self.run.brake and self.run.brake.cause == "answered")
 
     @property
     def may_invite(self) -> bool:

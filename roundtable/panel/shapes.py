@@ -41,6 +41,8 @@ class SeatShape(BaseModel):
 class FrameShape(BaseModel):
     kind: Literal["frame"] = "frame"
     language: str = ""
+    answer_instead: str = ""
+    ask_back: str = ""
     title: str = ""
     figures: list[FigureShape] = []
     options: list[str]

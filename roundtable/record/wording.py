@@ -16,6 +16,7 @@ CAUSES = {
     "": "",
     "stalled": f"Nothing moved for {STALLED_MINUTES} minutes.",
     "too_slow": "Nobody had spoken within the limit of {minutes:g} minutes.",
+    "answered": "It was no decision, so it got one answer.",
     "nobody_opened": "No persona could answer.",
 }
 EXPIRED = "its text was erased after retention_days"

@@ -112,6 +112,8 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("turn", fact.turn.id)
         case facts.TeamAsked():
             thread.queue("question", fact.asking)
+        case facts.NotConvened():
+            thread.queue("unconvened")
         case facts.NothingReadable():
             thread.queue("unreadable")
         case facts.Invited() if fact.left_out:

@@ -13,14 +13,15 @@ FORM = "form:"  # begins the id of a reply that is no message
 
 Kind = Literal[
     "card", "whole_question", "turn", "brief", "stopped", "failed", "why", "follow_up", "export", "origin_link",
-    "origin_outcome", "question", "unreadable", "invitation", "nudge", "left_out", "point", "announcement", "reminder",
-    "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice", "whisper", "refusal",
-    "confirm_forget", "give_a_reason", "expiring",
+    "origin_outcome", "question", "unreadable", "unconvened", "invitation", "nudge", "left_out", "point",
+    "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice",
+    "whisper", "refusal", "confirm_forget", "give_a_reason", "expiring",
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (
-    "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "invitation", "left_out",
-    "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined", "expiring",
+    "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "unconvened", "invitation",
+    "left_out", "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
+    "expiring",
 )  # fmt: skip
 IN_ORIGIN = ("origin_link", "origin_outcome")  # posted in the thread that was debated
 

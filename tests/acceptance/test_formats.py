@@ -164,3 +164,13 @@ def test_at_120_turns_the_prompt_stays_bounded_and_keeps_the_question_the_points
     assert (len(thread.turns), len(thread.asked("fold"))) == (120, 4)
     assert max(sizes[60:]) < 1.05 * max(sizes[:60])
     assert all(text in rounds[-1].text for text in ("Keep the depot?", "Never close on Sundays", "Cites [carrier.txt"))
+
+
+def test_what_is_no_decision_takes_one_call_and_a_format_convenes_the_panel_regardless(world):
+    world.script(lambda asked: {"answer_instead": "Nothing was decided."} if asked.kind == "frame" else None)
+    thread = world.ask("What did we decide about the helpdesk?")
+    answer = thread.notice("Nothing was decided.")
+    assert (thread.settled().status, len(thread.asked())) == ("stopped", 1)
+    world.slack.press(answer, "Convene the panel anyway")
+    thread.brief()
+    world.ask("format:board What did we decide about the helpdesk?").brief()

@@ -5,7 +5,7 @@ from functools import partial
 
 from roundtable.debate.effects import Answer, Frame, Gather, Triage
 from roundtable.debate.intents import LABEL_CHARS
-from roundtable.debate.results import Answered, Framed, Gathered, Result, Triaged
+from roundtable.debate.results import Answered, Framed, Gathered, NotFramed, Result, Triaged
 from roundtable.debate.setup import Format, Persona
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS, MAX_OPEN, Meaning, Option
@@ -36,6 +36,9 @@ def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | 
     if isinstance(fields, str):
         return Framed(call.id)
     checker = Checker(dossier.library, fields.figures, (), fields.language)
+    if not debate.must_convene and (say := fields.answer_instead.strip() or fields.ask_back.strip()):
+        asks = not fields.answer_instead.strip()
+        return NotFramed(call.id, checker.text(clip(say, ANSWER_CHARS)), asks, one_line(fields.language, 40))
     labels = [checker.text(one_line(LETTERED.sub("", label), LABEL_CHARS), proposal=True) for label in fields.options]
     if debate.setup.format.outcome == "ranking":
         labels = []

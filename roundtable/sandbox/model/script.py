@@ -73,6 +73,8 @@ def fields(asked: Asked) -> dict[str, Any]:
         case "frame":
             return {
                 "kind": "frame",
+                "answer_instead": "",
+                "ask_back": "",
                 "title": one_line(asked.question, 50),
                 "figures": [],
                 "options": OPTIONS,

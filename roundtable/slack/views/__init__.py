@@ -31,6 +31,8 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
             return panel.turn(debate, post.ref)
         case "follow_up":
             return panel.follow_up(debate, post.ref)
+        case "unconvened":
+            return panel.unconvened(debate)
         case "why":
             return panel.why(debate)
         case "stopped" | "failed":

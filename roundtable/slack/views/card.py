@@ -51,6 +51,8 @@ def status(debate: Debate, thread: Thread) -> str:
     _, brake = language.of(debate), debate.run.brake
     if debate.finished:
         return _outcome(debate, _)
+    if debate.answered:
+        return ":speech_balloon: " + _("*Answered in the thread.*")
     if brake:
         who = f"<@{brake.user}>"
         word = {
@@ -80,6 +82,8 @@ def brakes(debate: Debate) -> list[Block]:
     match debate.status:
         case _ if debate.closed:
             return []
+        case _ if debate.answered:
+            return convene(debate)
         case "waiting" if debate.run.slot == "queued" or not debate.wants_slot:
             return [stop]
         case "waiting" | "running":
@@ -98,8 +102,15 @@ def brakes(debate: Debate) -> list[Block]:
     return []
 
 
+def convene(debate: Debate) -> list[Block]:
+    _, offered = language.of(debate), isinstance(debate.stage, stages.Unconvened) and (debate.live or debate.answered)
+    return [button(_("Convene the panel anyway"), "resume" if debate.answered else "carry_on")] if offered else []
+
+
 def _offers(debate: Debate, thread: Thread, _: Language) -> Iterator[Block]:
     brief_deleted = debate.finished and all(post.ref != len(debate.outcome.briefs) for post in thread.posts("brief"))
+    if debate.answered:
+        return
     if debate.run.brake or brief_deleted:
         yield from [] if debate.outcome.decision else [button(_("Decide now…"), "write_decision")]
         return
@@ -129,6 +140,8 @@ def _progress(debate: Debate, thread: Thread, _: Language) -> str:
     match debate.stage:
         case stages.Unreadable():
             return ":warning: " + _("*Nothing could be read.* See the thread.")
+        case stages.Unconvened():
+            return ":raising_hand: " + _("*One question first,* in the thread.")
         case stages.Asking() if debate.team.awaited:
             return ":raising_hand: " + _("*Waiting for the team.*")
         case stages.Asking():

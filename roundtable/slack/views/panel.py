@@ -46,6 +46,13 @@ def follow_up(debate: Debate, number: int) -> Content:
     return _spoken(debate, debate.persona(answered.persona), answered.answer, [], [])
 
 
+def unconvened(debate: Debate) -> Content:
+    """It has the app's own name, because it is edited, and an edit can reset a custom one."""
+    words, waits = debate.outcome.follow_ups[0].answer, isinstance(debate.stage, stages.Unconvened)
+    asker = f"<@{debate.setup.asker}>" * (waits and not debate.answered)
+    return Content(words, section(asker, prose(debate, words)) + actions(debate.id, *card.convene(debate)))
+
+
 def _spoken(debate: Debate, persona: Persona, words: str, above: list[Block], below: list[Block]) -> Content:
     speaker = f"*{literal(persona.label)}*" if debate.setup.private else ""  # Slack may ignore its name in a DM
     return Content(words, [*above, *section(speaker, prose(debate, words) or literal(words)), *below], persona)
