@@ -121,6 +121,7 @@ def _turn(asked: Asked) -> dict[str, Any]:
     seat = asked.members.index(asked.speaker) if asked.speaker in asked.members else 0
     vote, opening, later = SEATS[seat % len(SEATS)]
     moves = vote == "B" and asked.kind != "opening"
+    rebuts = (asked.kind, asked.round) == ("round", 2)
     say = opening if asked.kind == "opening" else later
     if asked.points and asked.kind != "ballot" and "Take account of" in asked.request.blocks[-1]:
         say = f"You said “{one_line(asked.points[-1][1], 80)}”. {say}"
@@ -131,7 +132,7 @@ def _turn(asked: Asked) -> dict[str, Any]:
         "evidence": [
             {"claim": one_line(text, 120), "source": address, "quote": one_line(text, 120)} for address, text in cites
         ],
-        "disputes": "".join(asked.members[DISPUTES[seat] :][:1]) if seat in DISPUTES and asked.round == 2 else "",
+        "disputes": "".join(asked.members[DISPUTES[seat] :][:1]) if seat in DISPUTES and rebuts else "",
         "because": "a trial with an end date can be undone" if moves else "",
     }
 
