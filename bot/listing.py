@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from bot.services import Services
+from roundtable.debate import position
 from roundtable.record.wording import TURNED_OUT
-from roundtable.slack.blocks import Block, section
+from roundtable.slack.blocks import Block, mentions, section
 from roundtable.slack.text import literal
 from roundtable.slack.thread import Kind
 from roundtable.store.decisions import Found
@@ -31,13 +32,17 @@ def group(bot: Services, title: str, found: Found, show: Show) -> list[Block]:
 def line(stored: Stored, here: str = "") -> str:
     """A debate and where it stands. It names the channel unless that is `here`."""
     debate, standing = stored.debate, stored.debate.outcome.standing
+    objectors = position.objectors(debate, standing)
+    objection = f"objection from {mentions(objectors)}" * bool(objectors)
     if not (standing and standing.decision):
-        state = "superseded" if debate.outcome.superseded_by else STATES.get(debate.status, debate.status)
-        return f"• {link(stored, here)} ({state})"
+        verdict = position.verdict(debate)
+        state = STATES.get(debate.status, debate.status) if verdict == "undecided" else verdict
+        return f"• {link(stored, here)} ({', '.join(filter(None, [state, objection]))})"
     notes = [
         date_of(standing.decision.at),
         TURNED_OUT.get(standing.turned_out, "").lower(),
-        "" if debate.status == "approved" else "since reopened",
+        "since reopened" if position.stands_from_before(debate) else "",
+        objection,
     ]
     wording = literal(one_line(standing.decision.statement, 120))
     return f"• {link(stored, here)} → {wording} ({', '.join(filter(None, notes))})"

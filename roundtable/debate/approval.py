@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from roundtable.debate import commands, facts, follow_through
+from roundtable.debate import commands, facts, follow_through, position
 from roundtable.debate.brief import Brief, Decision, Mark, Wording
 from roundtable.debate.commands import BUTTON, Actor
 from roundtable.debate.state import Debate
@@ -10,6 +10,7 @@ from roundtable.debate.state import Debate
 
 def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
     by = command.by
+    against = _against_since(debate, by.user)
 
     def mark(choice: str, gesture: str = BUTTON, words: str = "") -> None:
         _mark(debate, brief, by, Mark(user=by.user, gesture=gesture, choice=choice, at=by.at, words=words))
@@ -39,16 +40,27 @@ def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
             debate.refuse(by.user, "approve", "words_changed")
         case commands.Reword():
             _reword(debate, brief, command)
+    if against is not None and _against_since(debate, by.user) is None and _unsay(debate, by.user, since=against):
+        debate.tell(facts.Objected(by.user, retracted=True))  # the reasons go with the mark that they explained
 
 
 def retract(debate: Debate, user: str) -> None:
-    """Take back all that someone has objected."""
-    theirs = [point for point in debate.transcript.objections if point.user == user]
-    if not theirs:
+    """Take back all that someone has objected, in words or with a reaction. A rejection is a decision, and stays."""
+    briefs = debate.outcome.briefs
+    if not any(user in position.objectors(debate, brief) for brief in (None, *briefs)):
         debate.refuse(user, "", "no_objection")
-    for point in theirs:
-        debate.transcript = debate.transcript.with_change(point, objects=False, retracted=True)
-        debate.tell(facts.Objected(user, retracted=True))
+        return
+    debate.tell(facts.Objected(user, retracted=True))
+    _unsay(debate, user, since=0)
+    for brief in briefs:
+        if not (brief.decision and not brief.approved and user in brief.decision.by):
+            brief.marks = [
+                mark.model_copy(update={"taken_back": True, "decides": False})
+                if (mark.user, mark.choice) == (user, "reject")
+                else mark
+                for mark in brief.marks
+            ]
+            settle(debate, brief)
 
 
 def may_decide(debate: Debate, by: Actor) -> bool:
@@ -99,18 +111,6 @@ def unagreed_wording(debate: Debate, brief: Brief) -> Wording | None:
     return latest if latest and latest.words != statement(debate, brief, latest.of) else None
 
 
-def stances(debate: Debate, brief: Brief) -> dict[str, Mark]:
-    """Each person's latest mark, but for one that was refused as too late. An objection outlasts a reopening."""
-    earlier = [
-        mark
-        for old in debate.outcome.briefs[: brief.version - 1]
-        for mark in old.marks
-        if mark.choice == "reject" and not (old.decision and mark.user in old.decision.by)
-    ]
-    marks = sorted([*earlier, *brief.marks], key=lambda mark: mark.at)
-    return {mark.user: mark for mark in marks if mark.active and not mark.too_late}
-
-
 def settle(debate: Debate, brief: Brief) -> None:
     """Make the brief's decision the one that its marks amount to."""
     before, decision = brief.decision, _decision(debate, brief)
@@ -126,6 +126,21 @@ def settle(debate: Debate, brief: Brief) -> None:
         debate.tell(facts.DecisionMade(brief.version, decision.approved))
         if decision.approved:
             follow_through.begin(debate, brief)
+
+
+def _against_since(debate: Debate, user: str) -> float | None:
+    """When someone first marked a brief as rejected, if that is still their latest mark."""
+    marks = [mark for brief in debate.outcome.briefs for mark in brief.marks if mark.user == user and mark.counts]
+    if not marks or max(marks, key=lambda mark: mark.at).choice != "reject":
+        return None
+    return min(mark.at for mark in marks if mark.choice == "reject")
+
+
+def _unsay(debate: Debate, user: str, *, since: float) -> bool:
+    theirs = [point for point in debate.transcript.objections if point.user == user and point.at >= since]
+    for point in theirs:
+        debate.transcript = debate.transcript.with_change(point, objects=False, retracted=True)
+    return bool(theirs)
 
 
 def _substance(decision: Decision | None) -> tuple[bool, str] | None:
@@ -163,9 +178,21 @@ def _mark(debate: Debate, brief: Brief, by: Actor, mark: Mark) -> None:
             debate.refuse(by.user, "", "which_option")
         elif unheard and mark.choice != "reject":
             debate.refuse(by.user, "", "has_news", "\n".join(unheard[-3:]))
+        _drop_overtaken_press(brief, by.user)
         settle(debate, brief)
+        meaning, decision = _meaning(brief, mark), brief.decision
         if mark.choice == "reject" and debate.status != "rejected":
             debate.refuse(by.user, "", "give_a_reason")
+        elif meaning and decision and by.user not in decision.by and meaning != (decision.option, decision.text):
+            debate.refuse(by.user, "", "decided_first")
+
+
+def _drop_overtaken_press(brief: Brief, user: str) -> None:
+    """A reaction can be seen, and counts for as long as it is there. A press cannot, so another choice ends it."""
+    if (press := _earlier(brief, user, BUTTON)) and press.active:
+        later = (mark for mark in brief.marks if mark.user == user and mark.decides and mark.at > press.at)
+        if {_meaning(brief, mark) for mark in later} - {None, _meaning(brief, press)}:
+            _keep(brief, Mark(user=user, gesture=BUTTON, choice="", at=press.at, active=False))
 
 
 def _withdraw(debate: Debate, brief: Brief, command: commands.Withdraw) -> None:

@@ -102,7 +102,12 @@ class Mark(Frozen):
     active: bool = True
     decides: bool = False
     too_late: bool = False
+    taken_back: bool = False  # in words or with a button, so the reaction is still there
     words: str = ""
+
+    @property
+    def counts(self) -> bool:
+        return self.active and not (self.too_late or self.taken_back)
 
 
 class Wording(Frozen):
@@ -144,8 +149,12 @@ class Brief(BaseModel):
     warned: bool = False  # of its deadline
     tasks: list[Task] = []
     last_task: int = 0  # the highest id that a step has had
-    tasks_for: str = ""  # the decision's text
+    tasks_for: str = ""  # the text of the decision that the steps and the review belong to
     review_at: float | None = None
     review_on: str = ""  # the day, where the decider is
     reminded_of: float | None = None  # the review date that people have been reminded of
     turned_out: str = ""
+
+    @property
+    def approved(self) -> bool:
+        return bool(self.decision and self.decision.approved)

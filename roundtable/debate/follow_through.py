@@ -6,7 +6,7 @@ Every reminder is derived from the decision that stands, so withdrawing or super
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from roundtable.debate import commands, days, facts
+from roundtable.debate import commands, days, facts, position
 from roundtable.debate.brief import Brief
 from roundtable.debate.effects import TellEarlier
 from roundtable.debate.people import Task
@@ -16,21 +16,21 @@ OUTCOMES = ("well", "mixed", "badly")
 
 
 def begin(debate: Debate, brief: Brief) -> None:
-    """A decision has just been approved."""
+    """A decision has just been approved. The steps and the review of a different one do not pass to it."""
     decision = brief.decision
     assert decision
-    if brief.tasks_for != decision.text:
-        as_advised = not decision.own_words and decision.option == brief.tally.option and not brief.tally.needs_person
-        steps = brief.summary.steps if as_advised else ()
-        brief.tasks = [
-            Task(id=n, text=step.text, role=step.role, due=step.due)
-            for n, step in enumerate(steps, brief.last_task + 1)
-        ]
-        brief.last_task += len(steps)
-        brief.tasks_for, brief.turned_out = decision.text, ""
-    earlier = [old for old in debate.outcome.briefs[: brief.version - 1] if old.review_at and not old.turned_out]
-    if earlier and not brief.review_at:
-        brief.review_at, brief.review_on = earlier[-1].review_at, earlier[-1].review_on
+    if brief.tasks_for == decision.text:
+        return
+    steps = brief.summary.steps if position.advice_taken(brief) else ()
+    brief.tasks = [
+        Task(id=n, text=step.text, role=step.role, due=step.due) for n, step in enumerate(steps, brief.last_task + 1)
+    ]
+    brief.last_task += len(steps)
+    brief.tasks_for, brief.turned_out = decision.text, ""
+    brief.review_at, brief.review_on, brief.reminded_of = None, "", None
+    before = next((old for old in reversed(debate.outcome.briefs[: brief.version - 1]) if old.approved), None)
+    if before and before.tasks_for == decision.text and not before.turned_out:
+        brief.review_at, brief.review_on = before.review_at, before.review_on
 
 
 def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider: bool) -> None:
@@ -52,6 +52,8 @@ def obey(debate: Debate, brief: Brief, command: commands.OnDecision, *, decider:
             case commands.Report() if task and task.state != command.state:
                 task.state = command.state
                 debate.tell(facts.TaskReported(brief.version, task.id, user, command.state))
+                if task.state == "open" and user != task.owner:
+                    _ask_for(debate, brief, task, user)
             case commands.Replace():
                 debate.outcome.replaces = brief.summary.against if command.replaces else ""
 
@@ -117,16 +119,27 @@ def _set_review(debate: Debate, brief: Brief, command: commands.SetReview) -> No
 
 
 def _plan(debate: Debate, brief: Brief, command: commands.Plan) -> None:
-    """A step keeps its state, and its owner is not told again, unless it passes to someone else."""
+    """A step whose words, owner or date have changed is open again."""
     before = {task.id: task for task in brief.tasks}
     brief.tasks = []
     for wanted in command.tasks:
         old, task = before.get(wanted.id), wanted.model_copy()
-        task.role = old.role if old and old.text == task.text else ""
-        if old and old.owner == task.owner:
-            task.state, task.reminded = old.state, old.reminded if old.due == task.due else ""
-        elif task.owner:
-            task.reminded = "due" if task.due and days.morning(task.due, task.zone) <= debate.now else ""
-            debate.tell(facts.TaskAssigned(brief.version, task.id, command.by.user, task.owner))
+        if old and (old.text, old.owner, old.due) == (task.text, task.owner, task.due):
+            brief.tasks.append(old)
+            continue
+        if old:
+            task.role, task.edition = old.role * (old.text == task.text), old.edition
+        if old and old.reminded and (old.owner, old.due) == (task.owner, task.due):
+            task.reminded = old.reminded
+        elif task.owner and task.due and days.morning(task.due, task.zone) <= debate.now:
+            task.reminded = "due"  # being told that it is theirs is reminder enough
+        _ask_for(debate, brief, task, command.by.user)
         brief.tasks.append(task)
         brief.last_task = max(brief.last_task, task.id)
+
+
+def _ask_for(debate: Debate, brief: Brief, task: Task, by: str) -> None:
+    """Its owner hears of it, and earlier messages about it no longer hold."""
+    task.edition += 1
+    if task.owner:
+        debate.tell(facts.TaskAssigned(brief.version, task.id, by, task.owner))

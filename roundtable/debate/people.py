@@ -50,3 +50,4 @@ class Task(BaseModel):
     due: str = ""  # a day, as in 2027-01-31
     state: Literal["open", "done", "declined"] = "open"
     reminded: Literal["", "due", "overdue"] = ""
+    edition: int = 0  # how often it has been changed or asked for again

@@ -37,6 +37,9 @@ def unhear(debate: Debate, reply: str) -> None:
         if answer.persona not in {each.persona for each in debate.run.addressed}:
             debate.work.cancel(Speak, id=answer.id)
     _take_out_files(debate, reply)
+    debate.outcome.follow_ups = [
+        each.model_copy(update={"question": ""}) if each.reply == reply else each for each in debate.outcome.follow_ups
+    ]
     for option in debate.options.all:
         if option.reply == reply:
             option.label, option.name, option.withdrawn = "–", "", True
@@ -74,8 +77,9 @@ def work_through(debate: Debate) -> None:
     while True:  # a point can end the last wait, and so unseal answers that make more points
         if debate.team.sealed and not debate.team.awaited:
             _queue(debate, debate.team.sealed.pop(0), STEER if stopped else None, is_point=True)
-        elif debate.inbox.waiting and (meaning := debate.inbox.waiting[0].meaning):
-            _make_point(debate, debate.inbox.waiting.pop(0).reply, meaning)
+        elif (ready := _next_in_line(debate, stopped=stopped)) and ready.meaning:
+            debate.inbox.waiting.remove(ready)
+            _make_point(debate, ready.reply, ready.meaning)
         else:
             break
     wanted = {
@@ -90,6 +94,13 @@ def work_through(debate: Debate) -> None:
         if not any(other.told and other.reply.user == waiting.reply.user for other in debate.inbox.waiting):
             waiting.told = True
             _hint(debate, waiting.reply, "held")
+
+
+def _next_in_line(debate: Debate, *, stopped: bool) -> Waiting | None:
+    """A stopped debate can be decided, so an objection does not wait there behind a reply that needs a model."""
+    waiting = debate.inbox.waiting
+    objections = [each for each in waiting if stopped and each.meaning and each.meaning.objects]
+    return next(iter(waiting if waiting and waiting[0].meaning else objections), None)
 
 
 def take_as_points(debate: Debate) -> None:
@@ -165,11 +176,15 @@ def _obey(debate: Debate, reply: Reply, meaning: Meaning) -> None:
 def _queue(debate: Debate, reply: Reply, meaning: Meaning | None, *, is_point: bool = False) -> None:
     if debate.closed:
         _refuse(debate, reply, "closed")
-    elif len(debate.transcript.points) + len(debate.inbox.waiting) >= MAX_REPLIES:
+    elif _is_full(debate):
         _refuse(debate, reply, "too_many")
     else:
         waiting = Waiting(reply=reply, meaning=meaning, is_point=is_point)
         debate.inbox.waiting = sorted([*debate.inbox.waiting, waiting], key=lambda each: each.reply.at)
+
+
+def _is_full(debate: Debate) -> bool:
+    return len(debate.transcript.points) + len(debate.inbox.waiting) >= MAX_REPLIES
 
 
 def _after_the_brief(debate: Debate, reply: Reply) -> bool:
@@ -177,6 +192,9 @@ def _after_the_brief(debate: Debate, reply: Reply) -> bool:
     moderator = debate.setup.format.moderator
     if (change := intents.reopening(reply.text)) is not None:
         if change or reply.attachments:
+            if _is_full(debate):
+                _refuse(debate, reply, "no_room_to_reopen")
+                return True
             changed = reply.model_copy(update={"text": change})
             _queue(debate, changed, intents.meaning_of(changed) or (None if change else STEER), is_point=True)
         reopen(debate, reply.user, reply.at)
@@ -201,9 +219,7 @@ def reopen(debate: Debate, user: str, at: float) -> None:
         debate.refuse(user, "reopen", "closed")
     elif debate.outcome.superseded_by:
         debate.refuse(user, "reopen", "not_standing")
-    elif not (
-        debate.inbox.waiting or any(point.after == len(debate.outcome.briefs) for point in debate.transcript.points)
-    ):
+    elif not (debate.inbox.waiting or debate.news):
         debate.refuse(user, "reopen", "say_what_changed")
     else:
         debate.tell(facts.Reopened(user))
@@ -267,7 +283,12 @@ def _reword(debate: Debate, reply: Reply) -> None:
             was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
             now = intents.meaning_of(reply) or (STEER if was else point)
             debate.transcript = debate.transcript.with_change(
-                point, text=_words(reply), option=now.option, objects=now.objects, after=len(debate.outcome.briefs)
+                point,
+                text=_words(reply),
+                option=now.option,
+                objects=now.objects,
+                after=len(debate.outcome.briefs),
+                retracted=point.retracted and not now.objects,
             )
             debate.inbox.revision += 1
             debate.tell(facts.PointChanged(reply.id, point.user, deleted=False))

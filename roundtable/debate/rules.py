@@ -186,7 +186,8 @@ def _conclude(debate: Debate, result: results.Result) -> None:
 def _answered(debate: Debate, call: effects.Answer, result: results.Answered) -> None:
     asked, follow_ups = call.reply, debate.outcome.follow_ups
     if result.say:
-        follow_ups.append(FollowUp(user=asked.user, question=asked.text, persona=call.persona, answer=result.say))
+        asker = {"user": asked.user, "name": asked.name, "reply": asked.id}
+        follow_ups.append(FollowUp(**asker, question=asked.text, persona=call.persona, answer=result.say))
         debate.tell(facts.FollowUpAnswered(len(follow_ups)))
     if result.news:
         replies.add_news(debate, asked)

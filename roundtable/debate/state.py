@@ -209,7 +209,7 @@ class Outcome(BaseModel):
 
     @property
     def last_approved(self) -> Brief | None:
-        return next((brief for brief in reversed(self.briefs) if brief.decision and brief.decision.approved), None)
+        return next((brief for brief in reversed(self.briefs) if brief.approved), None)
 
     @property
     def standing_decision(self) -> Decision | None:

@@ -283,3 +283,5 @@ class FollowUp(Frozen):
     question: str
     persona: str
     answer: str
+    reply: str = ""  # the one that asked. Deleting it empties `question`
+    name: str = ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from roundtable import markdown
+from roundtable.debate import position
 from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Passage, Point, Recollection
@@ -26,7 +27,7 @@ def recall(debates: Debates, earlier: Recollection) -> Passage | None:
         f"Asked: {clip(debate.setup.question, 400)}",
         f"People decided: {clip(decision.statement, 600)}",
         f"Outcome: {TURNED_OUT.get(brief.turned_out, 'Not yet reviewed')}",
-        "" if debate.status == "approved" else "It has since been reopened, with no new decision.",
+        "It has since been reopened, with no new decision." if position.stands_from_before(debate) else "",
     ]
     for title, items in _grounds(debate, brief, decision).items():
         lines += _listed(title, [clip(item, LINE_CHARS) for item in items[:MOST_LINES]])
@@ -78,7 +79,7 @@ def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list
         "Reasons": brief.summary.reasons if _followed(brief, decision) else [],
         "Facts": list(dict.fromkeys(_facts(debate, brief, decision))),
         "Open steps": [task.text + f" (due {task.due})" * bool(task.due) for task in open_steps(debate)],
-        "Objections": _said(debate, debate.transcript.objections),
+        "Objections": _said(debate, [each.point for each in position.objections(debate, brief) if each.point]),
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 from roundtable import markdown
-from roundtable.debate import approval, voting
+from roundtable.debate import approval, position, voting
 from roundtable.debate.brief import Brief as StoredBrief
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import OutputMode
@@ -19,6 +19,7 @@ from roundtable.record.shape import (
     Dissent,
     Entry,
     Evidence,
+    FollowUp,
     Move,
     Objection,
     Panelist,
@@ -87,20 +88,21 @@ def record_of(debate: Debate, mode: OutputMode = "both") -> Record:
         added_by={
             o.letter: o.persona or o.user for o in debate.options.all if (o.persona or o.reply) and not o.withdrawn
         },
-        objections=_objections(debate),
+        verdict=position.verdict(debate),
+        objections=[_objection(each) for each in position.objections(debate)],
+        follow_ups=[
+            FollowUp(user=each.user, name=each.name, question=each.question, persona=each.persona, answer=each.answer)
+            for each in debate.outcome.follow_ups
+        ],
         team_input=[
             _team_input(debate, each) for each in {each.user: each for each in debate.team.invitations}.values()
         ],
     )
 
 
-def _objections(debate: Debate) -> list[Objection]:
-    found = [Objection(user=point.user, name=point.name, text=point.text) for point in debate.transcript.objections]
-    for brief in debate.outcome.briefs[-1:]:
-        explained = {*(each.user for each in found), *(brief.decision.by if brief.decision else ())}
-        against = [user for user, mark in approval.stances(debate, brief).items() if mark.choice == "reject"]
-        found += [Objection(user=user, name="", text="") for user in against if user not in explained]
-    return found
+def _objection(objection: position.Objection) -> Objection:
+    name, text = (objection.point.name, objection.point.text) if objection.point else ("", "")
+    return Objection(user=objection.user, name=name, text=text, version=objection.version)
 
 
 def _team_input(debate: Debate, invited: Invitation) -> TeamInput:
@@ -123,7 +125,14 @@ def _evidence(claims: Iterable[Claim]) -> list[Evidence]:
 
 def _entry(debate: Debate, entry: Turn | Point) -> Entry:
     if isinstance(entry, Point):
-        return Entry(kind="reply", speaker=entry.user, name=entry.name, round=max(entry.round, 0), text=entry.text)
+        return Entry(
+            kind="reply",
+            speaker=entry.user,
+            name=entry.name,
+            round=max(entry.round, 0),
+            text=entry.text,
+            withdrawn=entry.retracted,
+        )
     return Entry(
         kind="turn",
         speaker=entry.persona,
@@ -144,6 +153,7 @@ def _brief(debate: Debate, brief: StoredBrief) -> Brief:
         leading=count.option or None,
         caveats=wording.caveats(brief.caveats),
         text=brief_text.text_of(debate, brief),
+        advice_taken=position.advice_taken(brief),
         headline=summary.headline,
         difference=summary.difference,
         reasons=summary.reasons,
@@ -165,18 +175,19 @@ def _decision(brief: StoredBrief) -> Decision | None:
     decision = brief.decision
     if decision is None:
         return None
+    review_at = brief.review_at if decision.approved else None
     return Decision(
         approved=decision.approved,
         option=decision.option or None,
         text=decision.text,
         by=list(decision.by),
         at=_time(decision.at),
-        review_at=_time(brief.review_at) if brief.review_at else None,
-        turned_out=brief.turned_out or None,
+        review_at=_time(review_at) if review_at else None,
+        turned_out=brief.turned_out * decision.approved or None,
         statement=decision.statement,
         proposed=approval.proposed_statement(brief, decision.text) if brief.wordings else decision.statement,
         version=brief.version,
-        review_on=_day(brief.review_on) or (_time(brief.review_at).date() if brief.review_at else None),
+        review_on=(_day(brief.review_on) or _time(review_at).date()) if review_at else None,
         steps=[
             Step(text=task.text, role=task.role or None, due=_day(task.due), owner=task.owner or None, state=task.state)
             for task in brief.tasks

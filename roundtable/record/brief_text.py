@@ -6,6 +6,7 @@ The moderator writes its headline, body and steps. Warnings, dissent, objections
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from roundtable.debate import position
 from roundtable.debate.brief import Brief
 from roundtable.debate.intents import without_label
 from roundtable.debate.state import Debate
@@ -21,6 +22,7 @@ POINTS_SHOWN = 5
 def text_of(debate: Debate, brief: Brief) -> str:
     _, summary = language.of(debate), brief.summary
     parts = [
+        _not_taken(brief, _),
         *(f"⚠️ {escaped(warning)}" for warning in _warnings(debate, brief, _)),
         _bold(headline(brief)),
         _labelled(_("Version {number}.", number=brief.version), [tamed(summary.difference)]),
@@ -51,6 +53,13 @@ def count(debate: Debate, brief: Brief, _: Language) -> str:
     return " · ".join(parts)
 
 
+def _not_taken(brief: Brief, _: Language) -> str:
+    if not brief.decision or position.advice_taken(brief) is not False:
+        return ""
+    instead = _("People decided: {words}", words=one_line(brief.decision.statement, 300)) * brief.approved
+    return f"{_bold(_('The advice below was not taken.'))} {escaped(instead)}".strip()
+
+
 def _warnings(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
     yield from wording.caveats(brief.caveats, _)
     for move in brief.tally.moves:
@@ -66,7 +75,8 @@ def _steps(brief: Brief, _: Language) -> str:
     for number, step in enumerate(brief.summary.steps, 1):
         who_and_when = ", ".join(filter(None, [escaped(step.role), step.due and _.day(step.due)]))
         lines.append(f"{number}. {tamed(step.text)}" + f" ({who_and_when})" * bool(who_and_when))
-    return "\n".join([_bold(_("Next")), *lines]) if lines else ""
+    title = _("Steps advised, and not taken") if position.advice_taken(brief) is False else _("Next")
+    return "\n".join([_bold(title), *lines]) if lines else ""
 
 
 def _dissent(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
@@ -74,7 +84,8 @@ def _dissent(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
     if len(set(tally.final.values())) > 1 or tally.basis == "conditions":
         yield escaped(" ".join(filter(None, [_verdict(debate, brief, _), count(debate, brief, _)])))
     yield _labelled(_("What would settle it"), [tamed(brief.summary.missing_fact)])
-    objections = [_said(point, without_label(point.text)) for point in debate.transcript.objections]
+    points = filter(None, (each.point for each in position.objections(debate, brief)))
+    objections = [_said(point, without_label(point.text)) for point in points]
     dissent = [
         _(
             "{who}, for “{option}”: {why}",

@@ -10,7 +10,8 @@ from roundtable.record import Record
 
 
 def madr(record: Record, name_of: Callable[[str], str] = str) -> str:
-    decision = record.standing or record.decision
+    decisions = [record.decision, *(old.decision for old in reversed(record.superseded))]
+    decision = next((each for each in decisions if each and each.approved), record.decision)
     return TEMPLATE.render(
         record=record,
         decision=decision,

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from roundtable.debate.brief import Basis
+from roundtable.debate.position import Verdict
 from roundtable.debate.state import Status
 from roundtable.debate.transcript import Grade
 
@@ -46,6 +47,7 @@ class Entry(Part):
     text: str
     vote: str | None = None
     evidence: list[Evidence] = []
+    withdrawn: bool = False  # an objection that was taken back
 
 
 class Move(Part):
@@ -74,6 +76,17 @@ class Objection(Part):
     user: str
     name: str
     text: str
+    version: int = 0  # of the brief that it followed
+
+
+class FollowUp(Part):
+    """A question after the brief, and a persona's answer."""
+
+    user: str
+    name: str
+    question: str
+    persona: str
+    answer: str
 
 
 class TeamInput(Part):
@@ -144,6 +157,7 @@ class Brief(Part):
     team_said: list[str] = []
     evidence: list[Evidence] = []
     text: str = ""  # the whole of it, in Markdown
+    advice_taken: bool | None = None  # None until people decide, and where nothing was recommended
 
 
 class Superseded(Part):
@@ -175,3 +189,5 @@ class Record(Part):
     objections: list[Objection] = []
     team_input: list[TeamInput] = []
     title: str = ""
+    verdict: Verdict = "undecided"  # on the whole debate, where `status` and `decision` are of its latest brief
+    follow_ups: list[FollowUp] = []

@@ -188,7 +188,16 @@ def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int) -> Non
         task = next(task for task in brief.tasks if task.id == task_id)
         to = task.owner if kind in ("assigned", "due") else brief.decision.by[0]
         due = task.due if kind in ("due", "overdue") else ""
-        thread.queue(kind, brief.version, item=task_id, text=brief.decision.text, owner=task.owner, due=due, to=to)
+        thread.queue(
+            kind,
+            brief.version,
+            item=task_id,
+            text=brief.decision.text,
+            owner=task.owner,
+            due=due,
+            edition=task.edition,
+            to=to,
+        )
 
 
 def _announce(debate: Debate, thread: Thread) -> None:

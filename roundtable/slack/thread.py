@@ -47,6 +47,7 @@ class Post(BaseModel):
     words: str = ""  # the wording that it announced
     owner: str = ""  # of the step, when it was sent
     due: str = ""  # likewise, if that is what it is about
+    edition: int = 0  # likewise
     user: str = ""  # the one person in the channel who sees it
     to: str = ""  # the person whose direct messages it goes to
     channel: str = ""  # those direct messages, once it is there

@@ -36,11 +36,11 @@ def test_approve_reopen_approve_version_two_review_and_recall(world):
     second = thread.brief(2)
     assert "*Version 2.* The price doubled." in second.shown
     assert "doubled its price" in thread.asked("round")[-1].text
-    until(lambda: "Superseded by version 2" in first.shown)
+    until(lambda: "The decision on version 1 still stands" in first.shown)
     assert thread.settled().status == "recommended"
 
     world.slack.react(second, "white_check_mark")
-    until(lambda: "Approved by" in second.shown)
+    until(lambda: "Approved by" in second.shown and "Superseded by version 2" in first.shown)
     day = (datetime.now(UTC) + timedelta(days=90)).date().isoformat()
     world.slack.pick_date(second, day)
     (timer,) = thread.settled().work.of(Timer)
@@ -85,7 +85,8 @@ def test_only_the_deciders_reaction_on_the_brief_approves_and_removing_it_withdr
     thread.shows("Waiting for approval")
     assert [line["user"] for line in thread.audit("withdraw")] == [YOU]
     found = str(world.slack.command("search:PTO", channel=world.channel))
-    assert f"{thread.card.ts.replace('.', '')}|Should we offer unlimited PTO?> (waiting for a decision)" in found
+    state = f"(waiting for a decision, objection from <@{COLLEAGUE}>)"
+    assert f"{thread.card.ts.replace('.', '')}|Should we offer unlimited PTO?> {state}" in found
 
 
 def test_a_choice_is_made_with_a_button_or_in_the_deciders_own_words_and_only_that_is_recalled(world):

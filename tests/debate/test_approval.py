@@ -85,7 +85,7 @@ def test_a_withdrawn_approval_cancels_its_review():
 def test_a_superseded_brief_can_no_longer_be_approved():
     table = Table("AAAB").run().say("reopen B is free now").run().react("+1", version=0).run()
     assert (table.debate.status, table.debate.outcome.briefs[0].decision) == ("recommended", None)
-    assert "superseded" in table.posted("whisper")[0].text
+    assert "a later version" in table.posted("whisper")[0].text
 
 
 def test_saying_the_same_again_does_not_lose_ones_place():
@@ -116,11 +116,8 @@ def test_a_decision_and_its_review_stand_through_a_reopening_until_another_is_ap
     table = Table("AAAB").run().react("+1").review("1970-01-12").say("reopen B is free now").run().react("x").run()
     assert (table.debate.status, table.debate.outcome.standing.version, len(table.stored.pending)) == ("rejected", 1, 1)
     assert "The decision on version 1 still stands: Do it." in table.shown("card")
-    table.react("two").run()
-    assert (table.debate.outcome.standing_decision.option, table.debate.outcome.standing.review_on) == (
-        "B",
-        "1970-01-12",
-    )
+    standing = table.react("one").run().debate.outcome.standing
+    assert (standing.version, standing.review_on) == (2, "1970-01-12")
 
 
 def test_replying_approve_is_told_how_to_approve():

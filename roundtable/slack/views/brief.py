@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from roundtable.debate import approval
+from roundtable.debate import approval, position
 from roundtable.debate.brief import Brief, Mark
 from roundtable.debate.commands import BUTTON
 from roundtable.debate.state import Debate
+from roundtable.debate.transcript import LETTERS
 from roundtable.record import brief_text, language, wording
 from roundtable.record.language import Language
 from roundtable.slack.blocks import Block, Content, actions, button, context, document, mentions, plain, section, state
@@ -18,28 +19,16 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 
 
 def brief(debate: Debate, version: Brief) -> Content:
-    _, superseded = language.of(debate), version.version < len(debate.outcome.briefs)
+    _, latest = language.of(debate), version is debate.outcome.briefs[-1]
     return Content(
         " ".join([*wording.caveats(version.caveats[:1], _), gist(version, _)]),
         [
-            *section(
-                ":no_entry_sign: " + _("*Superseded by version {number}.*", number=len(debate.outcome.briefs))
-                if superseded
-                else "",
-                ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
-                if debate.outcome.superseded_by
-                else "",
-                _news(debate, _) if not superseded else "",
-            ),
+            *section(*fate(debate, version, _), _news(debate, _) if latest else ""),
             *document(brief_text.text_of(debate, version)),
             *context(*_people(debate, version, _)),
-            *(
-                section(decided(version, _))
-                if version.decision
-                else []
-                if superseded
-                else state(_prompt(debate, version, _))
-            ),
+            *(section(decided(debate, version, _)) if version.decision else []),
+            *(state(_prompt(debate, version, _)) if latest and not version.decision else []),
+            *context(*_numbers(debate, version, _)),
             *actions(debate.id, *_controls(debate, version, _), version=version.version),
         ],
         speaker=None,  # the app's own name, because an edit can reset a custom one
@@ -51,7 +40,31 @@ def gist(version: Brief, _: Language) -> str:
     return brief_text.headline(version) or _("The brief is in the thread.")
 
 
-def decided(version: Brief, _: Language) -> str:
+def fate(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
+    """How a brief stands among the others."""
+    earlier, latest = position.stands_from_before(debate), len(debate.outcome.briefs)
+    if successor := position.superseded_by(debate, version):
+        yield ":no_entry_sign: " + _("*Superseded by version {number}.*", number=successor)
+    if position.verdict(debate) == "superseded":
+        yield ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
+    if earlier and (version is earlier or version.version == latest):
+        yield still_standing(debate, _)
+
+
+def still_standing(debate: Debate, _: Language) -> str:
+    earlier = position.stands_from_before(debate)
+    if not (earlier and earlier.decision):
+        return ""
+    words = short(earlier.decision.statement, 200)
+    return _("The decision on version {number} still stands: {words}", number=earlier.version, words=words)
+
+
+def objecting(debate: Debate, version: Brief | None, _: Language) -> str:
+    people = position.objectors(debate, version)
+    return f"{_('Objection')}: {mentions(people)}" if people else ""
+
+
+def decided(debate: Debate, version: Brief, _: Language) -> str:
     decision = version.decision
     assert decision
     people = mentions(decision.by)
@@ -62,6 +75,8 @@ def decided(version: Brief, _: Language) -> str:
         if decision.own_words
         else _("*Approved by {people}:*", people=people)
     )
+    if version is not debate.outcome.standing:
+        return f"{who} ~{short(decision.statement, 1_000)}~"
     review = ""
     if version.turned_out:
         review = _("Reviewed: {outcome}.", outcome=wording.turned_out(_)[version.turned_out])
@@ -86,17 +101,18 @@ def _people(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
         if people := [author(point) for point in choices.values() if point.choice == letter]:
             yield _("Would choose “{option}”: {people}", option=literal(label), people=", ".join(people))
     groups: dict[str, list[str]] = {}
-    for user, mark in approval.stances(debate, version).items():
-        if not (version.decision and user in version.decision.by):
+    for user, mark in position.stances(debate, version).items():
+        if mark.choice != "reject":
             groups.setdefault(_stance(version, mark, _), []).append(user)
     yield from (f"{label}: {mentions(users)}" for label, users in groups.items())
+    yield objecting(debate, version, _)
     if (proposed := approval.unagreed_wording(debate, version)) and version is debate.outcome.briefs[-1]:
         yield _("{who} proposes the wording “{words}”", who=f"<@{proposed.user}>", words=short(proposed.words, 1_000))
 
 
 def _stance(version: Brief, mark: Mark, _: Language) -> str:
-    if mark.choice in ("approve", "reject"):
-        return _("Support") if mark.choice == "approve" else _("Objection")
+    if mark.choice == "approve":
+        return _("Support")
     return _("For “{words}”", words=short(mark.words or version.options[mark.choice], 1_000))
 
 
@@ -118,11 +134,22 @@ def _prompt(debate: Debate, version: Brief, _: Language) -> str:
     )
 
 
+def _numbers(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
+    """What each number chooses. The moderator's table has its own order, and may leave options out."""
+    numbered = [
+        f":{number}: {literal(version.options[letter])}"
+        for number, letter in zip(NUMBERS, LETTERS, strict=False)
+        if letter in version.options
+    ]
+    if numbered and approval.is_open(debate, version):
+        yield from (_("React with a number to choose:"), *numbered)
+
+
 def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     latest, is_open = version is debate.outcome.briefs[-1], approval.is_open(debate, version)
     if latest and debate.news and debate.finished and not (debate.closed or debate.outcome.superseded_by):
         yield button(_("Reconsider"), "reconsider", style="primary")
-    if is_open and not version.decision:
+    if is_open and not version.approved:
         for letter, label in version.options.items() if version.tally.needs_person else ():
             yield button(f"{letter}: {label}", "choose", letter)
         for digest, words in list(approval.proposals(version).items())[:5]:
@@ -131,6 +158,8 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     if version is debate.outcome.standing:
         picker = {"type": "datepicker", "action_id": "review", "placeholder": plain(_("Set a review date"))}
         yield picker | {"initial_date": review_day(version)} if version.review_at else picker
+        if version.review_at and not version.turned_out:
+            yield button(_("Clear the review date"), "review", "clear")
         if not version.tasks and not debate.closed:
             yield button(_("Add next steps…"), "write_steps")
         if version.summary.against or debate.outcome.replaces:
@@ -146,5 +175,5 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     yield button(_("Details"), "details")
     if any(mark.gesture == BUTTON and mark.active and mark.decides for mark in version.marks):
         yield button(_("Withdraw"), "withdraw")
-    if latest and debate.transcript.objections:
+    if position.objections(debate, version) and (latest or version is debate.outcome.standing):
         yield button(_("Take back my objection"), "retract")

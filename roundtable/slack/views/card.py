@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from roundtable.debate import stages
+from roundtable.debate import position, stages
 from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
@@ -39,8 +39,8 @@ def card(debate: Debate, thread: Thread) -> Content:
         [
             *section(f"*{literal(first.strip())}*", literal(rest)),
             *context(*_options(debate, _)),
-            *state(status(debate, thread), _deadline(debate), _awaited(debate, _), _still_standing(debate, _)),
-            *context(" · ".join(filter(None, facts)), *_evidence(debate, _)),
+            *state(status(debate, thread), _deadline(debate), _awaited(debate, _), brief.still_standing(debate, _)),
+            *context(brief.objecting(debate, None, _), " · ".join(filter(None, facts)), *_evidence(debate, _)),
             *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.outcome.briefs)),
         ],
         minor=spend if debate.live else "",
@@ -112,7 +112,8 @@ def _offers(debate: Debate, thread: Thread, _: Language) -> Iterator[Block]:
     if debate.answered:
         return
     if debate.run.brake or brief_deleted:
-        yield from [] if debate.outcome.decision else [button(_("Decide now…"), "write_decision")]
+        approved = any(latest.approved for latest in debate.outcome.briefs[-1:])
+        yield from [] if approved else [button(_("Decide now…"), "write_decision")]
         return
     if debate.team.awaited or isinstance(debate.stage, stages.Asking):
         yield button(_("Go on now"), "carry_on", style="primary")
@@ -187,11 +188,11 @@ def _awaited(debate: Debate, _: Language) -> str:
 
 def _outcome(debate: Debate, _: Language) -> str:
     latest = debate.outcome.briefs[-1]
-    news = " :newspaper: " + _("There is news since the brief.") if debate.news else ""
-    if debate.outcome.superseded_by:
+    news = "\n:newspaper: " + _("There is news since the brief.") if debate.news else ""
+    if position.verdict(debate) == "superseded":
         return ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
     if latest.decision:
-        return brief.decided(latest, _) + news
+        return brief.decided(debate, latest, _) + news
     word = (
         ":scales: " + _("*Needs a decision.*")
         if latest.tally.needs_person
@@ -199,15 +200,6 @@ def _outcome(debate: Debate, _: Language) -> str:
     )
     weakened = " :warning: " + _("See the brief's caveats.") if latest.caveats else ""
     return f"{word} {short(brief.gist(latest, _), 300)}{weakened}{news}"
-
-
-def _still_standing(debate: Debate, _: Language) -> str:
-    if debate.status == "approved" or not (debate.outcome.standing and debate.outcome.standing.decision):
-        return ""
-    what = short(debate.outcome.standing.decision.statement, 200)
-    return _(
-        "The decision on version {number} still stands: {words}", number=debate.outcome.standing.version, words=what
-    )
 
 
 def _links(debate: Debate, thread: Thread, _: Language) -> Iterator[str]:

@@ -73,17 +73,27 @@ def checklist(debate: Debate, brief: Brief) -> Content:
         else button(_("Undo {number}", number=n), "undo", str(task.id))
         for n, task in enumerate(brief.tasks, 1)
     ]
+    ticks += [
+        button(_("Ask again for {number}", number=n), "undo", str(task.id))
+        for n, task in enumerate(brief.tasks, 1)
+        if task.state == "declined"
+    ]
     edit = button(_("Edit steps…"), "write_steps")
     title = _("Next steps")
     return Content(title, section(f"*{title}*", *lines) + actions(debate.id, edit, *ticks, version=brief.version))
 
 
 def task_of(debate: Debate, post: Post) -> Task | None:
-    """The step that a post is about, while its decision stands and it has the owner and date that it had."""
+    """The step that a post is about, while its decision stands and it is as it was."""
     brief = debate.outcome.standing
     tasks = brief.tasks if brief and brief.version == post.ref and brief.tasks_for == post.text else []
     return next(
-        (task for task in tasks if (task.id, task.owner) == (post.item, post.owner) and post.due in ("", task.due)),
+        (
+            task
+            for task in tasks
+            if (task.id, task.owner, task.edition) == (post.item, post.owner, post.edition)
+            and post.due in ("", task.due)
+        ),
         None,
     )
 
@@ -103,6 +113,7 @@ def task(debate: Debate, thread: Thread, post: Post) -> Content:
     offers += [button(_("Decline"), "decline_step", str(step.id))] * (
         step.state == "open" and post.kind in ("assigned", "due")
     )
+    offers += [button(_("Ask again"), "undo", str(step.id))] * (step.state == post.kind == "declined")
     link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 200)}>"
     blocks = [*section(opening, f"{MARKS[step.state]} {_task(step, _)}"), *context(link)]
     return Content(step.text, blocks + actions(debate.id, *offers, version=post.ref))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from roundtable.debate.state import Debate
-from roundtable.debate.transcript import Point
+from roundtable.debate.transcript import FollowUp, Point
 from roundtable.slack.blocks import Content, context
 from roundtable.slack.text import escape, literal, mrkdwn
 from roundtable.text import one_line
@@ -23,7 +23,7 @@ def name(debate: Debate, persona: str) -> str:
     return literal(debate.persona(persona).label)
 
 
-def author(point: Point) -> str:
+def author(point: Point | FollowUp) -> str:
     """By name where it is known, since a mention would ping them."""
     return literal(point.name) or f"<@{point.user}>"
 

@@ -120,7 +120,8 @@ def point(debate: Debate, post: Post) -> Content:
         return past(_("An answer was here, and its author has taken it back."))
     label = debate.options.labels.get(made.choice)
     choice = _("Would choose “{option}”", option=literal(label)) if label else ""
-    return Content(f"{made.name}: {made.text}", section(f"*{author(made)}*", literal(made.text)) + context(choice))
+    notes = context(choice, _("Withdrawn") * made.retracted)
+    return Content(f"{made.name}: {made.text}", section(f"*{author(made)}*", literal(made.text)) + notes)
 
 
 def _question(debate: Debate, question: Question, _: Language) -> str:
