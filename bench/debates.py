@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -64,19 +65,22 @@ class Run:
         return sum(len(block) for request in self.requests for block in request.blocks)
 
 
-def script(asked):
-    """120-word turns, a 25-word ballot and a 300-word digest. Nobody passes."""
-    length = {"ballot": 25, "fold": 300}.get(asked.kind, 120)
-    return {"say": words(length, (asked.speaker, asked.round, asked.kind, len(asked.text)))} if asked.speaker else None
+def script(asked, turn_words=120, **more):
+    """Turns of a fixed length, a 25-word ballot, and a digest and a brief of 300 words. Nobody passes."""
+    length = {"ballot": 25, "fold": 300, "brief": 300}.get(asked.kind, turn_words)
+    said = words(length, (asked.speaker, asked.round, asked.kind, len(asked.text)))
+    return {"say": said, **more} if asked.speaker else {"body": said} if asked.kind == "brief" else None
 
 
 def ours(world, turns, latency, *, document=False):
+    """With no `turns`, the default debate: its turns are as long as it allows, and its seats agree."""
     world.reset()
     world.slack.channel_limit = world.slack.workspace_limits = True
     world.model.latency = latency
-    world.script(script)
+    world.script(script if turns else partial(script, turn_words=90, vote="C"))
     world.model.cache = Cache()  # no debate reads what an earlier one wrote
-    text, files = f"format:turns{turns} {QUESTION}", {"terms.pdf": pdf(PAGES)} if document else None
+    text = f"format:{f'turns{turns}' if turns else 'panel'} {QUESTION}"
+    files = {"terms.pdf": pdf(PAGES)} if document else None
     started = time.time()
     if files:
         thread = world.opened_by(
@@ -86,8 +90,8 @@ def ours(world, turns, latency, *, document=False):
         thread = world.ask(text)
     until(lambda: thread.posts("brief"), 600)
     seconds = time.time() - started
-    assert len(thread.turns) == turns
-    return Run([each.request for each in thread.asked()], turns, seconds)
+    assert len(thread.turns) == (turns or 6)
+    return Run([each.request for each in thread.asked()], len(thread.turns), seconds)
 
 
 def critical_path(run):

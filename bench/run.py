@@ -17,7 +17,13 @@ from tests.world import world_in
 LATENCY = 2
 CONFIG = {"workers": {"threads": 64, "post_seconds": 1}, "budget": {"debate_usd": 1}}
 TEAMS = ["cached round robin", "round robin", "selector"]
-CASES = {"12 turns": (12, False), "120 turns": (120, False), "12 turns with a 50-page PDF": (12, True)}
+CASES = {
+    "the default debate": (None, False),
+    "the default debate with a 50-page PDF": (None, True),
+    "12 turns": (12, False),
+    "12 turns with a 50-page PDF": (12, True),
+    "120 turns": (120, False),
+}
 
 
 def bills(folder):
@@ -26,7 +32,11 @@ def bills(folder):
         for title, (turns, document) in CASES.items():
             runs = {
                 "Roundtable": debates.ours(world, turns, latency=0.3, document=document),
-                **{f"AutoGen {team}": debates.peer(team, turns, latency=0, document=document) for team in TEAMS},
+                **{
+                    f"AutoGen {team}": debates.peer(team, turns, latency=0, document=document)
+                    for team in TEAMS
+                    if turns
+                },
                 "one plain call": debates.plain(0, document=document),
             }
             for name, run in runs.items():

@@ -186,7 +186,7 @@ def test_a_post_whose_answer_is_lost_is_found_and_not_sent_again(world, fault):
     ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("code", "turns"), [("invalid_blocks", 3), ("message_limit_exceeded", 4)])
+@pytest.mark.parametrize(("code", "turns"), [("invalid_blocks", 3), ("restricted_action", 4)])
 def test_retrying_posts_a_refused_turn_unless_its_content_was_the_trouble(world, code, turns):
     world.slack.fault = lambda method, args: Fault.error(code) if args.get("username") else None
     thread = world.ask("rounds:1 Should we?")

@@ -127,7 +127,7 @@ def test_every_state_is_on_a_shelf(engine):
 
 @pytest.mark.parametrize("ending", [commands.Forget(commands.Actor(ASKER, 9e9)), commands.Expire(9e9)])
 def test_an_erased_debate_leaves_nothing_in_the_index(engine, ending):
-    debate_id = keep(engine, briefed("Which payroll vendor?", "Zanzibar is cheaper."))
+    debate_id = keep(engine, briefed("Which payroll vendor?", "Zanzibar is cheaper.").react("x").run())
     assert "zanzibar" in str(engine.redis.keys())
     assert engine.apply(debate_id, ending).erased
     assert engine.redis.keys(f"{keys.INDEX}*") == [f"{keys.INDEX}languages".encode()]
