@@ -15,6 +15,7 @@ from roundtable.debate.commands import Tick
 from tests.world import until, world_in
 
 LATENCY, WARM_UP, STEPS = 0.2, 2, 200
+POLLS = ("zrangebyscore", "zmscore")  # these come by the clock, so a busy machine has more of them
 CONFIG = {"budget": {"concurrent_debates": 500, "day_usd": 200}, "workers": {"threads": 64, "post_seconds": 0}}
 
 
@@ -48,7 +49,7 @@ def one_step(engine, debate_id):
 
 
 def run(folder, how_many=30, turns=12):
-    """Each figure is for one debate, with all of them running at once. Round trips include the idle polling."""
+    """Each figure is for one debate, with all of them running at once."""
     with world_in(folder, CONFIG, files=debates.FILES) as world:
         redis, world.model.latency = world.engine.redis, LATENCY
         world.script(debates.script)
@@ -56,9 +57,15 @@ def run(folder, how_many=30, turns=12):
 
         def totals():
             info, jobs = redis.info(), [line["effect"] for line in world.logs("workers") if line["event"] == "job"]
+            commands = redis.info("commandstats")
             return Counter(
                 {f"{name} CPU ms": cpu_ms(pid) for name, pid in pids.items()}
                 | {"Redis commands": info["total_commands_processed"], "round trips": info["total_writes_processed"]}
+                | {
+                    "of those, the sweeper's polls": sum(
+                        commands.get(f"cmdstat_{name}", {}).get("calls", 0) for name in POLLS
+                    )
+                }
                 | {"model calls": len(world.model.requests), "jobs": len(jobs)}
                 | {f"jobs: {effect}": count for effect, count in Counter(jobs).items()}
             )

@@ -1,6 +1,7 @@
 """Markdown from models and for people. Nothing that leaves here can hide a link, load a picture or hold HTML."""
 
 import re
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -26,7 +27,9 @@ def tamed(markdown: str) -> str:
     return HEADING.sub(r"\n**\1**\n", ACTIVE.sub(r"\\\1", TIMES.sub(r"\\*", printable(markdown)))).strip()
 
 
+@lru_cache(maxsize=64)  # every step compares each brief with what Slack has, and parsing was most of that
 def tree(markdown: str) -> SyntaxTreeNode:
+    """To read and not to change."""
     return SyntaxTreeNode(PARSER.parse(markdown))
 
 
