@@ -9,10 +9,11 @@ import signal
 import subprocess
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import cycle
+from itertools import cycle, product
+from math import ceil
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -243,11 +244,9 @@ def problems_in(world, channel, steers, bills):
             yield "turn lost, repeated or out of order"
         if len({(turn.persona, turn.round) for turn in state.transcript.spoken}) < len(spoken):
             yield "turn taken twice"
-        if (
-            state.outcome.briefs
-            and not _cut_short(state)
-            and sum(t.task != "ballot" for t in state.transcript.turns) < 4 * state.panel.round
-        ):
+        rules, taken = state.setup.format, {(turn.persona, turn.round) for turn in state.transcript.turns}
+        owed = set(product(state.panel.seats, range(rules.opening_round, rules.min_rounds + 1)))
+        if state.outcome.briefs and not _cut_short(state) and owed - taken:
             yield "turn never taken"
         if len(thread.posts("brief")) != len(state.outcome.briefs):
             yield "brief repeated"
@@ -267,23 +266,18 @@ def problems_in(world, channel, steers, bills):
 
 
 def wrong_charges(chaos, states):
-    """Each charge is what the model billed for one call, or else is for a call that a fault or a stop cut off."""
-    world, billed = chaos.world, defaultdict(list)
-    for request in world.model.requests:
-        billed[Asked(request).question].append(request.cost_usd)
-    killed = Counter(call["debate"] for call in chaos.killed.values())
-    aborted = Counter(line["debate"] for line in world.logs("workers") if line.get("outcome") == "cancelled")
+    """Each charge is what the model billed for one call, or is for a call that broke, was aborted or was killed."""
+    world = chaos.world
+    billed = Counter(ceil(round(request.cost_usd * 1e6, 6)) for request in world.model.requests)
+    cut_off = Counter(call["debate"] for call in chaos.killed.values())
+    cut_off.update(line["debate"] for line in world.logs("workers") if line.get("outcome") == "cancelled")
     for state in states:
-        trail, question = world.engine.debates.audit(state.id), state.setup.question
-        charges = [line for line in trail if line["action"] == "charge" and line["usd"]]
+        charges = [line for line in world.engine.debates.audit(state.id) if line["action"] == "charge" and line["usd"]]
         for charge in (each for each in charges if each["usage_known"]):
-            if same := [usd for usd in billed[question] if abs(usd - charge["usd"]) < 2e-6]:
-                billed[question].remove(min(same, key=lambda usd: abs(usd - charge["usd"])))
-            else:
-                yield "call charged twice, or not as billed"
-        stopped = any(line["action"] == "stop" for line in trail)
-        cut_off = chaos.broken[question] + killed[state.id] + aborted[state.id] * stopped
-        if sum(not each["usage_known"] for each in charges) > cut_off:
+            billed[amount := round(charge["usd"] * 1e6)] -= 1
+            if billed[amount] < 0:
+                yield f"{charge['purpose']} charged twice, or not as billed"
+        if sum(not each["usage_known"] for each in charges) > cut_off[state.id] + chaos.broken[state.setup.question]:
             yield "worst case charged for a call that nothing cut off"
         if abs(sum(each["usd"] for each in charges) - state.cost_usd) > 1e-6:
             yield "cost is not the sum of its charges"
