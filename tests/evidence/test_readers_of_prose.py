@@ -1,6 +1,7 @@
 """Word, OpenDocument, RTF, slides, web pages and e-mail, read as a person sees them."""
 
 import io
+import zipfile
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -243,3 +244,15 @@ def test_every_kind_of_address_can_be_cited():
     library = Library(sources)
     for passage in (passage for source in sources for passage in source.passages):
         assert library.find(passage.address) == passage
+
+
+def test_a_comment_on_a_slide_is_read():
+    with zipfile.ZipFile(io.BytesIO(deck())) as old:
+        parts = {name: old.read(name) for name in old.namelist()}
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
+    link = f'<Relationship Id="c" Type="{kind}" Target="../comments/1.xml"/></Relationships>'.encode()
+    parts["ppt/slides/_rels/slide1.xml.rels"] = parts["ppt/slides/_rels/slide1.xml.rels"].replace(
+        b"</Relationships>", link
+    )
+    parts["ppt/comments/1.xml"] = '<cmLst xmlns="urn:p"><cm><text>Too many vans</text></cm></cmLst>'
+    assert texts(read_file("a.pptx", archive(parts)))["a.pptx slide 1 comment 1"] == "Too many vans"
