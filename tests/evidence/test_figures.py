@@ -248,6 +248,8 @@ def test_a_number_in_a_passage_about_something_else_supports_nothing(entries):
         ("€82,800", "80 * 1.035", "calculated"),
         ("80%", "(90 - 50) / 50", "calculated"),
         ("€655,200", "140 * 90 * 52", "calculated"),
+        ("€29,400", "140 * 90 * 28 / 12", "calculated"),
+        ("€352,800", "140 * 90 * 28", "estimate"),
         ("€68,200", "140 * (90 - 50) * 12", "estimate"),
         ("€75,600", "140 * (95 - 50) * 12", "estimate"),
         ("-€67,200", "140 * (50 - 90) * 12", "calculated"),

@@ -89,7 +89,7 @@ def test_a_call_without_its_argument_is_told_which(run, arguments):
 
 
 def test_what_a_model_asks_for_does_not_become_a_fact(run, library):
-    assert "Nothing found" in run("search", query="$48,000").text
+    assert "Nothing new found" in run("search", query="$48,000").text
     assert "= 4" in run("table", sql='SELECT count(*) FROM "costs.csv" WHERE Cost < 48000').text
     assert Checker(library).text("$48,000") == "$48,000 (est.)"
 

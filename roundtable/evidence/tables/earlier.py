@@ -25,6 +25,11 @@ def rows_of(table: Table, source: Source) -> list[Row]:
     return [_completed(row, shown[row.address]) for row in table.rows]
 
 
+def note_of(table: Table) -> str:
+    """Format 1 ended a note with the numbers of the total rows, which a figure could be mistaken for."""
+    return table.note.partition("totals are left out")[0].rstrip("; ")
+
+
 def _completed(row: Row, texts: list[str]) -> Row:
     rest = iter(texts)
     pairs = [

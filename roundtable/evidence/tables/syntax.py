@@ -54,7 +54,8 @@ class Query:
         for output in self.top.get("select_list", ()):
             kinds = {_kind(node) for node in _walk(output)}
             if not kinds & {"COLUMN_REF", "STAR", "count", "count_star", "row_number", "rank"}:
-                found += [text for node in _walk(output) if FIGURE.search(text := node.get("text") or "")]
+                parts = [text for node in _walk(output) if FIGURE.search(text := node.get("text") or "")]
+                found += [f"what it makes from {', '.join(parts)} alone"] if parts else []
         return found
 
     def origin(self, node: Tree, depth: int = 0) -> str:

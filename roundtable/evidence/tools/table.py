@@ -10,6 +10,7 @@ from roundtable.evidence.library import Library
 from roundtable.evidence.readers import isolated, limits
 from roundtable.evidence.source import Source, Table
 from roundtable.evidence.tables.columns import Answer, Typed
+from roundtable.evidence.tables.earlier import note_of
 from roundtable.evidence.tools.result import ToolError, ToolResult, finding, present
 
 MAX_SECONDS = 15
@@ -44,7 +45,7 @@ def query(library: Library, sql: str) -> ToolResult:
     if not answer.lines:
         return ToolResult(f"Nothing matches{remarks}. {_listing(names, tables)}")
     used = [meant[name][1] for name in answer.tables]
-    notes = [f"({note})" for table in used if (note := table.note.partition("totals are left out")[0].rstrip("; "))]
+    notes = [f"({note})" for table in used if (note := note_of(table))]
     lines = "\n".join(answer.lines)
     for unit in dict.fromkeys(table.unit for table in used if table.unit):
         lines, notes = lines.replace(f" ({unit})", "") if len(used) == 1 else lines, [*notes, f"| unit: {unit}"]
