@@ -7,7 +7,7 @@ import structlog
 from redis import RedisError
 from slack_bolt import App, BoltRequest, BoltResponse
 
-from bot import buttons, choices, commands, direct, forms, home, mentions, messages
+from bot import buttons, choices, commands, direct, forms, home, mentions, messages, offers
 from bot.services import Services
 from roundtable.debate.errors import EffectError
 from roundtable.store.debates import NewerRecordError
@@ -36,6 +36,9 @@ def build(bot: Services, signing_secret: str | None) -> App:
     )
     app.action({"block_id": re.compile(f"^{direct.BLOCK}"), "action_id": re.compile(".*")})(
         lambda ack, respond, body: direct.chosen(bot, ack, respond, body)
+    )
+    app.action({"block_id": re.compile(f"^{offers.BLOCK}"), "action_id": re.compile(".*")})(
+        lambda ack, respond, body: offers.pressed(bot, ack, respond, body)
     )
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))

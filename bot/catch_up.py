@@ -7,7 +7,7 @@ from roundtable.engine import Engine
 from roundtable.slack.thread import Reconnected
 from roundtable.store import keys
 
-DAYS, MOST = 14, 200
+RECENT_DAYS = 14
 AT_ONCE = 15  # with one every two seconds after these, a minute stays within Slack's 50 reads
 POSTS_PER_REREAD = 2
 
@@ -17,12 +17,15 @@ class CatchUp:
         self._engine, self._milliseconds = engine, round(post_seconds * POSTS_PER_REREAD * 1000)
         self._left: list[str] = []
 
-    def begin(self) -> None:
-        """Start again from the top: unfinished debates, where a stop may have been missed, then the most recent."""
+    def begin(self, *, everything: bool) -> None:
+        """Unfinished debates come first, since a stop may have been missed, and then the rest, newest first.
+
+        Slack replaces a connection every few hours, and resends what fell into that gap. So as not to read for ever,
+        only the recent debates are then added, behind those that still wait for their turn.
+        """
         debates = self._engine.debates
-        unfinished = set(debates.unfinished())
-        recent = debates.last_active(since=time.time() - DAYS * DAY)[::-1][:MOST]
-        self._left = sorted(dict.fromkeys([*recent, *unfinished]), key=lambda debate: debate not in unfinished)
+        newest = debates.last_active(since=0 if everything else time.time() - RECENT_DAYS * DAY)[::-1]
+        self._left = list(dict.fromkeys([*debates.unfinished(), *([] if everything else self._left), *newest]))
         for _ in range(AT_ONCE):
             self._reread_next()
 
@@ -36,7 +39,11 @@ class CatchUp:
         return not gap or bool(self._engine.redis.set(keys.pace("rereads"), 1, nx=True, px=gap))
 
     def _reread_next(self) -> None:
-        first, self._left = self._left[:1], self._left[1:]
-        for stored in self._engine.debates.readable(first):
-            if stored.thread and stored.thread.card_ts:
-                self._engine.apply(stored.id, Reconnected())
+        """A debate with no thread to read uses up no turn."""
+        while self._left:
+            stored = next(self._engine.debates.readable(self._left[:1]), None)
+            if has_thread := stored and stored.thread and stored.thread.card_ts and not stored.debate.closed:
+                self._engine.apply(self._left[0], Reconnected())
+            del self._left[0]
+            if has_thread:
+                return

@@ -37,16 +37,26 @@ def message(bot: Services, channel: str, found: Message, *, new: bool, deleted: 
         bot.apply(debate.id, event)
     if answering or not new:
         return
-    text = without_mention(slack, found.get("text", ""))
-    waiting = [debate for debate in invited if direct.welcomes(debate, found["user"], time.time())][:MOST_OFFERED]
 
     def act() -> Content | None:
-        if waiting and not subcommands.exact(text).startswith(NO_ANSWERS):
-            return _where_to(bot, found["ts"], text, waiting)
-        return commands.obey(bot, _asked(channel, found), text)
+        return _answer(bot, channel, found, invited) if bot.takes(channel, found["ts"]) else None
 
-    if answer := commands.answered(act, text):
-        slack.whisper(channel, found["user"], found.get("thread_ts"), **answer.arguments())
+    if told := commands.answered(act, without_mention(slack, found.get("text", ""))):
+        slack.whisper(channel, found["user"], found.get("thread_ts"), **told.arguments())
+
+
+def answer(bot: Services, channel: str, found: Message) -> Content | None:
+    """Do what an earlier message asks, and give what its author is to be told."""
+    invited = direct.invitations(bot.slack, direct.recent(bot.slack, channel), bot.engine.debates.get)
+    return _answer(bot, channel, found, invited)
+
+
+def _answer(bot: Services, channel: str, found: Message, invited: list[Debate]) -> Content | None:
+    text = without_mention(bot.slack, found.get("text", ""))
+    waiting = [debate for debate in invited if direct.welcomes(debate, found["user"], time.time())][:MOST_OFFERED]
+    if waiting and not subcommands.exact(text).startswith(NO_ANSWERS):
+        return where_to(bot, found["ts"], text, waiting)
+    return commands.obey(bot, _asked(channel, found), text)
 
 
 def chosen(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> None:
@@ -75,7 +85,7 @@ def _asked(channel: str, found: Message) -> Asked:
     return Asked(id=found["ts"], user=found["user"], place=place, attachments=attachments_of(found))
 
 
-def _where_to(bot: Services, ts: str, text: str, debates: list[Debate]) -> Content:
+def where_to(bot: Services, ts: str, text: str, debates: list[Debate]) -> Content:
     def label(debate: Debate) -> str:
         return f"Send to “{one_line(debate.setup.question, 50)}”" if len(debates) > 1 else "Send to the debate"
 

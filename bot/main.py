@@ -1,5 +1,7 @@
 """`roundtable-bot`: listens to Slack over Socket Mode or, given only a signing secret, over HTTP."""
 
+import time
+from collections.abc import Callable
 from threading import Event
 from typing import Any
 
@@ -12,6 +14,7 @@ from slack_bolt.adapter.wsgi import SlackRequestHandler
 
 from bot.app import build
 from bot.catch_up import CatchUp
+from bot.missed import Missed
 from bot.services import Services
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings
@@ -22,6 +25,7 @@ from roundtable.runtime.process import serve
 from roundtable.slack.client import translated, with_fix
 
 LISTENERS = 32
+AWAY_SECONDS = 120  # Slack's last retry comes after about five minutes
 
 log = structlog.get_logger()
 
@@ -39,29 +43,40 @@ def listen(settings: Settings, redis_url: str, stopping: Event) -> None:
         log.info("signed_in", team=bot.slack.identity["team_id"])
     except EffectError as error:
         raise ConfigError(with_fix(error, "Check SLACK_BOT_TOKEN, and SLACK_API_URL if it is set.")) from None
+    missed = Missed(bot)
     if env.slack_app_token:
         socket = _connect(bot, build(bot, None), env.slack_app_token)
         metrics.serve(env.metrics, 9464, bot.engine, socket.client.is_connected)
         log.info("ready", transport="socket")
+        _keep_up(bot, missed, socket.client.is_connected, stopping)
+        socket.close()  # type: ignore[no-untyped-call]
     else:
         port = metrics.listen(
             SlackRequestHandler(build(bot, env.slack_signing_secret)), env.http, "ROUNDTABLE_HTTP", LISTENERS
         )
         metrics.serve(env.metrics, 9464, bot.engine, lambda: True)
         log.info("ready", transport="http", port=port)
-        bot.missed_events.set()
-    catch_up = CatchUp(bot.engine, settings.config.workers.post_seconds)
+        _keep_up(bot, missed, lambda: True, stopping)
+    bot.background.shutdown()
+
+
+def _keep_up(bot: Services, missed: Missed, listening: Callable[[], bool], stopping: Event) -> None:
+    """Catch up after any time away: a start, a lost connection, an outage of Redis, or a machine that slept."""
+    catch_up, listened_at = CatchUp(bot.engine, bot.settings.config.workers.post_seconds), 0.0
     while not stopping.wait(0.25):
+        if not listening():
+            continue
         try:
-            if bot.missed_events.is_set():
+            now = time.time()
+            if (away := now - listened_at > AWAY_SECONDS) or bot.missed_events.is_set():
                 bot.missed_events.clear()
-                catch_up.begin()
+                missed.begin()
+                catch_up.begin(everything=away)
+            missed.go_on()
             catch_up.go_on()
+            listened_at = now
         except RedisError:
             bot.missed_events.set()
-    if env.slack_app_token:
-        socket.close()  # type: ignore[no-untyped-call]
-    bot.background.shutdown()
 
 
 def _connect(bot: Services, app: App, app_token: str) -> SocketModeHandler:

@@ -19,15 +19,20 @@ def mention(bot: Services, event: dict[str, Any]) -> None:
         return
     if thread_ts and (debates.owner(channel, thread_ts) or debates.was_erased(channel, thread_ts)):
         return
-    text = without_mention(bot.slack, event["text"])
-    place = Place(channel=channel, mention_ts=event["ts"], origin_ts=thread_ts)
 
     def act() -> Content | None:
-        if not text:
-            return note("Add your question after the mention, as in `@Roundtable Which vendor should we pick?`")
-        return commands.obey(
-            bot, Asked(id=event["ts"], user=user, place=place, attachments=attachments_of(event)), text
-        )
+        return answer(bot, channel, event) if bot.takes(channel, event["ts"]) else None
 
-    if answer := commands.answered(act, text):
-        bot.slack.whisper(channel, user, thread_ts, **answer.arguments())
+    if told := commands.answered(act, without_mention(bot.slack, event["text"])):
+        bot.slack.whisper(channel, user, thread_ts, **told.arguments())
+
+
+def answer(bot: Services, channel: str, message: dict[str, Any], response_url: str = "") -> Content | None:
+    """Do what a message asks, and give what its author is to be told."""
+    if not (text := without_mention(bot.slack, message["text"])):
+        return note("Add your question after the mention, as in `@Roundtable Which vendor should we pick?`")
+    ts, root = message["ts"], message.get("thread_ts", "")
+    place = Place(channel=channel, mention_ts=ts, origin_ts="" if root == ts else root, response_url=response_url)
+    return commands.obey(
+        bot, Asked(id=ts, user=message["user"], place=place, attachments=attachments_of(message)), text
+    )

@@ -37,6 +37,7 @@ NO_THREAD = (
     "with your question."
 )
 STARTING_SECONDS = 60  # in which a worker that was started with the bot may still be on its way
+MISSED_DAYS = 30  # an older question is not offered back
 
 log = structlog.get_logger()
 
@@ -44,6 +45,10 @@ log = structlog.get_logger()
 def reason_for(error: Exception) -> str:
     """Why a person's request was refused, in words for them."""
     return NO_REDIS if isinstance(error, RedisError) else str(error)
+
+
+def debate_id_for(channel: str, asked_in: str) -> str:
+    return sha256(f"{channel} {asked_in}".encode()).hexdigest()[:16]
 
 
 class Services:
@@ -80,7 +85,7 @@ class Services:
         setup = setup_for(
             self.settings, request, asker=asker, channel=place.channel, attachments=attachments, zone=zone
         )
-        debate_id = sha256(f"{place.channel} {asked_in}".encode()).hexdigest()[:16]
+        debate_id = debate_id_for(place.channel, asked_in)
         if setup.invited:
             self._require_direct_messages("invite people", "with")
         if setup.private:
@@ -132,6 +137,11 @@ class Services:
 
     def first_delivery(self, channel: str, payload_id: str) -> bool:
         return bool(self.engine.redis.set(keys.lease(f"delivery:{channel}/{payload_id}"), 1, nx=True, ex=2 * DAY))
+
+    def takes(self, channel: str, ts: str) -> bool:
+        """Note that a message to Roundtable has arrived. False if it is so late that it has been offered back."""
+        key, redis = keys.taken(channel, ts), self.engine.redis
+        return bool(redis.set(key, "heard", nx=True, ex=(MISSED_DAYS + 1) * DAY)) or redis.get(key) == b"heard"
 
     def actor(self, user: str, at: float) -> Actor:
         person = self.slack.person(user)

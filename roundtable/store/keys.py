@@ -9,6 +9,7 @@ DEBATES = PREFIX + "debates"  # sorted set: debate, by when it was last active
 UNFINISHED = PREFIX + "unfinished"  # set: debates that are waiting, running or paused
 MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> debate
 HALTED = PREFIX + "halted"  # string, present while stop-all is in force
+HEARD_UNTIL = PREFIX + "heard-until"  # string: no message to Roundtable from before this time has been missed
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it
 WAITING = PREFIX + "waiting"  # sorted set: debate that wants a slot, by arrival
 ANSWERED = PREFIX + "answered"  # set: a digest of each server and model that has ever answered
@@ -45,6 +46,11 @@ def pages(debate_id: str) -> str:
 def erased(channel: str, ts: str) -> str:
     """String, kept a year: this message was the card of a debate that has been erased."""
     return f"{PREFIX}erased:{channel}/{ts}"
+
+
+def taken(channel: str, ts: str) -> str:
+    """String, kept a month: this message to Roundtable was heard, or was missed and has been offered back."""
+    return f"{PREFIX}taken:{channel}/{ts}"
 
 
 def choice(name: str) -> str:
