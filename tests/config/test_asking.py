@@ -168,6 +168,8 @@ def test_invited_people_are_named_once_and_the_wait_is_open_unless_given(configu
     assert (setup.invited, setup.until) == (("U2", "U3"), 0)
     timed = setup_for(settings, parse("with:<@U2> until:4h Go?"), asker="U1")
     assert timed.until == pytest.approx(time.time() + 4 * 3600, abs=60)
+    short = setup_for(settings, parse("with:<@U2> until:1m Go?"), asker="U1")
+    assert short.until == pytest.approx(time.time() + 60, abs=30)
 
 
 def test_the_asker_alone_decides_a_private_debate(configured):

@@ -277,6 +277,14 @@ def test_a_wait_of_a_minute_lasts_a_minute(openings_take):
     assert table.wait(20).debate.finished
 
 
+@pytest.mark.parametrize("seconds", [60, 4 * HOUR, 2 * DAY])
+def test_the_wait_is_as_long_as_was_asked_for_even_if_the_openings_took_longer(seconds):
+    table = Table("AAAB", setup=ROOM | {"invited": ("U1",), "until": 1000 + seconds})
+    table.now += 90
+    assert not table.run().wait(seconds - 100 if seconds > 60 else 55).debate.finished
+    assert table.wait(20).debate.finished
+
+
 def test_forget_drops_sealed_answers():
     table = invited("U1", "U2").say("Quentin is leaving", "U1", via="private").run()
     assert [reply.text for reply in table.debate.team.sealed] == ["Quentin is leaving"]

@@ -132,3 +132,15 @@ def test_calls_that_cost_nothing_do_not_drain_what_is_held_for_their_debate(book
         books.settle(attempt, 0)
     with pytest.raises(EffectError):
         books.admit(two, 21)
+
+
+def test_a_correction_can_lower_a_charge_and_never_raise_it(books):
+    one, two = books.debate("one"), books.debate("two")
+    books.reserve(one, "a", 40)
+    books.ledger.send("a")
+    for cents in (90, 25, 30):
+        books.ledger.revise("a", cents * 10_000)
+    assert (books.reserve(two, "b", 76), books.reserve(two, "c", 75)) == (False, True)
+    books.ledger.settle("a", None)
+    books.ledger.revise("a", 10_000)
+    assert books.cents == 25
