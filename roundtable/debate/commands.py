@@ -221,6 +221,13 @@ class Release:
 
 
 @dataclass(frozen=True)
+class Delivered:
+    """An invitation has reached the person."""
+
+    invitation: int
+
+
+@dataclass(frozen=True)
 class Expire:
     """Retention has run out for whatever was last active before this time."""
 
@@ -228,4 +235,4 @@ class Expire:
 
 
 ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Forget | OnBrief
-Command = ByPerson | Unhear | Supersede | Withhold | Tick | Halt | Fail | Close | Proceed | Release | Expire
+Command = ByPerson | Unhear | Supersede | Withhold | Tick | Halt | Fail | Close | Proceed | Release | Delivered | Expire

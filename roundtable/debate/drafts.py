@@ -18,7 +18,7 @@ def draft(debate: Debate, summary: Summary, revision: int, *first: Caveat) -> Br
         silent=tuple(
             user
             for user, each in {each.user: each for each in debate.team.invitations}.items()
-            if each.state == "silent"
+            if each.state == "silent" and not each.never_asked
         ),
         rounds=max(debate.panel.round, 1),
         revision=revision,

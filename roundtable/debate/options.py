@@ -28,6 +28,8 @@ def follow_points(debate: Debate) -> None:
             debate.refuse(point.user, "option", "too_many_options", point.option)
         else:
             _add(debate, point.option, user=point.user, name=point.name, reply=point.reply)
+            if point.option.endswith("…") and point.option not in point.text:
+                debate.refuse(point.user, "", "option_shortened", point.option)
             continue
         debate.transcript = debate.transcript.with_change(point, option="")  # it is still heard, as a point
 

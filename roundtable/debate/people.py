@@ -29,6 +29,12 @@ class Invitation(BaseModel):
     state: Literal["checking", "left_out", "awaited", "answered", "nothing", "silent"] = "checking"
     reached: Reached = Reached()
     nudged: bool = False
+    unsent: bool = False  # it has yet to reach them
+
+    @property
+    def never_asked(self) -> bool:
+        """The wait ended before it reached them, so the silence is not theirs."""
+        return self.state == "silent" and self.unsent
 
     @property
     def awaited(self) -> bool:

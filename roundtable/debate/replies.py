@@ -145,6 +145,7 @@ def _heed_private(debate: Debate, reply: Reply, intent: Intent) -> None:
 
 
 def _sort(debate: Debate, reply: Reply) -> None:
+    tell_of_empty_seats(debate, reply)
     may_answer = bool(debate.open_questions) and not debate.run.brake
     if reply.user in debate.team.awaited and intents.has_nothing(reply.text):
         team.decline(debate, reply.user)
@@ -268,8 +269,13 @@ def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
 def _call_on_personas(debate: Debate, reply: Reply) -> None:
     seated = debate.panel.personas or debate.setup.format.panel
     debate.run.addressed += [Addressed(persona=each, reply=reply.id) for each in intents.addressed(reply.text, seated)]
-    if debate.panel.personas and (absent := intents.called_by_name(reply.text, debate.panel.unseated)):
-        debate.refuse(reply.user, "", "not_seated", ", ".join(absent))
+
+
+def tell_of_empty_seats(debate: Debate, *said: Reply | Point) -> None:
+    """Whoever speaks to a persona that is not on the panel would otherwise wait for its answer."""
+    for each in said:
+        if absent := intents.called_by_name(each.text, debate.panel.unseated):
+            debate.refuse(each.user, "", "not_seated", ", ".join(absent))
 
 
 def _words(reply: Reply) -> str:

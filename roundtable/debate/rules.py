@@ -80,6 +80,8 @@ def _obey(debate: Debate, command: commands.Command) -> None:
         case commands.AskPeople():
             if debate.inbox.first_time(command.by):
                 team.invite(debate, command.by.user, command.users, command.question, from_brief=debate.finished)
+        case commands.Delivered():
+            debate.team.invitations[command.invitation - 1].unsent = False
         case commands.Decline():
             team.decline(debate, command.by.user)
         case commands.Retract():
@@ -163,6 +165,8 @@ def _conclude(debate: Debate, result: results.Result) -> None:
                 debate.work.start(effects.Admit())
         case effects.Frame(), results.Framed():
             speakers.seat(debate, result)
+            waiting = (each.reply for each in debate.inbox.waiting)
+            replies.tell_of_empty_seats(debate, *debate.transcript.points, *waiting)
         case effects.Frame(), results.NotFramed(say=say):
             debate.panel.language = result.language
             asked = {"user": debate.setup.asker, "question": debate.setup.question}

@@ -224,6 +224,7 @@ class Debate(BaseModel):
     now: float = 0  # when the latest event was applied
     active_at: float = 0  # when it last ran or a person last did something; retention counts from here
     cost_usd: float = 0
+    cost_at_most: bool = False  # a call was cut off, so it is counted at its worst case and the bill may be less
     zone: str = "UTC"  # the first decider's
     closed: bool = False  # its thread is gone
     title: str = ""  # a few words, from framing

@@ -88,6 +88,7 @@ def reached(debate: Debate, invitation_id: int, found: Reached) -> None:
     invitation = debate.team.invitations[invitation_id - 1]
     if invitation.state == "checking":
         invitation.reached, invitation.state = found, "left_out" if found.left_out else "awaited"
+        invitation.unsent = True
         debate.tell(facts.Invited(invitation.id, invitation.user, invitation.by, found.left_out))
 
 

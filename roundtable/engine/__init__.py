@@ -82,12 +82,14 @@ class Engine:
         self, debate_id: str, event: Event, lease: Lease | None = None, new: bytes | None = None
     ) -> Debate | None:
         def commit(pipe: Pipeline) -> Debate | None:
-            raw, billed = cast(list[bytes | None], pipe.mget(keys.debate(debate_id), keys.billed(debate_id)))
+            wanted = (key(debate_id) for key in (keys.debate, keys.billed, keys.unmetered))
+            raw, billed, unmetered = cast(list[bytes | None], pipe.mget(*wanted))
             if (stored := self.debates.opened(raw or new)) is None:
                 return None
             debate, lane = stored.debate, lane_of(stored.debate)
             status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
             sources, was_reading = _sources(debate), _is_reading(debate)
+            debate.cost_at_most = bool(unmetered)
             facts = step(stored, event, time.time(), int(billed or 0) / MILLION, self.webhooks)
 
             pipe.multi()

@@ -110,7 +110,7 @@ def _team_input(debate: Debate, invited: Invitation) -> TeamInput:
     return TeamInput(
         user=invited.user,
         name=invited.reached.name,
-        status="awaited" if invited.state == "checking" else invited.state,
+        status="awaited" if invited.state == "checking" else "left_out" if invited.never_asked else invited.state,
         answers=[point.text for point in points],
         choice=next((point.choice for point in reversed(points) if point.choice), None),
     )

@@ -90,3 +90,7 @@ def _caveat(caveat: Caveat, _: Language) -> str:
             return _("Not checked: that each figure is for the right thing and period.")
         case _:
             assert_never(caveat.kind)
+
+
+def cost(debate: Debate, usd: float, _: Language) -> str:
+    return _("at most {amount}", amount=_.usd(usd)) if debate.cost_at_most else _.usd(usd)

@@ -234,6 +234,8 @@ def _conclude(debate: Debate, thread: Thread, effect: SlackEffect, result: Resul
             post = next((post for post in thread.outbox if post.id == effect.post.id), effect.post)
             post.ts, post.shown, post.channel = result.ts, result.shown, result.channel
             _sent(debate, thread, post)
+            if post.kind == "invitation":
+                return commands.Delivered(post.ref)
         case Retire(), _ if effect.by:
             thread.queue("erased", user=effect.by)
         case Edit(), Sent():

@@ -137,7 +137,8 @@ class Debates:
 
     def delete(self, pipe: Pipeline, stored: Stored) -> None:
         """Remove what is left of an erased debate, but for its audit trail and a sign at its thread."""
-        pipe.delete(*(key(stored.id) for key in (keys.debate, keys.transcript, keys.sources, keys.sent, keys.billed)))
+        own = (keys.debate, keys.transcript, keys.sources, keys.sent, keys.billed, keys.unmetered)
+        pipe.delete(*(key(stored.id) for key in own))
         pipe.zrem(keys.DEBATES, stored.id)
         self.file(pipe, stored.debate)
         for name in message_names(stored):

@@ -73,6 +73,11 @@ def billed(debate_id: str) -> str:
     return f"{PREFIX}billed:{debate_id}"
 
 
+def unmetered(debate_id: str) -> str:
+    """String: set once a call has been charged its worst case, because its usage is unknown."""
+    return f"{PREFIX}unmetered:{debate_id}"
+
+
 def spend(scope: str) -> str:
     """String: what counts against a cap, reservations included."""
     return f"{PREFIX}spend:{scope}"

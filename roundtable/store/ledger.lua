@@ -137,7 +137,10 @@ local function settle()
   ask.debate = attempt.debate
   redis.call('HDEL', key.attempts, ask.attempt)
   for _, cap in ipairs(attempt.caps) do redis.call('INCRBY', cap.key, cost - attempt.amount) end
-  if redis.call('EXISTS', attempt.record) == 1 then redis.call('INCRBY', attempt.billed, cost) end
+  if redis.call('EXISTS', attempt.record) == 1 then
+    redis.call('INCRBY', attempt.billed, cost)
+    if not ask.cost and attempt.unmetered then redis.call('SET', attempt.unmetered, 1) end
+  end
   local own = own_hold()
   if own then hold(own.amount + math.max(0, attempt.drawn - cost), own.urgent) end
   redis.call('RPUSH', attempt.audit, cjson.encode({

@@ -102,7 +102,8 @@ class Ledger:
         answer, _ = self._ask(
             "reserve", debate, lease, amount, caps, attempt=attempt, keep=keep, purpose=purpose, model=model,
             token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id),
-            audit=keys.audit(debate.id), urgent=debate.setup.urgent and not follow_up,
+            unmetered=keys.unmetered(debate.id), audit=keys.audit(debate.id),
+            urgent=debate.setup.urgent and not follow_up,
         )  # fmt: skip
         return answer == "ok"
 

@@ -41,10 +41,12 @@ def test_a_stop_aborts_the_call_and_leaves_a_free_note_from_which_to_resume(worl
     thread = world.ask()
     until(lambda: thread.asked("round") and len(thread.turns) == 4)
 
+    assert "at most $" not in thread.card.shown
     stop = thread.say("stop", user=COLLEAGUE)
     thread.shows(f"Stopped by <@{COLLEAGUE}>")
     until(lambda: "octagonal_sign" in stop.reactions and thread.asked("round")[0].request.aborted)
     assert thread.settled().status == "stopped"
+    thread.shows("at most $")  # the aborted call is charged its worst case, which is not its bill
     (note,) = thread.posts("notice")
     assert "Votes so far: A 1, B 1, C 2" in note.shown
     assert note.buttons == ["Resume", "Summarise"]

@@ -58,7 +58,13 @@ SUMMARIES = st.builds(
     deadline=st.just(SAID),
     deadline_on=st.just("1970-01-04"),
 )
-HINTS = ("has_news", "option_exists", "too_many_options", "not_seated")  # these come beside what was done
+HINTS = (
+    "has_news",
+    "option_exists",
+    "too_many_options",
+    "not_seated",
+    "option_shortened",
+)  # these come beside what was done
 FILE = Attachment(kind="text", name="a.txt", ref=f"the text of {IN_A_FILE}")
 
 

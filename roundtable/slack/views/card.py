@@ -25,7 +25,7 @@ def card(debate: Debate, thread: Thread) -> Content:
     decider = _("Decider {people}", people=mentions(setup.deciders)) if thread.card_ts else ""
     quorum = " " + _("(any {count})", count=setup.quorum) if decider and len(setup.deciders) > 1 else ""
     panel = literal(", ".join(persona.name for persona in debate.panel.personas or setup.format.panel))
-    spend = _("{spent} of {cap}", spent=_.usd(debate.cost_usd), cap=_.usd(setup.budget_usd))
+    spend = _("{spent} of {cap}", spent=wording.cost(debate, debate.cost_usd, _), cap=_.usd(setup.budget_usd))
     facts = [
         decider + quorum,
         f"{literal(setup.format.name)}: {panel} (AI)" if panel else "",

@@ -62,7 +62,9 @@ def details(debate: Debate, version: Brief) -> Block:
         block for title, lines in parts.items() if lines for block in section(f"*{title}*", *(f"• {x}" for x in lines))
     ]
     hint = _("The transcript is the thread itself. Reply `export` there for a copy, or `why` for who spoke when.")
-    return modal(_("Details"), [*blocks[:99], *context(_.usd(version.cost_usd), hint)], close=plain(_("Close")))
+    return modal(
+        _("Details"), [*blocks[:99], *context(wording.cost(debate, version.cost_usd, _), hint)], close=plain(_("Close"))
+    )
 
 
 def _handling(version: Brief, point: Point, _: language.Language) -> str:

@@ -1,6 +1,7 @@
 """What a person is told in private when the rules refuse them."""
 
 from roundtable.debate.facts import Why
+from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
@@ -29,6 +30,8 @@ WHY: dict[Why, str] = {
     "no_such_option": "That number is no option. The brief lists what each number chooses.",
     "no_ballot": "This debate has no ballot, so that was heard as an idea and not as an option.",
     "option_exists": "That is already on the ballot.",
+    "option_shortened": f"An option has at most {LABEL_CHARS} characters. The panel has heard all of yours, but the "
+    "ballot and the decision will say only this. For other words, delete your reply and write a shorter one:",
     "too_many_options": f"At most {MAX_OPEN} options can be open, so this one was heard as a point and is not on the "
     "ballot. Deleting the reply that added another makes room.",
     "give_a_reason": "Your objection is on record.",
@@ -38,7 +41,7 @@ WHY: dict[Why, str] = {
     "private": "This debate is private, so nobody can be invited to it.",
     "already_invited": "That person has already been invited.",
     "whom": "Say whom to ask, as in `ask @someone When does the lease end?`",
-    "not_seated": "The panel has heard you, but this persona is not on it. To seat one, ask with `panel:`.",
+    "not_seated": "This persona is not on the panel, so it cannot answer. To seat one, ask with `panel:`.",
     "not_the_owner": "Only a step's owner, or a decider, can report on it.",
     "not_an_answer": "That did not read as an answer, so it was not passed on. If it is one, send it with the "
     "invitation's form. To ask something first, write in the debate's thread.",
