@@ -51,6 +51,7 @@ links: off                      # public, or a list of domains: which links in p
 webhooks:                       # told of each decision; add private: true to send private channels' too
   # - {url: "https://example.com/hook", secret_env: HOOK_SECRET}
 memory: channel                 # channel recalls that channel's earlier decisions; off recalls none
+history_days: 90                # how far back a debate searches its own channel. Without this line it is 0: off
 retention_days: 365             # older debates are erased; approved decisions are kept
 
 workers:

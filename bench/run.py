@@ -1,4 +1,4 @@
-"""The benchmark: python -m bench.run [bills] [recorded] [speed] [load] [lookup] [size] [cpu].
+"""The benchmark: python -m bench.run [bills] [recorded] [speed] [load] [lookup] [history] [size] [cpu].
 
 It needs Linux and, for its times, an idle machine.
 """
@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from bench import cpu, debates, load, lookup, size
+from bench import cpu, debates, history, load, lookup, size
 from roundtable.sandbox.recordings import answer_invitations, recordings
 from tests.acceptance.test_recordings import play
 from tests.world import world_in
@@ -84,6 +84,7 @@ PARTS = {
     "speed": speed,
     "load": load.run,
     "lookup": lookup.run,
+    "history": history.run,
     "size": size.run,
     "cpu": cpu.run,
 }

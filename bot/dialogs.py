@@ -16,6 +16,7 @@ from roundtable.debate.transcript import Reply, Via
 from roundtable.record import language, wording
 from roundtable.slack.blocks import Block, context, field, modal, plain
 from roundtable.slack.thread import FORM
+from roundtable.slack.views import history
 from roundtable.text import clip, one_line
 
 MAX_STEPS, SPARE_STEPS = 8, 2
@@ -183,6 +184,10 @@ def _zones(form: Filled) -> dict[str, str]:
         pool.shutdown(wait=False)
 
 
+def _take_out(form: Filled) -> commands.Command:
+    return commands.TakeOut(tuple(each["value"] for each in form.values["messages"]["selected_options"]), form.by.user)
+
+
 def _words(form: Filled) -> str:
     return form.text("words", "Write something here, or close the form.")
 
@@ -194,5 +199,6 @@ DIALOGS = {
     "write_option": Dialog(_option, lambda form: form.hear(f"option: {_words(form)}")),
     "write_objection": Dialog(_objection, lambda form: form.hear(f"object: {_words(form)}")),
     "write_invitation": Dialog(_invitation, _invite),
+    "write_take_out": Dialog(history.form, _take_out),
     "write_answer": Dialog(_answer, _answered),
 }

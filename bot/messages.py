@@ -5,7 +5,7 @@ from typing import Any
 from bot import direct
 from bot.services import ERASED, Services
 from roundtable.debate import keywords
-from roundtable.debate.commands import Hear
+from roundtable.debate.commands import Hear, TakeOut
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
 
@@ -21,6 +21,8 @@ def message(bot: Services, event: dict[str, Any]) -> None:
     if not (deleted or from_a_person(found)):
         return
     channel, ts = event["channel"], event.get("deleted_ts") or found["ts"]
+    for user_of_it in bot.engine.debates.using(channel, ts) if deleted else ():
+        bot.apply(user_of_it, TakeOut((ts,)))
     debate_id = bot.engine.debates.owner(channel, found.get("thread_ts") or ts)
     if debate_id and deleted:
         bot.apply(debate_id, Deleted(ts))

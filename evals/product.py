@@ -22,6 +22,7 @@ from roundtable.store import connect, keys
 from roundtable.store.embedded import redis_url
 
 CALL_SECONDS = 3_600  # nobody is waiting in Slack, and a slow model must not lose by it
+HISTORY_DAYS = 365  # a case's channel has only what the case gives it
 PATIENT = {"round_gap_seconds": 0, "last_call_seconds": 0, "room_wait_minutes": 24 * 60, "max_minutes": 24 * 60}
 
 
@@ -52,7 +53,7 @@ def config_for(settings: Settings, model: str | None, spent_usd: float) -> dict[
         },
     }
     config |= {section: config.get(section, {}) | values for section, values in changes.items()}
-    return config | {"memory": "off", "webhooks": [], "channels": {}}
+    return config | {"memory": "off", "history_days": HISTORY_DAYS, "webhooks": [], "channels": {}}
 
 
 def hour_of(day: date, hour: int) -> float:

@@ -43,6 +43,7 @@ OPTIONS = {
 }
 LISTS = {"decider": "deciders", "with": "invited"}  # the options that name people, and their fields in a request
 KEY = re.compile(rf"({'|'.join(OPTIONS)}):(?=\S|\s+<@)", re.IGNORECASE | re.ASCII)
+SANDBOX_HISTORY_DAYS = 90
 
 
 class BadRequest(Exception):
@@ -132,6 +133,7 @@ def setup_for(
             )
     with _blaming("until"):
         until = moment(request.until, time.time(), zone) if request.until else 0
+    by_default = "history_days" not in config.model_fields_set
     return Setup(
         question=request.question.strip(),
         format=rules,
@@ -143,6 +145,7 @@ def setup_for(
         urgent=request.urgent,
         may_answer=bool(channel) and not (request.format or request.panel),
         memory=config.memory == "channel",
+        history_days=SANDBOX_HISTORY_DAYS if by_default and settings.env.sandbox else config.history_days,
         invited=tuple(dict.fromkeys(request.invited)),
         until=until,
         private=bool(request.private),

@@ -34,6 +34,7 @@ class Env:
     http: str = "127.0.0.1:3000"
     metrics: str | None = None
     log_level: str = "INFO"
+    sandbox: bool = False
     scripted: bool = False
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -121,6 +122,7 @@ READERS: dict[str, Callable[[str], object]] = {
     "ROUNDTABLE_HTTP": _address,
     "ROUNDTABLE_METRICS": _address,
     "ROUNDTABLE_LOG_LEVEL": _level,
+    "ROUNDTABLE_SANDBOX": lambda value: value.lower() not in NO,
     "ROUNDTABLE_SCRIPTED": lambda value: value.lower() not in NO,
 }
 

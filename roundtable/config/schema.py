@@ -165,5 +165,6 @@ class Config(Section):
     links: Links = "off"
     webhooks: tuple[Webhook, ...] = ()
     memory: Memory = "channel"
+    history_days: Count = 0
     retention_days: Count = 365
     workers: Workers = Workers()

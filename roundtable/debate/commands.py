@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from roundtable.debate.history import Excerpt, Reach
 from roundtable.debate.people import Task
 from roundtable.debate.transcript import Reply
 
@@ -182,6 +183,22 @@ class Withhold:
 
 
 @dataclass(frozen=True)
+class Found:
+    """The channel was searched."""
+
+    excerpts: tuple[Excerpt, ...]
+    reach: Reach
+
+
+@dataclass(frozen=True)
+class TakeOut:
+    """These of the channel's earlier messages are not to be used. With no `user`, they were deleted in Slack."""
+
+    messages: tuple[str, ...]
+    user: str = ""
+
+
+@dataclass(frozen=True)
 class Tick:
     """Do whatever is due. This starts a new debate."""
 
@@ -235,4 +252,5 @@ class Expire:
 
 
 ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Forget | OnBrief
-Command = ByPerson | Unhear | Supersede | Withhold | Tick | Halt | Fail | Close | Proceed | Release | Delivered | Expire
+ByCode = Unhear | Supersede | Withhold | Found | Tick | Halt | Fail | Close | Proceed | Release | Delivered | Expire
+Command = ByPerson | ByCode | TakeOut

@@ -138,6 +138,17 @@ class PointChanged(Fact):
 
 
 @dataclass(frozen=True)
+class TakenOut(Fact):
+    """Earlier messages of the channel: by a person or, if there is none, because they were deleted."""
+
+    user: str
+    passages: int
+
+    def audit(self) -> Line:
+        return {"action": "take_out", "user": self.user, "passages": self.passages}
+
+
+@dataclass(frozen=True)
 class Controlled(Fact):
     control: str
     user: str

@@ -2,6 +2,7 @@
 
 from roundtable.debate import facts, intents, keywords, retention, stages, team
 from roundtable.debate.effects import Answer, Read, Speak, Triage
+from roundtable.debate.history import CITED
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Addressed, Debate, Handled, Waiting
 from roundtable.debate.transcript import PEOPLE, Intent, Meaning, Point, Reply, Unread
@@ -318,5 +319,5 @@ def _take_out_files(debate: Debate, reply: str) -> None:
         findings = tuple(passage for passage in turn.findings if passage.origin not in files)
         debate.transcript = debate.transcript.with_change(turn, findings=findings)
     if files:  # a sheet's address names no file, so its words go too
-        kept = (*PEOPLE, *(reading.name for reading in debate.evidence.readings))
+        kept = (*PEOPLE, CITED, *(reading.name for reading in debate.evidence.readings))
         retention.unquote(debate, lambda address: not address.startswith(kept))

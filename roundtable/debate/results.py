@@ -54,6 +54,8 @@ class Framed(Result):
     subjects: dict[str, str] = field(default_factory=dict)  # by seat. Those that are in the pool are its picks
     specialist: Persona | None = None
     opponent: str = ""
+    search: tuple[str, ...] = ()  # phrases to look for in the channel
+    leans_on_channel: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Allowed(Result):
 @dataclass(frozen=True)
 class Gathered(Result):
     needs: tuple[Need, ...]
+    channel_answered: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """What is left of a debate once it is forgotten, past its retention, or open to outsiders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from roundtable.debate import facts, stages
 from roundtable.debate.days import DAY
 from roundtable.debate.effects import TellEarlier
+from roundtable.debate.history import CITED, History
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import PEOPLE, Claim
 
@@ -57,7 +58,7 @@ def expire_sources(debate: Debate) -> None:
         reading.model_copy(update=expired) if reading.source else reading for reading in debate.evidence.readings
     ]
     debate.setup = debate.setup.model_copy(update={"attachments": ()})
-    debate.evidence.unread = []
+    debate.evidence.unread, debate.evidence.history = [], History()
     debate.team.sealed = [reply.model_copy(update={"attachments": ()}) for reply in debate.team.sealed]
     for waiting in debate.inbox.waiting:
         waiting.reply = waiting.reply.model_copy(update={"attachments": ()})
@@ -65,6 +66,21 @@ def expire_sources(debate: Debate) -> None:
         if turn.findings:
             debate.transcript = debate.transcript.with_change(turn, findings=())
     unquote(debate, lambda address: not address.startswith(PEOPLE))
+
+
+def take_out(debate: Debate, messages: Collection[str], user: str) -> None:
+    """Drop earlier messages of the channel. Votes and a brief that are under way are then taken again."""
+    history = debate.evidence.history
+    if not (gone := {each.address for each in history.used if each.ts in messages}):
+        return
+    history.excerpts = [e.model_copy(update={"text": ""}) if e.address in gone else e for e in history.excerpts]
+    for turn in debate.transcript.turns:
+        findings = tuple(passage for passage in turn.findings if passage.address not in gone)
+        claims = tuple(claim for claim in turn.claims if claim.source not in gone)
+        debate.transcript = debate.transcript.with_change(turn, findings=findings, claims=claims)
+    unquote(debate, gone.__contains__)
+    debate.inbox.revision += 1
+    debate.tell(facts.TakenOut(user, len(gone)))
 
 
 def unquote(debate: Debate, is_gone: Callable[[str], bool]) -> None:
@@ -88,5 +104,5 @@ def withhold(debate: Debate, names: tuple[str, ...]) -> None:
         for turn in debate.transcript.turns:
             findings = tuple(passage for passage in turn.findings if passage.origin in own)
             debate.transcript = debate.transcript.with_change(turn, findings=findings)
-        unquote(debate, lambda address: not address.startswith((*PEOPLE, *own)))
+        unquote(debate, lambda address: not address.startswith((*PEOPLE, CITED, *own)))
     debate.evidence.withheld = names

@@ -94,6 +94,12 @@ def _obey(debate: Debate, command: commands.Command) -> None:
                 debate.outcome.superseded_by = command.debate if command.superseded else ""
         case commands.Withhold():
             retention.withhold(debate, command.names)
+        case commands.Found():
+            is_new = debate.evidence.history.add(command.excerpts, command.reach, len(debate.transcript.turns))
+            if is_new and isinstance(debate.stage, stages.Writing):  # the brief was about to ask, and has not seen this
+                debate.inbox.revision += 1
+        case commands.TakeOut():
+            retention.take_out(debate, command.messages, command.user)
         case commands.OnBrief():
             _decide_on_brief(debate, command)
         case commands.Forget():
@@ -171,6 +177,8 @@ def _conclude(debate: Debate, result: results.Result) -> None:
             debate.panel.language = result.language
             asked = {"user": debate.setup.asker, "question": debate.setup.question}
             debate.outcome.follow_ups.append(FollowUp(**asked, persona=debate.setup.format.moderator.id, answer=say))
+        case effects.Gather(), results.Gathered(channel_answered=True):
+            debate.inbox.revision += 1  # like a person's answer, it is news to those who have voted
         case effects.Speak(), results.Spoke():
             speakers.record(debate, effect, result)
         case effects.Fold(), results.Spoke():

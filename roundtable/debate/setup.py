@@ -94,6 +94,7 @@ class Setup(Frozen):
     room_wait_minutes: float = 0
     max_minutes: float = 30
     memory: bool = False
+    history_days: int = 0
     invited: tuple[str, ...] = ()
     until: float = 0  # when the wait for invited people ends, if the asker said
     private: bool = False  # it runs in the asker's direct messages

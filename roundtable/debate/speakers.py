@@ -39,6 +39,7 @@ def seat(debate: Debate, framed: Framed) -> None:
         opponent=framed.opponent if may_oppose else picked[-1] if picked else "",
         language=framed.language,
     )
+    debate.evidence.history.missed = framed.leans_on_channel and not debate.searches_channel
     debate.title, debate.deadline = framed.title, framed.deadline
     debate.options = Options(all=[option.model_copy() for option in framed.options], safest_first=framed.safest_first)
     debate.setup = debate.setup.model_copy(update={"format": rules.model_copy(update={"pool": (), "specialist": None})})

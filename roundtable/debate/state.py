@@ -9,6 +9,7 @@ from roundtable.debate.brief import Brief, Decision
 from roundtable.debate.commands import Actor
 from roundtable.debate.effects import AnyEffect, NeedsModel, Step, Triage
 from roundtable.debate.facts import Fact, Refused, Why
+from roundtable.debate.history import History
 from roundtable.debate.people import Invitation
 from roundtable.debate.setup import Frozen, Persona, Setup
 from roundtable.debate.transcript import (
@@ -130,6 +131,7 @@ class Evidence(BaseModel):
     unread: list[Unread] = []
     readings: list[Reading] = []
     recalled: list[Recollection] = []
+    history: History = Field(default_factory=History)
     withheld: tuple[str, ...] = ()  # of the company's documents and MCP servers, those closed to this audience
 
 
@@ -299,6 +301,10 @@ class Debate(BaseModel):
     @property
     def may_invite(self) -> bool:
         return not (self.setup.private or self.closed)
+
+    @property
+    def searches_channel(self) -> bool:
+        return bool(self.setup.history_days and self.channel) and not self.setup.private
 
     @property
     def news(self) -> list[Point]:

@@ -3,7 +3,7 @@
 An answer given in private is sealed until nobody is awaited, so that nobody anchors on another's.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from roundtable.debate import facts, stages
 from roundtable.debate.days import DAY, HOUR
@@ -12,9 +12,12 @@ from roundtable.debate.people import Invitation, Reached
 from roundtable.debate.setup import MAX_INVITED, MAX_WAIT_DAYS, WAIT_HOURS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Need, Question, Reply
+from roundtable.stems import keywords
 
 MAX_POINTED = 3
 A_MOMENT = 15 * 60  # what "checking, one sec" adds to the wait
+RANKS = set(keywords("lead head manager director chief officer senior junior team owner staff"))  # of no one trade
+SHARED = 2  # keywords, from which a message is about a question. A fitting title counts as much
 
 
 def may_ask(debate: Debate) -> bool:
@@ -33,6 +36,24 @@ def needs(debate: Debate) -> list[str]:
         for turn in debate.transcript.turns
         if turn.ask and turn.round == debate.panel.round and turn.task != "ballot"
     ]
+
+
+def likely_to_know(debate: Debate, need: Need, titles: Mapping[str, str]) -> str:
+    """Of the people in `titles`, the one who wrote most to the point and whose title fits the role, if any does."""
+    about, role = set(keywords(need.text)), set(keywords(need.who)) - RANKS
+
+    def claim(user: str) -> int:
+        wrote = (len(about.intersection(keywords(e.text))) for e in debate.evidence.history.used if e.user == user)
+        fits = len(role.intersection(keywords(titles[user])))
+        return max((shared for shared in wrote if shared >= SHARED), default=0) + SHARED * fits
+
+    return max(filter(claim, titles), key=claim, default="")
+
+
+def suggested(debate: Debate, questions: Iterable[Question]) -> dict[str, str]:
+    """The names of those who are likely to know an open question, and who have not been asked."""
+    asked = {debate.setup.asker, *(invitation.user for invitation in debate.team.invitations)}
+    return {q.user: q.name for q in questions if q.user and q.user not in asked and q in debate.open_questions}
 
 
 def still_to_invite(debate: Debate) -> list[str]:

@@ -268,7 +268,9 @@ class Need(Frozen):
     """A fact that the panel wants, and who would be likely to know it."""
 
     text: str
-    who: str = ""
+    who: str = ""  # a role
+    user: str = ""  # a person in the channel, if one stands out
+    name: str = ""
 
 
 class Question(Need):

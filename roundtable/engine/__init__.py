@@ -22,7 +22,7 @@ from roundtable.engine.webhooks import Attempted
 from roundtable.slack.thread import Place, Thread
 from roundtable.store import check, connect, keys
 from roundtable.store.agenda import Agenda, Lease
-from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names
+from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, used_names
 from roundtable.store.decisions import Decisions, words_of
 from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
@@ -88,7 +88,7 @@ class Engine:
                 return None
             debate, lane = stored.debate, lane_of(stored.debate)
             status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
-            sources, was_reading = _sources(debate), _is_reading(debate)
+            sources, used, was_reading = _sources(debate), used_names(debate), _is_reading(debate)
             debate.cost_at_most = bool(unmetered)
             facts = step(stored, event, time.time(), int(billed or 0) / MILLION, self.webhooks)
 
@@ -98,9 +98,13 @@ class Engine:
             for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
                 self.deliveries.note(pipe, debate_id, attempt)
             if any(isinstance(fact, Erased) for fact in facts) or (
-                isinstance(event, Expire) and sources - _sources(debate)
+                isinstance(event, Expire) and (sources - _sources(debate) or used - used_names(debate))
             ):
                 pipe.sadd(keys.STILL_ON_DISK, debate_id)
+            if gone := used - used_names(debate):
+                pipe.zrem(keys.USED, *gone)
+            if found := used_names(debate) - used:
+                pipe.zadd(keys.USED, dict.fromkeys(found, 0))
             for source in sources - _sources(debate):
                 pipe.hdel(keys.sources(debate_id), source)
             if debate.erased or (isinstance(event, Expire) and not _sources(debate)):

@@ -42,6 +42,7 @@ class Dossiers:
         recalled = [passage for earlier in debate.evidence.recalled if (passage := recall(self.debates, earlier))]
         replies = people_as_evidence(debate, {point.address: point.text for point in debate.transcript.points})
         findings = [passage for turn in debate.transcript.turns for passage in turn.findings]
+        findings += [each.passage for each in debate.evidence.history.used]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
         records = [source for earlier in debate.evidence.recalled if (source := in_full(self.debates, earlier))]
         folder = None if DOCUMENTS in debate.evidence.withheld else config.documents

@@ -1,7 +1,7 @@
 """Reads files, threads and linked messages from one Slack channel."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from typing import Any
 
@@ -40,11 +40,11 @@ _NO_ANSWER = "could not read: Slack did not answer; try again"
 class Channel:
     """`found` collects the files, tables, forwarded messages and people's outside links in the messages read."""
 
-    def __init__(self, slack: Slack, channel: str) -> None:
+    def __init__(self, slack: Slack, channel: str, patience: float = PATIENCE_SECONDS) -> None:
         self.found: list[Attachment] = []
         self._slack, self._client = slack, slack.web
         self._channel = channel
-        self._patience: float = PATIENCE_SECONDS
+        self._patience = patience
 
     def file(self, file_id: str) -> tuple[str, bytes, str | None]:
         """Its name, its bytes and, if the name does not tell its kind, a suffix that does."""
@@ -68,7 +68,7 @@ class Channel:
         messages: dict[str, Payload] = {}  # Slack may repeat the root on every page
         problems = []
         try:
-            for message in self._replies(root_ts):
+            for message in self.replies(root_ts):
                 if len(messages) == MAX_MESSAGES and message["ts"] not in messages:
                     raise Unreadable("that is the limit; paste the later ones that matter")
                 messages[message["ts"]] = message
@@ -99,7 +99,7 @@ class Channel:
             raise Unreadable("a link to something in Slack other than a message; share it in the thread instead")
         if link.channel != self._channel:
             raise Unreadable("in another channel; forward the message here to share it")
-        replies = self._replies(link.thread_ts, oldest=link.ts, latest=link.ts, inclusive="1")
+        replies = self.replies(link.thread_ts, oldest=link.ts, latest=link.ts, inclusive="1")
         message = next((each for each in replies if each["ts"] == link.ts), None)
         if message is None:
             raise Unreadable(_DELETED)
@@ -113,14 +113,27 @@ class Channel:
             if each.kind != "link" or (from_a_person(message) and not self.holds(each.ref)):
                 self.found.append(each)
         text = markup_of(message)
-        if not text or message.get("subtype") == "tombstone" or text.startswith(f"<@{self._slack.identity['user_id']}"):
+        if not text or not self.is_evidence(message):
             return []
+        said = f"{self.author(message, self._name)}, {date_of(float(message['ts']))}: {readable(text, self._name)}"
+        return passages_of(address, clean(said), link=self.link_to(message))
+
+    def is_evidence(self, message: Payload) -> bool:
+        to_us = (message.get("text") or "").lstrip().startswith(f"<@{self._slack.identity['user_id']}")
+        return not (to_us or message.get("subtype") == "tombstone" or self._is_own(message))
+
+    def author(self, message: Payload, name_of: Callable[[str], str]) -> str:
         bot = message.get("username") or message.get("bot_profile", {}).get("name")
-        author = f"{bot or 'An app'} (bot)" if message.get("bot_id") else self._name(message.get("user", ""))
-        day, link = date_of(float(message["ts"])), self._slack.link(self._channel, message["ts"])
-        if message.get("thread_ts", message["ts"]) != message["ts"]:
-            link += f"?thread_ts={message['thread_ts']}&cid={self._channel}"
-        return passages_of(address, clean(f"{author}, {day}: {readable(text, self._name)}"), link=link)
+        return f"{bot or 'An app'} (bot)" if message.get("bot_id") else name_of(message.get("user", ""))
+
+    def link_to(self, message: Payload) -> str:
+        link, root = self._slack.link(self._channel, message["ts"]), message.get("thread_ts", message["ts"])
+        return link if root == message["ts"] else f"{link}?thread_ts={root}&cid={self._channel}"
+
+    def page(self, most: int, since: float, cursor: str) -> Payload:
+        """Some of the channel's own messages, the latest first."""
+        more = {"cursor": cursor} if cursor else {}
+        return self._call("conversations.history", channel=self._channel, limit=most, oldest=f"{since:.6f}", **more)
 
     def _is_own(self, message: Payload) -> bool:
         ours = {self._slack.identity.get("bot_id"), self._slack.identity["user_id"]} - {None}
@@ -129,7 +142,7 @@ class Channel:
     def _name(self, user_id: str) -> str:
         return self._slack.name_of(user_id) or user_id
 
-    def _replies(self, ts: str, **window: str) -> Iterator[Payload]:
+    def replies(self, ts: str, **window: str) -> Iterator[Payload]:
         cursor: dict[str, str] = {}
         while True:
             page = self._call("conversations.replies", channel=self._channel, ts=ts, limit=_PAGE, **window, **cursor)

@@ -6,6 +6,7 @@ the sources, the members, then one unchanging block per turn. Only the last bloc
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -172,7 +173,7 @@ def whole(name: str, passages: Sequence[Passage]) -> str:
 def _request(
     debate: Debate, dossier: Dossier, purpose: str, shape: type[Shape], max_tokens: int, *task: str, model: str = ""
 ) -> Request[Shape]:
-    said = [BLOCKS.members(debate), *_transcript(debate, blind=purpose == "opening")]
+    said = [*_history(debate, 0), BLOCKS.members(debate), *_transcript(debate, blind=purpose == "opening")]
     return Request(
         purpose,
         model or debate.setup.format.moderator.model,
@@ -222,6 +223,14 @@ def _transcript(debate: Debate, *, blind: bool) -> Iterator[str]:
         elif entry.id >= debate.panel.folded and not blind and (entry.spoken or entry.findings):
             cited = [claim for claim in entry.claims if claim.grade in ("sourced", "calculated")]
             yield BLOCKS.turn(debate.persona(entry.persona).name, entry.say, cited, entry.findings)
+        if entry.type == "turn":
+            yield from _history(debate, entry.id)
+
+
+def _history(debate: Debate, turns: int) -> Iterator[str]:
+    """What each search of the channel found stands where it was made, so that all before it stays cached."""
+    found = (each for each in debate.evidence.history.excerpts if each.after == turns)
+    return (BLOCKS.history(list(excerpts)) for _, excerpts in groupby(found, lambda each: each.search))
 
 
 def _documents(debate: Debate, dossier: Dossier) -> Iterator[str]:

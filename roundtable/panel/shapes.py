@@ -52,6 +52,8 @@ class FrameShape(BaseModel):
     specialist_name: str = ""
     specialist: str = ""
     opponent: str = ""
+    search: list[str] = []
+    leans_on_channel: bool = False
     deadline: str = ""
     deadline_date: str = ""
 
@@ -64,6 +66,7 @@ class NeedShape(BaseModel):
 class GatherShape(BaseModel):
     kind: Literal["gather"] = "gather"
     weighing: str = ""
+    channel_answered: bool = False
     questions: list[NeedShape]
 
 

@@ -17,6 +17,7 @@ from roundtable.debate.commands import Actor, Forget
 from roundtable.engine import Engine
 from roundtable.sandbox.model import LocalModel
 from roundtable.sandbox.page.routes import Page
+from roundtable.sandbox.past import write_past
 from roundtable.sandbox.recordings import answer_invitations, recordings, replay
 from roundtable.sandbox.slack import ADMIN, BERLIN, YOU, LocalSlack
 from roundtable.sandbox.slack.model import Channel
@@ -64,6 +65,7 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
             _erase(engine, keep_spend=real)
             with slack.space.changing():
                 slack.space.clear()
+            _furnish(slack.space)
 
         @cache
         def asker_of(debate_id: str) -> str:
@@ -76,7 +78,7 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
         slack.add_routes(Page(slack, notice, EXAMPLES, start_afresh, asker_of).routes())
         stack.enter_context(saving(slack.space, folder / "slack"))
         stack.enter_context(slack)
-        env = {"REDIS_URL": url, **slack.env}
+        env = {"REDIS_URL": url, "ROUNDTABLE_SANDBOX": "1", **slack.env}
         if not real:
             model = stack.enter_context(LocalModel(replay, latency=SCRIPTED_LATENCY))
             model.models |= models
@@ -85,7 +87,7 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
 
 
 def _furnish(space: Workspace) -> None:
-    """The visitor is an admin, with two more channels and the examples' colleagues."""
+    """The visitor is an admin, with two more channels, their past, and the examples' colleagues."""
     with space.changing():
         space.users[YOU].admin = True
         space.users |= {each.colleague.id: each.colleague for each in EXAMPLES if each.colleague}
@@ -94,6 +96,7 @@ def _furnish(space: Workspace) -> None:
             Channel("C0LEADERS1", "leadership", private=True, bot_is_member=True, members=[YOU, ADMIN, BERLIN]),
         ):
             space.channels.setdefault(channel.id, channel)
+        write_past(space)
 
 
 def _erase(engine: Engine, *, keep_spend: bool) -> None:

@@ -63,6 +63,7 @@ class Person:
     admin: bool
     tz: str = "UTC"  # an IANA name
     deactivated: bool = False
+    title: str = ""
 
 
 class Slack:
@@ -189,7 +190,8 @@ class Slack:
         member = bool(ours) and not bot and not any(map(user.get, ("is_restricted", "is_ultra_restricted", "deleted")))
         name = user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", "")
         admin = user["id"] in self.admins or (member and bool(user.get("is_admin") or user.get("is_owner")))
-        return Person(name, bot, member, admin, _known_zone(user.get("tz") or "UTC"), bool(user.get("deleted")))
+        title = user.get("profile", {}).get("title") or ""
+        return Person(name, bot, member, admin, _known_zone(user.get("tz") or "UTC"), bool(user.get("deleted")), title)
 
 
 def retry_after(error: SlackApiError) -> float:

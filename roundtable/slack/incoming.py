@@ -79,6 +79,8 @@ def button_command(by: commands.Actor, version: int, action: str, value: str) ->
             return commands.Withdraw(by, version)
         case "wait_longer":
             return commands.WaitLonger(by)
+        case "invite":
+            return commands.AskPeople(by, tuple(value.split(",")), "")
         case "decline":
             return commands.Decline(by)
         case "retract":

@@ -49,6 +49,11 @@ def message_names(stored: Stored) -> set[str]:
     return {f"{stored.debate.channel}/{ts}" for ts in stamps if ts}
 
 
+def used_names(debate: Debate) -> set[str]:
+    """The names under which the deletion of an earlier message finds a debate that uses it."""
+    return {f"{debate.channel}/{each.ts}/{debate.id}" for each in debate.evidence.history.used}
+
+
 class Debates:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
@@ -87,6 +92,13 @@ class Debates:
         """The debate whose card or brief this message is."""
         found = cast(bytes | None, self.redis.hget(keys.MESSAGES, f"{channel}/{ts}"))
         return found.decode() if found else None
+
+    def using(self, channel: str, ts: str) -> list[str]:
+        """The debates that found this message in their channel's history."""
+        start = f"{channel}/{ts}/"
+        return [
+            name.removeprefix(start) for name in strings(self.redis.zrangebylex(keys.USED, f"[{start}", f"({start}~"))
+        ]
 
     def unfinished(self) -> list[str]:
         return strings(self.redis.smembers(keys.UNFINISHED))

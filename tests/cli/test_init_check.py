@@ -25,7 +25,7 @@ def test_init_writes_files_that_change_nothing_until_they_are_edited(run):
     assert in_link == json.loads(Path("slack-manifest.json").read_text())
     Path(".env.example").rename(".env")
     assert not load({}).env.has_slack
-    assert json.loads(run("check").stdout) == Config().model_dump(mode="json")
+    assert json.loads(run("check").stdout) == Config(history_days=90).model_dump(mode="json")
 
 
 def test_the_written_config_shows_every_key(run):

@@ -1,6 +1,7 @@
 """The moderator's brief. Its words may never contradict the count."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from roundtable.debate import team, voting
@@ -18,6 +19,7 @@ from roundtable.stems import keywords
 from roundtable.text import clip, date_of, one_line, strings_in
 from workers.handlers.calls import UNREADABLE, ask, no_tools, unusable
 from workers.handlers.checking import checker_for, judge, needs_of
+from workers.handlers.history import BEFORE_ASKING_SECONDS, searcher, with_who_knows
 from workers.services import Job
 
 BODY_CHARS, MAX_STEPS = 6_000, 4
@@ -26,7 +28,10 @@ BODY_CHARS, MAX_STEPS = 6_000, 4
 def write_brief(job: Job, call: WriteBrief) -> Result:
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
     accept = partial(summarised, debate, dossier, call, judge=partial(judge, job))
-    return ask(job, build.brief(debate, dossier), accept, tools=no_tools(job))
+    result = ask(job, build.brief(debate, dossier), accept, tools=no_tools(job))
+    if result.needs and team.may_ask(debate):
+        job = searcher(job, BEFORE_ASKING_SECONDS)([need.text for need in result.needs])
+    return replace(result, needs=with_who_knows(job, result.needs))
 
 
 def summarised(

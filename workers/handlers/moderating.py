@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from roundtable.debate import team
 from roundtable.debate.effects import Answer, Frame, Gather, Triage
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.results import Answered, Framed, Gathered, NotFramed, Result, Triaged
@@ -19,6 +20,7 @@ from roundtable.record.wording import TITLE_CHARS
 from roundtable.text import clip, one_line
 from workers.handlers.calls import Tools, ask, no_tools, unusable
 from workers.handlers.checking import checker_for, deadline_of, needs_of
+from workers.handlers.history import BEFORE_ASKING_SECONDS, searcher, with_who_knows
 from workers.handlers.reading import sources_of
 from workers.handlers.transcribing import Transcriber
 from workers.services import Job
@@ -28,8 +30,12 @@ PROSE_INTENTS = ("stop", "wrap_up", "pause", "resume", "aside")
 
 
 def frame(job: Job, call: Frame) -> Result:
+    search = searcher(job)
+    job = job if call.errors or call.waits else search([job.debate.setup.question])
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
-    return ask(job, build.frame(debate, dossier), partial(_framed, debate, dossier, call), tools=no_tools(job))
+    result = ask(job, build.frame(debate, dossier), partial(_framed, debate, dossier, call), tools=no_tools(job))
+    search(result.search if isinstance(result, Framed) else ())
+    return result
 
 
 def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | str) -> Result:
@@ -65,6 +71,8 @@ def _framed(debate: Debate, dossier: Dossier, call: Frame, fields: FrameShape | 
         },
         specialist=specialist[0] if specialist else None,
         opponent=seat_named(fields.opponent, everyone),
+        search=tuple(fields.search),
+        leans_on_channel=fields.leans_on_channel,
     )
 
 
@@ -80,12 +88,13 @@ def _specialist(rules: Format, fields: FrameShape) -> list[Persona]:
 
 
 def gather(job: Job, call: Gather) -> Result:
+    job = job if call.errors or call.waits else searcher(job, BEFORE_ASKING_SECONDS)(team.needs(job.debate))
     debate, dossier = job.debate, job.services.dossiers.of(job.debate)
 
     def accept(fields: GatherShape | str) -> Result:
-        return Gathered(
-            call.id, needs_of(checker_for(debate, dossier), [] if isinstance(fields, str) else fields.questions)
-        )
+        needs = needs_of(checker_for(debate, dossier), [] if isinstance(fields, str) else fields.questions)
+        answered = not isinstance(fields, str) and fields.channel_answered and bool(debate.evidence.history.used)
+        return Gathered(call.id, with_who_knows(job, needs), answered)
 
     return ask(job, build.gather(debate, dossier), accept, tools=no_tools(job))
 

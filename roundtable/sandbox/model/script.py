@@ -85,6 +85,8 @@ def fields(asked: Asked) -> dict[str, Any]:
                 "specialist_name": "",
                 "specialist": "",
                 "opponent": "",
+                "search": [],
+                "leans_on_channel": bool(re.search(r"\bwe (discussed|said|wrote)\b", asked.question)),
                 "deadline": "",
                 "deadline_date": "",
             }
@@ -96,7 +98,8 @@ def fields(asked: Asked) -> dict[str, Any]:
                     r"^- (.*)", asked.text.rpartition("would like to know:")[2].partition("\n\n")[0], re.MULTILINE
                 )
             )
-            return {"kind": "gather", "weighing": "", "questions": [{"question": need, "who": ""} for need in needs]}
+            questions = [{"question": need, "who": ""} for need in needs]
+            return {"kind": "gather", "weighing": "", "channel_answered": False, "questions": questions}
         case "judge":  # it cannot, so it vouches for nothing
             return {"verdicts": []}
         case "transcribe":

@@ -30,6 +30,7 @@ class User:
     bot_id: str | None = None
     tz: str | None = "UTC"
     deleted: bool = False
+    title: str = ""
 
 
 @dataclass(eq=False)

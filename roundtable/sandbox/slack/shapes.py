@@ -18,7 +18,7 @@ def user_json(user: User, now: float) -> Json:
         "team_id": user.team,
         "name": user.name.lower(),
         "real_name": user.name,
-        "profile": {"real_name": user.name, "display_name": user.name},
+        "profile": {"real_name": user.name, "display_name": user.name, "title": user.title},
         "deleted": user.deleted,
         **(_zone(user.tz, now) if user.tz else {}),
         "is_admin": user.admin,

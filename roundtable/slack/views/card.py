@@ -11,7 +11,7 @@ from roundtable.record.language import Language
 from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, section, state
 from roundtable.slack.text import escape, literal
 from roundtable.slack.thread import Thread
-from roundtable.slack.views import brief
+from roundtable.slack.views import brief, history
 from roundtable.slack.views.prose import local_time, name, short
 from roundtable.text import clip
 
@@ -40,8 +40,19 @@ def card(debate: Debate, thread: Thread) -> Content:
             *section(f"*{literal(first.strip())}*", literal(rest)),
             *context(*_options(debate, _)),
             *state(status(debate, thread), _deadline(debate), _awaited(debate, _), brief.still_standing(debate, _)),
-            *context(brief.objecting(debate, None, _), " · ".join(filter(None, facts)), *_evidence(debate, _)),
-            *actions(debate.id, *_offers(debate, thread, _), *brakes(debate), version=len(debate.outcome.briefs)),
+            *context(
+                brief.objecting(debate, None, _),
+                " · ".join(filter(None, facts)),
+                *_evidence(debate, _),
+                history.line(debate),
+            ),
+            *actions(
+                debate.id,
+                *_offers(debate, thread, _),
+                *brakes(debate),
+                *history.offers(debate),
+                version=len(debate.outcome.briefs),
+            ),
         ],
         minor=spend if debate.live else "",
     )

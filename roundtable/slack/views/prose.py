@@ -14,6 +14,7 @@ def prose(debate: Debate, markdown: str) -> str:
     """A model's text, with its citations of Slack messages made into links."""
     text = mrkdwn(markdown)
     links = {claim.source: claim.link for turn in debate.transcript.turns for claim in turn.claims if claim.link}
+    links |= {each.address: each.link for each in debate.evidence.history.used}
     for address, link in links.items():
         text = text.replace(f"[{literal(address)}]", f"[<{escape(link)}|{literal(address)}>]")
     return text

@@ -1,5 +1,6 @@
 """The posts that ask people something, and that show what they answered."""
 
+from roundtable.debate import team
 from roundtable.debate.people import Invitation, LeftOut
 from roundtable.debate.setup import MAX_INVITED
 from roundtable.debate.state import Debate
@@ -38,9 +39,10 @@ def questions(debate: Debate, asking: int, *, waiting: bool) -> Content:
         blocks += context(_("Anyone can answer here. What stays unanswered becomes a stated assumption."))
     elif unanswered:
         blocks += context(_("The panel has gone on. Anyone can still answer here."))
-    offers = [button(_("Ask someone"), "write_invitation")] * (
-        debate.may_invite and unanswered and not debate.outcome.decision
-    )
+    likely = team.suggested(debate, asked)
+    offers = [button(_("Ask {who}", who=", ".join(likely.values())), "invite", ",".join(likely))] * bool(likely)
+    offers += [button(_("Ask someone"), "write_invitation")]
+    offers *= debate.may_invite and unanswered and not debate.outcome.decision
     return Content(asked[0].text, blocks + actions(debate.id, *offers, *[button(_("Go on now"), "carry_on")] * waiting))
 
 
@@ -125,5 +127,6 @@ def point(debate: Debate, post: Post) -> Content:
 
 
 def _question(debate: Debate, question: Question, _: Language) -> str:
-    who = " " + _("(Likely to know: {who})", who=literal(question.who)) if question.who else ""
-    return prose(debate, question.text) + who
+    """A person is given by name, since a mention would ping them."""
+    who = literal(question.name or question.who)
+    return prose(debate, question.text) + (" " + _("(Likely to know: {who})", who=who) if who else "")
