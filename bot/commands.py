@@ -7,9 +7,10 @@ import structlog
 from redis import RedisError
 from slack_bolt import Ack, Respond
 
-from bot import choices, forms, lists, subcommands
+from bot import choices, exporting, forms, lists, subcommands
 from bot.choices import Asked, Choice
 from bot.services import Services, reason_for
+from bot.usage import usage
 from roundtable.config.asking import BadRequest
 from roundtable.config.errors import ConfigError
 from roundtable.config.slips import readings
@@ -35,6 +36,9 @@ def command(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     def act() -> Content | None:
         if not text:
             forms.open_form(bot, body["trigger_id"], place)
+            return None
+        if subcommands.exact(text) == "export":
+            exporting.open_form(bot, body["trigger_id"], place.channel)
             return None
         return obey(bot, Asked(id=body["trigger_id"], user=user, place=place), text)
 
@@ -95,7 +99,9 @@ def run(bot: Services, asked: Asked, command: str) -> Content | None:
         case "list":
             return lists.channel_list(bot, channel)
         case "usage":
-            return lists.usage(bot)
+            return usage(bot, user, channel)
+        case "export":
+            return exporting.offer(channel)
         case "stop-all" | "resume-all":
             # Slack may resend an event hours later, when a resume-all would undo a later stop-all.
             return note(_switch(bot, command, user)) if bot.first_delivery(channel, asked.id) else None

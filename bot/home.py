@@ -8,7 +8,7 @@ from typing import Any
 
 from slack_bolt import Ack
 
-from bot import forms, lists
+from bot import forms, usage
 from bot.listing import Show, group, line, link, visible_to
 from bot.services import Services
 from roundtable.debate import days, team
@@ -73,7 +73,7 @@ def page(bot: Services, user: str, channels: Collection[str], *, admin: bool) ->
     return [
         {"type": "actions", "block_id": BLOCK, "elements": [button("Ask a question", "ask", style="primary")]},
         *debates,
-        *_part("Spend", lists.usage(bot).blocks if admin else []),
+        *_part("Spend", usage.against_caps(bot) if admin else []),
         *context(FOOTNOTE),
     ]
 

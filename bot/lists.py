@@ -1,4 +1,4 @@
-"""The private answers to `help`, `list`, `search:` and `usage`. They show only what the person may see."""
+"""The private answers to `help`, `list` and `search:`. They show only what the person may see."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -7,7 +7,6 @@ from typing import Any
 
 from bot.listing import group, line, visible_to
 from bot.services import Services
-from roundtable.config.prices import MILLION
 from roundtable.config.schema import ChannelDefaults, Config
 from roundtable.debate.errors import EffectError
 from roundtable.slack.blocks import Content, context, mentions, note, section
@@ -21,12 +20,6 @@ SHELVES = {  # and how many of each fit in one message
     "Recently decided": (entries.STANDING, 10),
     "Rejected or superseded": (entries.SET_ASIDE, 4),
     "Stopped or failed": (entries.ENDED, 4),
-}
-CAPS = {
-    "day_usd": "Today",
-    "month_usd": "This month",
-    "follow_ups_day_usd": "Follow-ups today",
-    "urgent_month_usd": "Urgent reserve this month",
 }
 
 
@@ -56,8 +49,9 @@ def help_page(bot: Services, channel: str) -> Content:
                 "*Options* go before or after the question: `format:board panel:finance,legal rounds:2 budget:0.50 "
                 "company:startup decider:@someone`",
                 "*In the thread*, reply to steer, or say `pause`, `resume`, `wrap up`, `stop` or `why`. "
-                "After the brief: `reopen` and what changed, `export`, `forget`.",
-                "*Also* `/roundtable list`, `search:words`, `usage`; admins: `stop-all`, `resume-all`, `urgent:yes`.",
+                "After the brief: `reopen` and what changed, `export word`, `forget`.",
+                "*Also* `/roundtable list`, `search:words`, `export`, `usage`; "
+                "admins: `stop-all`, `resume-all`, `urgent:yes`.",
             ),
             *section(
                 "*Formats*", *(f"`{literal(key)}` {literal(f.description)}" for key, f in catalog.formats.items())
@@ -103,25 +97,3 @@ def search(bot: Services, user: str, channel: str, words: str) -> Content:
     title = "Nothing has all those words. These have some" if found.partial else "Best matches"
     blocks = group(bot, title, found, partial(line, here=channel))
     return Content("Search", (blocks or section("No debate in your channels has those words.")) + context(caveat))
-
-
-def usage(bot: Services) -> Content:
-    ledger, budget = bot.engine.ledger, bot.settings.config.budget
-    running, waiting = ledger.slots()
-    return Content(
-        "Roundtable's usage",
-        [
-            *section(
-                ":octagonal_sign: *All debates are stopped* until `resume-all`." if ledger.halted() else "",
-                *(
-                    f"*{CAPS[name]}* ${ledger.settled_usd(cap):.2f} of ${cap.limit / MILLION:.2f}"
-                    for name, cap in ledger.shared_caps().items()
-                ),
-                f"*Running* {running} of {budget.concurrent_debates}, with {waiting} waiting",
-            ),
-            *context(
-                f"Each debate may spend ${budget.debate_usd:.2f}, and each person may start "
-                f"{budget.debates_per_person_per_day} a day. Days and months are in UTC."
-            ),
-        ],
-    )

@@ -16,10 +16,11 @@ WORDS = {
     "help": "help",
     "list": "list",
     "usage": "usage",
+    "export": "export",
     "search": "search:",
     **dict.fromkeys(("stop", "cancel", "halt", "abort"), "stop"),
     **dict.fromkeys(("wrap it up", "wrap up", "wrapup"), "wrap up"),
-    **{word: word for word in ("pause", "resume", "reopen", "forget", "export")},
+    **{word: word for word in ("pause", "resume", "reopen", "forget")},
 }
 SEARCH = re.compile(r"search\s*[:：]\s*(.*)", re.IGNORECASE | re.DOTALL)
 GREETING = re.compile(

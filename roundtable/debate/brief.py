@@ -51,12 +51,23 @@ class NextStep(Frozen):
     due: str = ""  # a day, as in 2027-01-31
 
 
+class Chart(Frozen):
+    """A picture of the table in the body. Each series has a figure for each label."""
+
+    is_line: bool  # or else bars
+    title: str
+    unit: str
+    labels: tuple[str, ...]
+    series: dict[str, tuple[float, ...]]
+
+
 class Summary(Frozen):
     """The moderator's part. It is empty when there was no money left to write one."""
 
     headline: str = ""
     difference: str = ""  # from the version before
     body: str = ""  # in Markdown
+    chart: Chart | None = None
     steps: tuple[NextStep, ...] = ()
     missing_fact: str = ""  # what would settle a split
     extra: str = ""  # the section that a format asks for

@@ -79,6 +79,11 @@ class Reconsider:
 
 
 @dataclass(frozen=True)
+class Export:
+    by: Actor
+
+
+@dataclass(frozen=True)
 class Forget:
     by: Actor
 
@@ -251,6 +256,6 @@ class Expire:
     before: float
 
 
-ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Forget | OnBrief
+ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Export | Forget | OnBrief
 ByCode = Unhear | Supersede | Withhold | Found | Tick | Halt | Fail | Close | Proceed | Release | Delivered | Expire
 Command = ByPerson | ByCode | TakeOut

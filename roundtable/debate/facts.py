@@ -9,12 +9,13 @@ from roundtable.debate.transcript import Intent, Point, Turn
 
 # Why a person's command did nothing, or not what they may expect.
 Why = Literal[
-    "not_an_answer", "not_started", "decided_first", "no_room_to_reopen", "option_shortened",
+    "not_an_answer", "not_started", "decided_first", "no_room_to_reopen", "option_shortened", "no_brief",
     "not_a_decider", "may_not_forget", "superseded", "reopened", "which_option", "words_changed", "date_passed",
     "not_standing", "finished", "held", "too_long", "too_many", "react_to_decide", "say_what_changed", "closed",
     "not_waiting", "no_answer", "no_such_option", "no_ballot", "option_exists", "too_many_options", "give_a_reason",
     "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
 ]  # fmt: skip
+Request = Literal["why", "export", "word", "forget"]
 Line = dict[str, object]
 
 
@@ -301,7 +302,7 @@ class FollowUpAnswered(Fact):
 
 @dataclass(frozen=True)
 class Requested(Fact):
-    what: Literal["why", "export", "forget"]
+    what: Request
     user: str
 
 

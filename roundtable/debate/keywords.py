@@ -83,6 +83,11 @@ def export(debate: Debate, reply: Reply) -> None:
     _request(debate, reply, "export")
 
 
+@keyword(*(f"export {to}{kind}" for to in ("", "to ", "as ") for kind in ("word", "doc", "docx", "pdf")))
+def export_word(debate: Debate, reply: Reply) -> None:
+    _request(debate, reply, "word")
+
+
 @keyword("forget")
 def forget(debate: Debate, reply: Reply) -> None:
     _request(debate, reply, "forget")
@@ -105,10 +110,12 @@ def _control(debate: Debate, reply: Reply, kind: Literal["stop", "pause", "resum
         debate.tell(facts.ReplyHeard(reply.id, reply.user, kind))
 
 
-def _request(debate: Debate, reply: Reply, what: Literal["why", "export", "forget"]) -> None:
+def _request(debate: Debate, reply: Reply, what: facts.Request) -> None:
     """Editing the reply afterwards does not ask again."""
     debate.inbox.handled[reply.id] = Handled(edited=reply.edited, became="request")
     if debate.closed and what != "forget":
         debate.refuse(reply.user, "", "closed")
+    elif what == "word" and not debate.outcome.briefs:
+        debate.refuse(reply.user, "", "no_brief")
     else:
         debate.tell(facts.Requested(what, reply.user))

@@ -89,6 +89,9 @@ def _obey(debate: Debate, command: commands.Command) -> None:
         case commands.Reconsider():
             if debate.inbox.first_time(command.by):
                 replies.reopen(debate, command.by.user, command.by.at)
+        case commands.Export():
+            if debate.inbox.first_time(command.by):
+                debate.tell(facts.Requested("word", command.by.user))
         case commands.Supersede():
             if command.superseded or debate.outcome.superseded_by == command.debate:
                 debate.outcome.superseded_by = command.debate if command.superseded else ""

@@ -84,6 +84,8 @@ class BriefShape(BaseModel):
     headline: str
     difference: str = ""
     body: str = ""
+    chart: str = ""
+    chart_title: str = ""
     steps: list[StepShape] = []
     missing_fact: str = ""
     extra: str = ""

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from babel import Locale
 from babel.dates import format_date, format_datetime
-from babel.numbers import format_currency
+from babel.numbers import format_currency, get_decimal_symbol
 
 from roundtable.debate.state import Debate
 
@@ -25,6 +25,10 @@ class Language:
     def __call__(self, phrase: str, **values: object) -> str:
         translated = phrase if self.code == ENGLISH else catalogue().get(phrase, {}).get(self.code, phrase)
         return translated.format(**values)
+
+    @property
+    def decimal_mark(self) -> str:
+        return get_decimal_symbol(self.code)
 
     def usd(self, amount: float) -> str:
         return f"${amount:.2f}" if self.code == ENGLISH else format_currency(amount, "USD", locale=self.code)

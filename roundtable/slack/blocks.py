@@ -11,6 +11,7 @@ from typing import Any
 from markdown_it.tree import SyntaxTreeNode
 
 from roundtable import markdown
+from roundtable.debate.brief import Chart
 from roundtable.debate.setup import Persona
 from roundtable.slack.text import escape, literal, rendered, unescape
 from roundtable.text import clip, one_line
@@ -37,7 +38,9 @@ class Content:
     blocks: list[Block]
     speaker: Persona | None = None
     minor: str = ""  # a part of the text whose change is not worth an edit by itself
-    reserve: Sequence[Block] = ()  # shown if Slack refuses `blocks`; by default, those with each table as text
+    reserve: Sequence[
+        Block
+    ] = ()  # shown if Slack refuses `blocks`; by default, those with each table as text and no chart
 
     def digest(self) -> str:
         whole = json.dumps([self.gist, self.blocks], ensure_ascii=False).replace(self.minor, "")
@@ -85,12 +88,22 @@ def table(rows: Sequence[Sequence[str]]) -> list[Block]:
     return [{"type": "table", "rows": raw, "column_settings": [{"is_wrapped": True}] * width}]
 
 
-def document(text: str) -> list[Block]:
-    """Markdown, drawn from its tree. Its first table is Slack's own, and any other is text."""
+def chart(drawn: Chart) -> Block:
+    series = [
+        {"name": name, "data": [{"label": x, "value": y} for x, y in zip(drawn.labels, values, strict=True)]}
+        for name, values in drawn.series.items()
+    ]
+    axes = {"categories": list(drawn.labels)} | ({"y_label": drawn.unit} if drawn.unit else {})
+    inside = {"type": "line" if drawn.is_line else "bar", "series": series, "axis_config": axes}
+    return {"type": "data_visualization", "title": drawn.title, "chart": inside}
+
+
+def document(text: str, drawn: Chart | None = None) -> list[Block]:
+    """Markdown, drawn from its tree. Its first table is Slack's own, with any chart of it, and any other is text."""
     nodes = markdown.tree(text).children
     at = next((at for at, node in enumerate(nodes) if node.type == "table"), len(nodes))
     grid = table(markdown.rows(nodes[at])) if nodes[at:] else []
-    return [*_passage(nodes[:at]), *grid, *_passage(nodes[at + 1 :])]
+    return [*_passage(nodes[:at]), *grid, *([chart(drawn)] if drawn else []), *_passage(nodes[at + 1 :])]
 
 
 def actions(debate_id: str, *elements: Block, version: int = 0) -> list[Block]:
@@ -126,7 +139,7 @@ def _passage(nodes: list[SyntaxTreeNode]) -> list[Block]:
 
 def _without_table(block: Block) -> list[Block]:
     if block["type"] != "table":
-        return [block]
+        return [] if block["type"] == "data_visualization" else [block]
     return _rows_as_text([[cell["text"] for cell in row] for row in block["rows"]])
 
 

@@ -44,16 +44,21 @@ def blank(slack: Slack, channel: str, post: Message, text: str = ERASED) -> None
 
 def delete(slack: Slack, channel: str, post: Message, otherwise: str = ERASED) -> None:
     """Its files go too. Slack may not let a post under a persona's name be deleted, and that one is blanked."""
+    for file in post.get("files", []):
+        delete_file(slack, file["id"])
     with translated():
-        for file in post.get("files", []):
-            try:
-                slack.web.files_delete(file=file["id"])
-            except SlackApiError as error:
-                if error.response.get("error") not in ("file_deleted", "file_not_found"):
-                    raise
         try:
             slack.web.chat_delete(channel=channel, ts=post["ts"])
         except SlackApiError as error:
             if error.response.get("error") not in ("cant_delete_message", "compliance_exports_prevent_deletion"):
                 raise
             blank(slack, channel, post, otherwise)
+
+
+def delete_file(slack: Slack, file: str) -> None:
+    with translated():
+        try:
+            slack.web.files_delete(file=file)
+        except SlackApiError as error:
+            if error.response.get("error") not in ("file_deleted", "file_not_found"):
+                raise

@@ -15,6 +15,7 @@ FROM_PEOPLE = (None, "thread_broadcast", "file_share", "me_message")
 APPROVE = ("white_check_mark", "heavy_check_mark", "+1", "thumbsup")
 REJECT = ("x", "-1", "thumbsdown")
 OPEN_TO_ALL = (
+    "export",
     "stop",
     "pause",
     "resume",
@@ -71,6 +72,8 @@ def button_command(by: commands.Actor, version: int, action: str, value: str) ->
             return commands.GoOn(by)
         case "forget":
             return commands.Forget(by)
+        case "export":
+            return commands.Export(by)
         case "choose":
             return commands.Choose(by, version, value)
         case "agree":

@@ -156,8 +156,10 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("reminder", fact.version)
         case facts.Requested(what="forget"):
             thread.queue("confirm_forget", user=fact.user)
+        case facts.Requested(what="why"):
+            thread.queue("why")
         case facts.Requested():
-            thread.queue("why" if fact.what == "why" else "export")
+            thread.queue("export", text=fact.what)
         case facts.Refused(why="give_a_reason"):
             thread.queue("give_a_reason", user=fact.user)
         case facts.Refused(in_private=True):

@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 
 from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
-from roundtable.record import record_of
+from roundtable.record import record_of, word
 from roundtable.record.madr import madr
 from roundtable.slack import erasing, views
 from roundtable.slack.blocks import Content
@@ -41,8 +41,7 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
     place, thread_ts = thread.place, _thread_of(thread, post)
     with translated():
         if post.kind == "export":
-            name, text = f"decision-{debate.id}.md", madr(record_of(debate), slack.name_of)
-            slack.web.files_upload_v2(channel=place.channel, thread_ts=thread_ts, filename=name, content=text)
+            upload(slack, place.channel, thread_ts, *_export(slack, debate, post))
             return "", "", ""
         content = views.of(debate, thread, post)
         if post.user:
@@ -66,6 +65,13 @@ def send(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str,
             )
             raise EffectError("gone", CARD_DELETED)
     return str(sent["ts"]), content.digest(), str(sent["channel"]) if post.to else ""
+
+
+def upload(slack: Slack, channel: str, thread_ts: str, name: str, content: bytes) -> str:
+    """Returns the file's id."""
+    with translated():
+        sent = slack.patient.files_upload_v2(channel=channel, thread_ts=thread_ts or None, filename=name, file=content)
+    return str(sent["files"][0]["id"])
 
 
 def find(slack: Slack, debate: Debate, thread: Thread, post: Post) -> tuple[str, str, str] | None:
@@ -99,6 +105,13 @@ def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
         except SlackApiError as error:
             if error.response.get("error") not in ("already_reacted", "message_not_found"):
                 raise
+
+
+def _export(slack: Slack, debate: Debate, post: Post) -> tuple[str, bytes]:
+    name = f"decision-{debate.id}"
+    if post.text == "word":
+        return f"{name}.docx", word.one_decision(debate, slack.name_of)
+    return f"{name}.md", madr(record_of(debate), slack.name_of).encode(errors="replace")
 
 
 def _thread_of(thread: Thread, post: Post) -> str:

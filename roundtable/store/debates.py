@@ -117,6 +117,16 @@ class Debates:
     def not_sent(self, debate_id: str, message_id: str) -> None:
         self.redis.srem(keys.sent(debate_id), message_id)
 
+    def note_export(self, debate_ids: list[str], file: str) -> bool:
+        """Note a file that holds these debates, for `forget` to delete. False if one is erased already."""
+        for debate_id in debate_ids:
+            self.redis.sadd(keys.exports(debate_id), file)
+        kept = {stored.id for stored in self.readable(debate_ids) if not stored.debate.erased}
+        return kept == set(debate_ids)
+
+    def exports(self, debate_id: str) -> list[str]:
+        return strings(self.redis.smembers(keys.exports(debate_id)))
+
     def audit(self, debate_id: str) -> list[dict[str, object]]:
         return [json.loads(line) for line in strings(self.redis.lrange(keys.audit(debate_id), 0, -1))]
 
@@ -149,7 +159,7 @@ class Debates:
 
     def delete(self, pipe: Pipeline, stored: Stored) -> None:
         """Remove what is left of an erased debate, but for its audit trail and a sign at its thread."""
-        own = (keys.debate, keys.transcript, keys.sources, keys.sent, keys.billed, keys.unmetered)
+        own = (keys.debate, keys.transcript, keys.sources, keys.sent, keys.billed, keys.unmetered, keys.exports)
         pipe.delete(*(key(stored.id) for key in own))
         pipe.zrem(keys.DEBATES, stored.id)
         self.file(pipe, stored.debate)

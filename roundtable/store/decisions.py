@@ -103,6 +103,10 @@ class Decisions:
         order = ("inf", "newest") if due_by is None else (repr(due_by), "oldest")
         return _merged(self.redis.eval(SHELF, len(sets), *sets, str(most), *order), most, highest=due_by is None)
 
+    def between(self, channel: str, name: str, start: float, end: float, most: int) -> list[str]:
+        """The debates on a shelf from one time to another. A negative `most` gives them all."""
+        return strings(self.redis.zrangebyscore(keys.index_of(channel) + keys.shelf(name), start, end, 0, most))
+
     def search(self, channels: Collection[str], text: str, most: int) -> Found:
         """The debates that have all the words or, failing that, some. Rare words and prominent places count most."""
         sizes = dict(

@@ -93,7 +93,7 @@ def _texts(debate: Debate) -> Iterator[tuple[float, str]]:
     yield from [(DECIDED, f"{decision.statement}\n{decision.text}")] if decision else []
     yield DECIDED if decision else ASKED, debate.setup.question
     for brief in filter(None, [debate.outcome.standing, *debate.outcome.briefs[-1:]]):
-        summary = brief.summary.model_dump(exclude={"claims", "against", "deadline_on"})
+        summary = brief.summary.model_dump(exclude={"claims", "against", "deadline_on", "chart"})
         yield ARGUED, "\n".join([*strings_in(summary), *brief.options.values(), *(task.text for task in brief.tasks)])
         yield from ((ARGUED, dissent.say) for dissent in brief.tally.dissent)
     yield from ((SAID, point.text) for point in debate.transcript.points)

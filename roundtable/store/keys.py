@@ -69,6 +69,11 @@ def sent(debate_id: str) -> str:
     return f"{PREFIX}sent:{debate_id}"
 
 
+def exports(debate_id: str) -> str:
+    """Set: the files in Slack that hold this decision among others."""
+    return f"{PREFIX}exports:{debate_id}"
+
+
 def billed(debate_id: str) -> str:
     """String: what the debate's finished calls cost."""
     return f"{PREFIX}billed:{debate_id}"
@@ -82,6 +87,11 @@ def unmetered(debate_id: str) -> str:
 def spend(scope: str) -> str:
     """String: what counts against a cap, reservations included."""
     return f"{PREFIX}spend:{scope}"
+
+
+def by_channel(month: str) -> str:
+    """Hash: channel -> what its finished calls cost in a month."""
+    return f"{PREFIX}by-channel:{month}"
 
 
 def asked(day: str, user: str) -> str:

@@ -141,6 +141,7 @@ local function settle()
     redis.call('INCRBY', attempt.billed, cost)
     if not ask.cost and attempt.unmetered then redis.call('SET', attempt.unmetered, 1) end
   end
+  if attempt.by_channel then redis.call('HINCRBY', attempt.by_channel, attempt.channel, cost) end
   local own = own_hold()
   if own then hold(own.amount + math.max(0, attempt.drawn - cost), own.urgent) end
   redis.call('RPUSH', attempt.audit, cjson.encode({

@@ -66,6 +66,18 @@ class Ledger:
         reserved = [a["amount"] for a in map(json.loads, attempts) if any(c["key"] == cap.key for c in a["caps"])]
         return float(int(total or 0) - sum(reserved)) / MILLION
 
+    def months(self, count: int) -> dict[str, tuple[float, dict[str, float]]]:
+        """Of the latest months, newest first, those with any spend: its total, and its parts by channel."""
+        year, month = map(int, _today().split("-")[:2])
+        names = [f"{n // 12}-{n % 12 + 1:02}" for n in range(12 * year + month - 1, 0, -1)[:count]]
+        found = {}
+        for name in names:
+            caps = [Cap("", keys.spend(f"{scope}:{name}"), 0) for scope in ("month", "urgent")]
+            if total := sum(map(self.settled_usd, caps)):
+                parts = cast(dict[bytes, bytes], self.redis.hgetall(keys.by_channel(name)))
+                found[name] = total, {channel.decode(): int(spent) / MILLION for channel, spent in parts.items()}
+        return found
+
     def admit(self, debate: Debate, lease: Lease, amount: int) -> int:
         """Take a slot and hold `amount`. Returns 0, or the debate's place in the queue for a slot."""
         setup, budget = debate.setup, self.budget
@@ -103,7 +115,8 @@ class Ledger:
             "reserve", debate, lease, amount, caps, attempt=attempt, keep=keep, purpose=purpose, model=model,
             token=lease.token, record=keys.debate(debate.id), billed=keys.billed(debate.id),
             unmetered=keys.unmetered(debate.id), audit=keys.audit(debate.id),
-            urgent=debate.setup.urgent and not follow_up,
+            urgent=debate.setup.urgent and not follow_up, channel=debate.channel,
+            by_channel=keys.by_channel(_today()[:7]),
         )  # fmt: skip
         return answer == "ok"
 

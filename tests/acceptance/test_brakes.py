@@ -48,11 +48,11 @@ def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(t
 
 def test_a_debate_that_runs_low_ends_in_a_brief_marked_as_cut_short(world):
     billed = world.model.bill_usd
-    world.script(wordy)
-    brief = world.ask("budget:0.30 Should we?").brief()
+    world.script(lambda asked: wordy(asked, vote="AB"[len(asked.speaker) % 2]) if asked.speaker else wordy(asked))
+    brief = world.ask("budget:0.20 Should we?").brief()
     assert brief.shown.startswith("⚠️ Cut short: the budget ran out.")
     assert "(scripted)*" in brief.shown
-    assert world.model.bill_usd - billed <= 0.30
+    assert world.model.bill_usd - billed <= 0.20
 
 
 def test_a_budget_too_small_for_the_openings_and_the_brief_is_refused_before_any_call(world):

@@ -12,9 +12,11 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
 from roundtable.evidence.dossier import Dossier
 from roundtable.evidence.figures import Judge
+from roundtable.evidence.figures.chart import chart_of
 from roundtable.panel import build
 from roundtable.panel.replies import day, letter, own_words
 from roundtable.panel.shapes import BriefShape
+from roundtable.record import language
 from roundtable.stems import keywords
 from roundtable.text import clip, date_of, one_line, strings_in
 from workers.handlers.calls import UNREADABLE, ask, no_tools, unusable
@@ -64,9 +66,10 @@ def summarised(
     def lines(texts: list[str], most: int) -> tuple[str, ...]:
         return tuple(filter(None, (line(text) for text in texts[:most])))
 
-    body = "\n".join(
+    true_lines = (
         each for each in checked[fields.body].splitlines() if not (overclaims and "unanim" in each.casefold())
     )
+    body = clip("\n".join(true_lines), BODY_CHARS)
     named, recommends = letter(debate.options.labels, fields.option), count.option and not count.needs_person
     overtaken = fields.overtaken.strip() or (fields.headline if named not in ("", count.option) else "")
     summary = Summary(
@@ -75,7 +78,8 @@ def summarised(
         difference=line(fields.difference) if debate.outcome.briefs else "",
         deadline=line(fields.deadline),
         deadline_on=day(fields.deadline_date) if fields.deadline.strip() else "",
-        body=clip(body, BODY_CHARS),
+        body=body,
+        chart=chart_of(body, fields.chart.lower(), line(fields.chart_title), language.of(debate).decimal_mark),
         team=lines(fields.team, 3) if debate.transcript.points else (),
         missing_fact=line(fields.missing_fact) if count.needs_person else "",
         otherwise=lines(fields.otherwise, MAX_OPEN),

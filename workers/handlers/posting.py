@@ -70,6 +70,9 @@ def retire(job: Job, effect: Retire) -> Result:
                 remove = erasing.blank if (channel, post["ts"]) == card else erasing.delete
                 with _noting(refusals):
                     (remove if effect.by else erasing.retire)(job.slack, channel, post)
+    for file in job.engine.debates.exports(debate.id) if effect.by else ():
+        with _noting(refusals):
+            erasing.delete_file(job.slack, file)
     if refusals:
         raise refusals[0]
     return Done(effect.id)

@@ -87,6 +87,47 @@ class Table(Block):
         return self
 
 
+Label = Annotated[str, Field(min_length=1, max_length=20)]
+Caption = Annotated[str, Field(min_length=1, max_length=50)]
+
+
+class Point(Strict):
+    label: Label
+    value: float
+
+
+class Series(Strict):
+    name: Label
+    data: list[Point] = Field(min_length=1, max_length=20)
+
+
+class Axes(Strict):
+    categories: list[Label]
+    x_label: Caption | None = None
+    y_label: Caption | None = None
+
+
+class Plot(Strict):
+    type: Literal["bar", "line"]
+    series: list[Series] = Field(min_length=1, max_length=12)
+    axis_config: Axes
+
+    @model_validator(mode="after")
+    def has_no_gaps(self) -> Self:
+        _refuse_repeats("series", [each.name for each in self.series])
+        if any(
+            sorted(point.label for point in each.data) != sorted({*self.axis_config.categories}) for each in self.series
+        ):
+            raise ValueError("a series needs one point for each category")
+        return self
+
+
+class Chart(Block):
+    type: Literal["data_visualization"]
+    title: Caption
+    chart: Plot
+
+
 class Input(Block):
     type: Literal["input"]
     label: Annotated[Plain, up_to(2000)]
@@ -143,7 +184,7 @@ class Modal(Strict):
 
 MESSAGE: TypeAdapter[Any] = TypeAdapter(
     Annotated[
-        list[Annotated[Layout | Table, Field(discriminator="type")]],
+        list[Annotated[Layout | Table | Chart, Field(discriminator="type")]],
         Field(max_length=50),
         AfterValidator(_ids_differ),
         AfterValidator(_one_table),

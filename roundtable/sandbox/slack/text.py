@@ -20,6 +20,8 @@ def texts(blocks: list[Json]) -> Iterator[Json]:
                 yield {"type": "plain_text", "text": flat(block)}
             case "table":
                 yield from ({"type": "plain_text", "text": " | ".join(map(flat, row))} for row in block["rows"])
+            case "data_visualization":
+                yield {"type": "plain_text", "text": block["title"]}
             case "context":
                 yield from (element for element in block["elements"] if "text" in element)
             case _:

@@ -24,7 +24,7 @@ def brief(debate: Debate, version: Brief) -> Content:
         " ".join([*wording.caveats(version.caveats[:1], _), gist(version, _)]),
         [
             *section(*fate(debate, version, _), _news(debate, _) if latest else ""),
-            *document(brief_text.text_of(debate, version)),
+            *document(brief_text.text_of(debate, version), version.summary.chart),
             *context(*_people(debate, version, _)),
             *(section(decided(debate, version, _)) if version.decision else []),
             *(state(_prompt(debate, version, _)) if latest and not version.decision else []),
@@ -173,6 +173,8 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     if latest and debate.finished and debate.may_invite and wording.assumptions(version) and not version.decision:
         yield button(_("Ask someone"), "write_invitation")
     yield button(_("Details"), "details")
+    if version is (debate.outcome.last_approved or debate.outcome.briefs[-1]) and not debate.closed:
+        yield button(_("Export"), "export")
     if any(mark.gesture == BUTTON and mark.active and mark.decides for mark in version.marks):
         yield button(_("Withdraw"), "withdraw")
     if position.objections(debate, version) and (latest or version is debate.outcome.standing):

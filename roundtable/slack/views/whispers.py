@@ -26,6 +26,7 @@ WHY: dict[Why, str] = {
     "react_to_decide": "A reply decides nothing. React on the brief with ✅ or ❌.",
     "say_what_changed": "Say what changed, as in `reopen Vendor B halved its price`.",
     "closed": "This debate's card was deleted. Ask again with /roundtable, or reply `forget` to erase it.",
+    "no_brief": "There is no brief to export yet. `export` alone gives the debate so far, in Markdown.",
     "not_waiting": "The panel is no longer waiting.",
     "no_such_option": "That number is no option. The brief lists what each number chooses.",
     "no_ballot": "This debate has no ballot, so that was heard as an idea and not as an option.",

@@ -1,5 +1,6 @@
 // Block Kit's layout blocks.
 
+import { chart } from "./chart.js";
 import { control } from "./controls.js";
 import { el } from "./dom.js";
 import { link, mention, plain, text } from "./mrkdwn.js";
@@ -18,6 +19,7 @@ export function blocks(list, on) {
       case "actions": return el("div", { class: "actions" }, block.elements.map((each) => control(each, block, on)));
       case "rich_text": return rich(block);
       case "table": return table(block);
+      case "data_visualization": return chart(block);
       default: {
         const said = block.text && (on.ts && !block.expand ? foldable(words(block.text), `${on.ts}/${index}`) : words(block.text));
         return el("div", { class: "section" },
