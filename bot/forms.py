@@ -44,6 +44,10 @@ def shortcut(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
 
 
 def open_form(bot: Services, trigger_id: str, place: Place) -> None:
+    bot.slack.open_view(trigger_id, form(bot, place))
+
+
+def form(bot: Services, place: Place) -> Block:
     """A place without a channel has the form ask for one. Each input is named as its field in a request."""
     catalog, cap = bot.settings.catalog(), cap_in(bot.settings, place.channel)
     channel = {"type": "conversations_select", "placeholder": plain("Pick a channel"), "filter": CHANNELS}
@@ -63,10 +67,9 @@ def open_form(bot: Services, trigger_id: str, place: Place) -> None:
         field("rounds", "Most rounds", _line("The format's own")),
         field("budget", "Budget in dollars", _line(f"Up to {cap:.2f}" if place.channel else "The usual one there")),
     ]
-    view = modal(
+    return modal(
         "New roundtable", blocks, callback_id="open", submit=plain("Start"), private_metadata=place.model_dump_json()
     )
-    bot.slack.open_view(trigger_id, view)
 
 
 def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:

@@ -6,8 +6,10 @@ from bot import direct
 from bot.services import ERASED, Services
 from roundtable.debate import keywords
 from roundtable.debate.commands import Hear, TakeOut
+from roundtable.slack import echo
 from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
+from roundtable.store import keys
 
 ON_THE_BRIEF = "To decide, react on <{link}|the brief>, in this card's thread."
 
@@ -18,6 +20,8 @@ def message(bot: Services, event: dict[str, Any]) -> None:
         {"message_changed": "message", "message_deleted": "previous_message"}.get(subtype or "", ""), event
     )
     deleted = subtype == "message_deleted" or found.get("subtype") == "tombstone"
+    if found is event and event.get("text") == echo.TEXT:
+        _echo(bot, "message", event["channel"], event["ts"])
     if not (deleted or from_a_person(found)):
         return
     channel, ts = event["channel"], event.get("deleted_ts") or found["ts"]
@@ -39,6 +43,8 @@ def message(bot: Services, event: dict[str, Any]) -> None:
 
 def reaction(bot: Services, event: dict[str, Any]) -> None:
     item = event["item"]
+    if event["reaction"] == echo.EMOJI and item["type"] == "message":
+        _echo(bot, "reaction", item["channel"], item["ts"])
     debate_id = bot.engine.debates.owner(item["channel"], item["ts"]) if item["type"] == "message" else None
     stored = bot.engine.debates.load(debate_id) if debate_id else None
     if not (stored and stored.thread) or bot.slack.person(event["user"]).bot:
@@ -53,3 +59,8 @@ def reaction(bot: Services, event: dict[str, Any]) -> None:
     elif added and by.user in debate.setup.deciders and debate.status in ("recommended", "needs_person"):
         link = thread.link(thread.ts_of("brief", len(debate.outcome.briefs)) or thread.card_ts, thread.card_ts)
         bot.slack.whisper(debate.channel, by.user, "", text=ON_THE_BRIEF.format(link=link))
+
+
+def _echo(bot: Services, event: str, channel: str, ts: str) -> None:
+    """Tell `roundtable doctor --live` that its event has arrived."""
+    bot.engine.redis.set(keys.echo(event, channel, ts), 1, ex=60)

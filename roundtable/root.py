@@ -7,14 +7,19 @@ program that uses `ask`. Only a process that is ours alone puts them on its path
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 
-def run(module: str) -> None:
+def load(module: str) -> ModuleType:
     sys.path.insert(0, str(ROOT))
-    import_module(module).main()
+    return import_module(module)
+
+
+def run(module: str) -> None:
+    load(module).main()
 
 
 def bot() -> None:

@@ -1,14 +1,22 @@
-"""`roundtable doctor`: try each thing that the settings name, spend nothing, and say how to fix what fails."""
+"""`roundtable doctor`: try each thing that the settings name, and say how to fix what fails. Only --live spends."""
 
+import os
 import sys
-from collections.abc import Iterator
-from typing import cast
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+from typing import TextIO, cast
 from urllib.parse import urlsplit
 
 import click
 from redis import Redis, ResponseError
 
-from roundtable.cli.doctor_models import Finding, check_models, check_tools
+from roundtable.cli.doctor_models import QUOTING, Finding, check_models, check_tools
+from roundtable.cli.up import sparing_loopback
 from roundtable.config.env import is_loopback
 from roundtable.config.errors import ConfigError
 from roundtable.config.settings import Settings, load
@@ -20,22 +28,66 @@ from roundtable.runtime.logs import configure
 from roundtable.slack.client import Slack, translated, with_fix
 from roundtable.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from roundtable.store import explained, keys, try_writing
-from roundtable.text import printable
+from roundtable.text import date_of, printable
+
+SANDBOX = "No Slack token is set, so this checks the sandbox that is running, and nothing about a real workspace."
+NO_SLACK = "--live needs Slack. Set its tokens in .env, or to try it on the sandbox, start `roundtable up` first."
+SECRET_CHARS = 12  # no shorter value of a variable is taken for one
 
 
 @click.command()
-def doctor() -> None:
+@click.option("--live", metavar="CHANNEL", help="Also post there and call the model, for under five cents.")
+@click.option("--yes", is_flag=True, help="With --live, do not ask first.")
+@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Save the findings, with no secret.")
+def doctor(live: str | None, yes: bool, report: Path | None) -> None:
     """Check the tokens, scopes, models, Redis and workers, and name each fix."""
     settings, failed = load(), False
     configure("critical")
-    for check in (_slack, check_models, check_tools, _store):
-        for verdict, text in _findings(check(settings)):
-            click.echo(f"{verdict:<4}  {printable(text)}")
-            failed |= verdict == "FAIL"
+    checks = [_slack, check_models, check_tools, _store]
+    if live is not None:
+        from roundtable.cli.live import check_live
+
+        settings = settings if settings.env.has_slack else _in_sandbox(settings)
+        checks.append(partial(check_live, channel=live, yes=yes))
+    with _writing(report) as file:
+        for check in checks:
+            with closing(_findings(check(settings))) as findings:  # so that Ctrl-C has the live check clean up
+                for verdict, text in findings:
+                    click.echo(f"{verdict:<4}  {printable(text)}")
+                    file.write(f"{verdict:<4}  {_discreet(settings, text)}\n")
+                    failed |= verdict == "FAIL"
     sys.exit(failed)
 
 
-def _findings(check: Iterator[Finding]) -> Iterator[Finding]:
+def _in_sandbox(settings: Settings) -> Settings:
+    from roundtable.sandbox.launch import running
+
+    if not (env := running(settings)):
+        raise ConfigError(NO_SLACK)
+    click.echo(SANDBOX)
+    os.environ.update(sparing_loopback({**os.environ, **env}))
+    return load()
+
+
+def _writing(report: Path | None) -> TextIO:
+    """It is opened first, so that a bad path costs nothing."""
+    try:
+        file = (report or Path(os.devnull)).open("w", encoding="utf-8")
+    except OSError as error:
+        raise ConfigError(f"{report} cannot be written: {error.strerror}. Give --report another path.") from None
+    file.write(f"Roundtable {version('slack-roundtable')}, Python {python_version()}, {date_of(time.time())}\n")
+    return file
+
+
+def _discreet(settings: Settings, text: str) -> str:
+    """Without what a server said, which may quote a prompt, and without the value of any variable."""
+    text = text.partition(QUOTING)[0].strip()
+    for value in sorted(settings.env.variables.values(), key=len, reverse=True):
+        text = text.replace(value, "…") if len(value) >= SECRET_CHARS else text
+    return printable(text)
+
+
+def _findings(check: Iterator[Finding]) -> Generator[Finding, None, None]:
     try:
         yield from check
     except ConfigError as error:

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from roundtable.config.errors import ConfigError
-from roundtable.config.servers import ANTHROPIC
+from roundtable.config.servers import ANTHROPIC, Server
 from roundtable.config.settings import Settings
 from roundtable.evidence.tools import mcp
 from roundtable.llm.failures import REJECTED, UNKNOWN_MODEL, ModelError
@@ -17,6 +17,8 @@ from roundtable.text import one_line
 
 Finding = tuple[Literal["ok", "warn", "FAIL"], str]
 
+QUOTING = "It said:"  # a server's own words follow, which a saved report leaves out
+REPORT = "Roundtable relies on this, so please report it, with the file from --report."
 UNCOUNTED = (
     "Bedrock cannot count tokens for a model that is offered only across regions. Such a model works, but its calls "
     "reserve a token for each byte."
@@ -43,15 +45,21 @@ def _try(settings: Settings, model: str) -> Finding:
     try:
         asyncio.run(connect(server).probe(name, request))
     except ModelError as error:
-        message = error.message.replace(server.api_key, "…") if server.api_key else error.message
-        parts = [f"{model}: {error.kind.reason}", error.kind.fix]
-        said = message and f"It said: {one_line(message, 400)}"
         if error.kind is REJECTED and server.api == "bedrock":
-            return "warn", f"{model} could not be tried for free. {UNCOUNTED} {said}".strip()
-        if error.kind is UNKNOWN_MODEL and server.api != "openai" and server.base_url != ANTHROPIC:
-            parts.append("Or it cannot count tokens, which is harmless.")
-        return "FAIL", " ".join(filter(None, [*parts, said]))
+            return "warn", f"{model} could not be tried for free. {UNCOUNTED} {_said(server, error)}".strip()
+        may_not_count = error.kind is UNKNOWN_MODEL and server.api != "openai" and server.base_url != ANTHROPIC
+        return "FAIL", explain(settings, model, error, "Or it cannot count tokens, which is harmless." * may_not_count)
     return "ok", f"The model {model} answers."
+
+
+def explain(settings: Settings, model: str, error: ModelError, hint: str = "") -> str:
+    said = _said(settings.locate(model)[0], error)
+    return " ".join(filter(None, [f"{model}: {error.kind.reason}", error.kind.fix, hint, said]))
+
+
+def _said(server: Server, error: ModelError) -> str:
+    message = error.message.replace(server.api_key, "…") if server.api_key else error.message
+    return message and f"{QUOTING} {one_line(message, 400)}"
 
 
 def check_tools(settings: Settings) -> Iterator[Finding]:

@@ -61,7 +61,7 @@ def _in_sandbox(settings: Settings, stack: ExitStack, children: Children, port: 
 
 
 def start_sides(children: Children, extra: Mapping[str, str], slack_url: str, metrics: str | None) -> Crew:
-    bot, worker = (_sparing_loopback({**os.environ, **extra}) for _ in range(2))
+    bot, worker = (sparing_loopback({**os.environ, **extra}) for _ in range(2))
     if is_loopback(slack_url):  # Socket Mode ignores NO_PROXY, and the bot talks to nothing but Slack and Redis
         bot = {name: value for name, value in bot.items() if not name.lower().endswith("_proxy")}
     if metrics:  # the worker takes the port after the bot's, as it does by default
@@ -80,7 +80,7 @@ def _expect_worker(url: str) -> None:
         redis.set(keys.alive(keys.SLACK), 1, ex=STARTING_SECONDS)
 
 
-def _sparing_loopback(env: dict[str, str]) -> dict[str, str]:
+def sparing_loopback(env: dict[str, str]) -> dict[str, str]:
     """The environment, with this machine's own addresses exempt from any proxy."""
     exempt = env.get("no_proxy") or env.get("NO_PROXY")
     if exempt != "*":

@@ -2,9 +2,10 @@
 
 import errno
 import fcntl
+import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +36,7 @@ SCRIPTED = (
 REAL = "The model is real: what it costs counts against the caps in config.yaml."
 EXAMPLES = [recording.example for recording in recordings()]
 ERASING_SECONDS = 10
+RUNNING = "running.json"
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,9 @@ class Sandbox:
 @contextmanager
 def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
     """It carries on where it left off. The scripted model and a real one each have a folder of their own."""
-    models = settings.catalog().models() | {settings.config.models.default, settings.config.models.moderator}
-    on_endpoint = any(map(settings.config.models.endpoint_of, models))
-    real = bool(settings.env.anthropic_api_key or settings.env.anthropic_base_url or on_endpoint)
-    if real:
+    if real := _has_real_model(settings):
         settings.require_model()
-    folder, notice = (settings.env.data / "sandbox", REAL) if real else (settings.env.data / "scripted", SCRIPTED)
+    folder, notice = _folder(settings), REAL if real else SCRIPTED
     with ExitStack() as stack:
         url = stack.enter_context(redis_url(None, folder))
         stack.enter_context(_alone_in(folder))
@@ -81,9 +80,42 @@ def launch(settings: Settings, port: int | None) -> Iterator[Sandbox]:
         env = {"REDIS_URL": url, "ROUNDTABLE_SANDBOX": "1", **slack.env}
         if not real:
             model = stack.enter_context(LocalModel(replay, latency=SCRIPTED_LATENCY))
-            model.models |= models
+            model.models |= _models(settings)
             env |= {**model.env, "ROUNDTABLE_SCRIPTED": "1"}
+        stack.enter_context(_announced(folder, env))
         yield Sandbox(slack.url, notice, env, lambda: bool(slack.connected) and engine.agenda.has_workers(keys.SLACK))
+
+
+def running(settings: Settings) -> dict[str, str]:
+    """The variables that lead to the sandbox that these settings start, or none if it is not running."""
+    with suppress(FileNotFoundError, ValueError), (_folder(settings) / RUNNING).open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:  # so it is no leftover of one that was killed
+            return dict(json.load(file))
+    return {}
+
+
+@contextmanager
+def _announced(folder: Path, env: dict[str, str]) -> Iterator[None]:
+    (folder / RUNNING).touch(0o600)
+    with (folder / RUNNING).open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        print(json.dumps(env), file=file, flush=True)
+        yield
+
+
+def _models(settings: Settings) -> set[str]:
+    return settings.catalog().models() | {settings.config.models.default, settings.config.models.moderator}
+
+
+def _has_real_model(settings: Settings) -> bool:
+    on_endpoint = any(map(settings.config.models.endpoint_of, _models(settings)))
+    return bool(settings.env.anthropic_api_key or settings.env.anthropic_base_url or on_endpoint)
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.env.data / ("sandbox" if _has_real_model(settings) else "scripted")
 
 
 def _furnish(space: Workspace) -> None:

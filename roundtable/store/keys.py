@@ -54,6 +54,11 @@ def taken(channel: str, ts: str) -> str:
     return f"{PREFIX}taken:{channel}/{ts}"
 
 
+def echo(event: str, channel: str, ts: str) -> str:
+    """String, kept a minute: the bot heard a message or a reaction of the live check's."""
+    return f"{PREFIX}echo:{event}:{channel}/{ts}"
+
+
 def choice(name: str) -> str:
     """String, kept an hour or until a button is pressed: a typed request whose readings are on offer."""
     return f"{PREFIX}{name}"

@@ -44,7 +44,7 @@ def program(tmp_path_factory):
     return program
 
 
-def test_the_wheel_runs_a_debate_from_a_folder_with_packages_of_the_same_names(program, tmp_path):
+def test_the_wheel_runs_a_debate_and_checks_itself_from_a_folder_with_packages_of_the_same_names(program, tmp_path):
     project = tmp_path / "their project"
     for name in ("workers", "bot"):
         (project / name).mkdir(parents=True)
@@ -58,6 +58,15 @@ def test_the_wheel_runs_a_debate_from_a_folder_with_packages_of_the_same_names(p
         up.type("/roundtable rounds:1 Should we offer unlimited PTO?")
         assert up.posted("turn")["name"].endswith("(AI)")
         assert "(scripted)" in up.posted("brief")["text"]
+
+        env = {"PATH": os.environ["PATH"], "HOME": str(project), "ROUNDTABLE_DATA": str(project / "data")}
+        command = [program, "doctor", "--live", "general", "--yes"]
+        checked = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
+        assert checked.returncode == 0, checked.stdout + checked.stderr
+        assert "this checks the sandbox" in checked.stdout
+        assert "ok    Later calls read the cache" in checked.stdout
+    stopped = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
+    assert (stopped.returncode, "start `roundtable up` first" in stopped.stderr) == (2, True)
 
 
 def test_the_wheel_has_one_package_at_its_top_with_all_that_it_runs(program):

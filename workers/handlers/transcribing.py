@@ -32,6 +32,11 @@ class PageShape(BaseModel):
     text: str
 
 
+def request_for(model: str, page: Image) -> Request[PageShape]:
+    task = Text(TEMPLATES.get_template("transcribe.j2").render())
+    return Request("transcribe", model, [Text(ROLE)], (page, task), PageShape, room.PAGE)
+
+
 class Transcriber:
     """Until the reading is over, pages are kept, so that a retry pays for none again."""
 
@@ -60,12 +65,9 @@ class Transcriber:
     def _ask(self, picture: Picture, errors: tuple[str, ...] = ()) -> str:
         """A page that fails is that page's problem, and the other sources are still read."""
         job = self._job
-        content = (
-            Image(b64decode(picture.data), picture.media_type),
-            Text(TEMPLATES.get_template("transcribe.j2").render()),
+        request = request_for(
+            job.debate.setup.format.moderator.model, Image(b64decode(picture.data), picture.media_type)
         )
-        model = job.debate.setup.format.moderator.model
-        request = Request("transcribe", model, [Text(ROLE)], content, PageShape, room.PAGE)
         job.check_wanted()
         if (debate := job.engine.debates.get(job.debate.id)) and debate.status == "paused":
             raise CancelledError  # the pages so far are kept

@@ -210,6 +210,21 @@ def checked_view(view: Any, kind: str = "modal") -> Json:
     return {"callback_id": "", "private_metadata": "", **view, "blocks": [_with_ids(each) for each in view["blocks"]]}
 
 
+def validate(name: str, value: Any) -> None:
+    """Check `blocks` or a `view` against the schema alone, and point at each fault."""
+    try:
+        (VIEWS[value["type"]] if name == "view" else MESSAGE).validate_python(value)
+    except ValidationError as invalid:
+        errors = [
+            {"pointer": "/" + "/".join(map(str, each["loc"])), "code": "failed_constraint", "message": each["msg"]}
+            for each in invalid.errors()
+        ]
+        raise Refusal(f"invalid_{name}", errors=errors) from None
+    if reasons := sdk_models.objections(value):
+        errors = [{"pointer": "/", "code": "failed_constraint", "message": reason} for reason in reasons]
+        raise Refusal(f"invalid_{name}", errors=errors)
+
+
 def _check(shape: TypeAdapter[Any], value: Any, error: str) -> None:
     try:
         shape.validate_python(value)

@@ -192,7 +192,7 @@ class Workspace:
             self._raise_hidden(message, "message_changed", message=self.message_json(message), previous_message=before)
 
     def delete(self, message: Message) -> None:
-        """Remove a message. A root that has replies leaves a tombstone."""
+        """Remove a message. A root that has replies leaves a tombstone, which goes with the last of them."""
         if message.replies:
             blank: Json = {"blocks": [], "files": [], "attachments": [], "reactions": {}, "metadata": None}
             self.change(message, deleted=True, text="This message was deleted.", **blank)
@@ -206,6 +206,8 @@ class Workspace:
         if message.thread_ts:
             root = channel.messages[message.thread_ts]
             root.replies = [reply for reply in root.replies if reply is not message]
+            if root.deleted and not root.replies:
+                channel.timeline.remove(channel.messages.pop(root.ts))
         if not message.thread_ts or message.broadcast:
             channel.timeline.remove(message)
         self._raise_hidden(message, "message_deleted", deleted_ts=message.ts, previous_message=before)

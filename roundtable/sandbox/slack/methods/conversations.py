@@ -77,6 +77,16 @@ def members(space: Workspace, args: Json) -> Json:
     return {"members": [user.id for user in page]} | paging
 
 
+@method("conversations.list", None, 20)
+def list_conversations(space: Workspace, args: Json) -> Json:
+    kinds = {"public_channel": "channels:read", "private_channel": "groups:read"}
+    for scope in (scopes := [kinds[kind] for kind in args.get("types", "public_channel").split(",")]):
+        require(space, scope)
+    seen = [each for each in space.channels.values() if each.bot_is_member or not each.private]
+    page, paging = paged(space, args, [each for each in seen if scope_for(each, "read") in scopes])
+    return {"channels": [channel_json(each) for each in page]} | paging
+
+
 @method("users.conversations", None, 50)
 def conversations_of(space: Workspace, args: Json) -> Json:
     """Of a person's private conversations, the bot learns only of those that it is in."""

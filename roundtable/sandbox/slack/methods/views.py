@@ -2,7 +2,7 @@
 
 import time
 
-from roundtable.sandbox.slack.blocks import checked_view
+from roundtable.sandbox.slack.blocks import checked_view, validate
 from roundtable.sandbox.slack.methods.common import (
     method,
 )
@@ -30,6 +30,13 @@ def publish(space: Workspace, args: Json) -> Json:
     home = space.homes.get(user) or View(space.new_id("V"), user, {})
     space.homes[user] = space.show(home, checked_view(args["view"], "home"))
     return {"view": view_json(home)}
+
+
+@method("blocks.validate", None, 100)  # Slack gives no figure
+def validate_blocks(space: Workspace, args: Json) -> Json:
+    [(name, value)] = args.items()
+    validate(name, value)
+    return {}
 
 
 def _spend(space: Workspace, trigger_id: str) -> Trigger:
