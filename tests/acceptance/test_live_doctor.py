@@ -47,8 +47,12 @@ class Lab:
         return [*channel.messages.values(), *self.slack.messages(ADMIN), *self.slack.space.files.values()]
 
     def model_does(self, change):
-        reads = {"text": f"Total | {calls.FIGURE}"}
-        self.world.script(lambda asked: change(asked) or (reads if asked.kind == "transcribe" else None))
+        def capable(asked):
+            if calls.CALCULATE in asked.text and len(asked.request.body["messages"]) == 1:
+                return Reply(tool_calls=[("calculate", {"expression": "5 * 12"})], thinking=True)
+            return {"text": f"Total | {calls.FIGURE}"} if asked.kind == "transcribe" else None
+
+        self.world.script(lambda asked: change(asked) or capable(asked))
 
     def set(self, name, value):
         self.patch.setattr(self.slack, name, value)
@@ -180,6 +184,9 @@ MODEL_BREAKS = {
     "a brief, from claude-sonnet-5-6, ended early (refusal)": answers("brief", Reply(stop_reason="refusal")),
     "Add credit": answers("gather", Reply(status=400, message="Your credit balance is too low")),
     "follow-up, from claude-sonnet-5-6, is off its schema": answers("follow_up", Reply("{}")),
+    "a turn with a tool failed": lambda lab: lab.model_does(
+        lambda asked: len(asked.request.body["messages"]) > 1 and Reply(status=400)
+    ),
     "read the cache, so each turn pays": lambda lab: lab.patch.setattr(billing, "LIFETIME_SECONDS", 0),
     "reports no usage": lambda lab: bills(lab, lambda blocks: Usage()),
     "billed more input": lambda lab: bills(lab, lambda blocks: Usage(4 * blocks[-1].tokens)),
@@ -200,6 +207,18 @@ def test_a_wordy_model_that_caches_nothing_cannot_take_it_past_five_cents(lab):
     before = lab.world.model.bill_usd
     assert any(line.startswith("warn Not tried, to stay within $0.05") for line in troubles(lab.calls()))
     assert 0.03 < lab.world.model.bill_usd - before <= 0.05
+
+
+def test_it_passes_through_the_chat_api_too(lab, tmp_path):
+    model, price = "other/claude-sonnet-5-6", {"input": 0.5, "output": 2, "cache_read": 0.05}
+    endpoint = {"api": "openai", "base_url": f"{lab.world.model.url}/openai/v1", "api_key_env": "ANTHROPIC_API_KEY"}
+    models = dict.fromkeys(("default", "moderator"), model) | {"endpoints": {"other": endpoint}}
+    (tmp_path / "config.yaml").write_text(json.dumps({"models": models | {"prices": {model: price}}}))
+    lab.patch.chdir(tmp_path)
+    lab.settings = load(lab.world.env)
+    lab.debate = sample.debate(lab.settings, lab.world.channel, lab.slack.bot_user)
+    assert troubles(lab.calls()) == []
+    lab.world.model.refused.clear()  # that is how a server's dialect is learnt
 
 
 def test_it_obeys_the_caps_and_stop_all(lab):

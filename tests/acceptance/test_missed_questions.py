@@ -11,15 +11,16 @@ def searches(world):
 
 
 @contextmanager
-def bot_down(world):
+def bot_down(world, bots=1):
     """For longer than Slack retries. Gives the events that were lost, and ends once the bot has searched."""
     world.kill("bot")
     lost, before = [], len(searches(world))
     world.slack.delivery = lambda payload: lost.append(payload) or []
     yield lost
     world.slack.delivery = None
-    world.start("bot")
-    until(lambda: len(searches(world)) > before)
+    for _ in range(bots):
+        world.start("bot")
+    until(lambda: len(searches(world)) >= before + bots)
 
 
 def offers(world, user):
@@ -41,7 +42,7 @@ def test_whoever_asked_is_offered_their_debate_in_private_once_and_nothing_is_sp
     earlier = world.opened_by(lambda: slack.say(f"{us} Should we hire?", channel=here, user=ADMIN))
     earlier.settled()
 
-    with bot_down(world) as lost:
+    with bot_down(world, bots=2) as lost:
         calls, shown = len(world.model.requests), slack.messages(here)
         asked = slack.say(f"{us} Should we move to Leeds?", channel=here)
         slack.say(f"{us} Should we renew?", thread=chat, user=COLLEAGUE, broadcast=True)

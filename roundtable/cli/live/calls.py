@@ -1,7 +1,7 @@
 """One real call of each kind, with the product's own prompts and schemas, through the ledger and under its caps."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from io import BytesIO
@@ -25,7 +25,7 @@ from roundtable.evidence.dossier import Dossier, Dossiers
 from roundtable.evidence.figures import Case, Checker
 from roundtable.llm.call import Caller
 from roundtable.llm.failures import ModelError
-from roundtable.llm.port import Image, Reply, Request, Text
+from roundtable.llm.port import Image, Reply, Request, Text, ToolAnswer
 from roundtable.panel import build
 from roundtable.sandbox.model.script import LABEL
 from roundtable.store import keys
@@ -33,7 +33,8 @@ from roundtable.store.agenda import Lease
 
 ROOM = 700  # output tokens. A debate's calls have more, which five cents could not cover
 SECONDS = 60
-BRIEFLY = "This is only a test of the connection. Use no tool, leave empty what you can, and write a few words at most."
+BRIEFLY = "This is only a test of the connection. Leave empty what you can, and write a few words at most."
+TOOL, CALCULATE = "a turn with a tool", "Before you answer, call the calculate tool once, with 5 * 12."
 FIGURE = "48,713"
 LONG_CACHE = "haiku-4-5"  # it caches only from 4,096 tokens, which the sample is short of
 
@@ -42,11 +43,17 @@ Made = tuple[Request[Any], Reply]
 
 def check(settings: Settings, engine: Engine, debate: Debate) -> Iterator[Finding]:
     caller, made, unaffordable = Caller(settings, engine.ledger), list[Made](), []
+    dossier = Dossiers(settings, engine.debates).of(debate)
+
+    def call(request: Request[Any]) -> Reply:
+        # A follow-up would otherwise be charged to another cap than the check's own.
+        made.append((request, caller.call(debate, lease, replace(request, purpose="doctor"))))
+        return made[-1][1]
+
     with _leased(engine, debate) as lease:
-        for name, request in _requests(settings, engine, debate):
+        for name, request in _requests(settings, debate, dossier):
             try:
-                # A follow-up would otherwise be charged to another cap than the check's own.
-                reply = caller.call(debate, lease, replace(request, purpose="doctor"))
+                yield _uses_tool(call, request, dossier) if name == TOOL else _answer(name, request, call(request))
             except EffectError as error:
                 if made and "budget.debate_usd" in error.reason:
                     unaffordable.append(f"{name} on {request.model}")
@@ -54,9 +61,6 @@ def check(settings: Settings, engine: Engine, debate: Debate) -> Iterator[Findin
                 yield "FAIL", f"The call for {name} failed. {_why(settings, request.model, error)}"
                 if error.cause in ("halted", "money"):
                     break
-            else:
-                made.append((request, reply))
-                yield _answer(name, request, reply)
         spent = int(engine.redis.get(keys.spend(f"debate:{debate.id}")) or 0) / prices.MILLION
     if unaffordable:
         yield "warn", f"Not tried, to stay within ${debate.setup.budget_usd:.2f}: {'; '.join(unaffordable)}."
@@ -69,9 +73,9 @@ def _main_model(debate: Debate) -> str:
     return debate.setup.format.moderator.model
 
 
-def _requests(settings: Settings, engine: Engine, debate: Debate) -> Iterator[tuple[str, Request[Any]]]:
+def _requests(settings: Settings, debate: Debate, dossier: Dossier) -> Iterator[tuple[str, Request[Any]]]:
     """The cheap and the essential come first, in case the money does not stretch to all."""
-    dossier, later = Dossiers(settings, engine.debates).of(debate), sample.briefed(debate)
+    later = sample.briefed(debate)
     said, seat = Said(id="2", at=debate.now, user="", text="What about descaling?"), debate.panel.seats[0]
     turn = build.turn(debate, dossier, Speak(persona=seat, task="round"))
     picture = root.load("workers.handlers.transcribing").request_for(_main_model(debate), _picture())
@@ -87,8 +91,14 @@ def _requests(settings: Settings, engine: Engine, debate: Debate) -> Iterator[tu
     ]
     others = settings.catalog().models() - {request.model for _, request in requests}
     for name, request in [*requests, *(("a turn", replace(turn, model=model)) for model in sorted(others))]:
-        content = [*request.content, *[Text(BRIEFLY)] * bool(request.among)]
-        yield name, replace(request, content=content, max_tokens=ROOM, seconds=SECONDS, may_use_tools=False)
+        yield name, _short(request, *[f"{BRIEFLY} Use no tool."] * bool(request.among))
+    if any(tool.name == "calculate" for tool in turn.tools):
+        yield TOOL, replace(_short(turn, f"{BRIEFLY} {CALCULATE}"), may_use_tools=True)
+
+
+def _short(request: Request[Any], *notes: str) -> Request[Any]:
+    content = [*request.content, *map(Text, notes)]
+    return replace(request, content=content, max_tokens=ROOM, seconds=SECONDS, may_use_tools=False)
 
 
 def _case(dossier: Dossier) -> Case:
@@ -127,6 +137,18 @@ def _why(settings: Settings, model: str, error: EffectError) -> str:
     if isinstance(error.__cause__, ModelError):
         return explain(settings, model, error.__cause__)
     return error.reason.removesuffix(SEE_DOCTOR).partition(" Ask again")[0].strip()
+
+
+def _uses_tool(call: Callable[[Request[Any]], Reply], request: Request[Any], dossier: Dossier) -> Finding:
+    """The model's own call, with its thinking, has to be sent back with the result."""
+    reply = call(request)
+    if not reply.tool_calls:
+        who = "The scripted model" if LABEL in reply.text else request.model
+        return "warn", f"{who} called no tool when asked to, so tools were not checked."
+    results = [(each.id, dossier.toolbox.run(each.name, each.arguments, ["calculate"])) for each in reply.tool_calls]
+    answers = [ToolAnswer(call_id, result.text, result.is_error) for call_id, result in results]
+    request = replace(request, exchanges=[(reply, answers)], may_use_tools=False)
+    return _answer(TOOL, request, call(request))
 
 
 def _answer(name: str, request: Request[Any], reply: Reply) -> Finding:
