@@ -13,7 +13,7 @@ from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
 from roundtable.record import language, word
 from roundtable.slack import erasing, sender
-from roundtable.slack.blocks import Content, actions, button, context, field, modal, note, plain
+from roundtable.slack.blocks import Block, Content, actions, button, context, field, modal, note, plain
 from roundtable.slack.text import literal
 from roundtable.store import entries
 from roundtable.text import date_of
@@ -36,6 +36,10 @@ def pressed(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
 
 
 def open_form(bot: Services, trigger_id: str, channel: str) -> None:
+    bot.slack.open_view(trigger_id, form(channel))
+
+
+def form(channel: str) -> Block:
     today = time.time()
     blocks = [
         *context("This channel's decisions, a page for each. For just one, reply `export word` in its thread."),
@@ -44,8 +48,7 @@ def open_form(bot: Services, trigger_id: str, channel: str) -> None:
             for name, day in (("from", today - USUAL_DAYS * DAY), ("to", today))
         ),
     ]
-    view = modal("Export decisions", blocks, callback_id=ACTION, submit=plain("Export"), private_metadata=channel)
-    bot.slack.open_view(trigger_id, view)
+    return modal("Export decisions", blocks, callback_id=ACTION, submit=plain("Export"), private_metadata=channel)
 
 
 def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:

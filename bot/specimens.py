@@ -7,8 +7,9 @@ line in `_others`. So does a block that the made-up debate does not bring out.
 from collections.abc import Iterator
 from typing import get_args
 
-from bot import choices, dialogs, direct, forms, home, lists, offers
+from bot import choices, dialogs, direct, exporting, forms, home, lists, offers
 from bot.services import Services
+from bot.usage import usage
 from roundtable.config.settings import Settings
 from roundtable.debate.state import Debate
 from roundtable.slack import views
@@ -27,7 +28,9 @@ def _others(bot: Services, debate: Debate) -> dict[str, View]:
         "details": details(debate, debate.outcome.briefs[0]),
         "home": {"type": "home", "blocks": home.page(bot, user, [], admin=True)},
         "help": lists.help_page(bot, channel),
-        "usage": lists.usage(bot),
+        "usage": usage(bot, user, channel),
+        "export offer": exporting.offer(channel),
+        "export form": exporting.form(channel),
         "which reading": choices.offer(bot, choices.Choice(asked=asked, text=question, command="help", questions=[])),
         "where to send": direct.where_to(bot, "1.1", question, [debate]),
         "missed question": offers.offer(bot.slack, channel, {"ts": "1.1"}),

@@ -163,6 +163,8 @@ def test_a_view_that_slack_refuses_is_named(lab):
     found = troubles(lab.views())
     assert any(line.startswith("FAIL Slack refuses the view “opening form”, at /") for line in found)
     assert not any("“card”" in line or "“details”" in line for line in found)
+    lab.refuses("blocks.validate", "invalid_blocks", lambda args: "data_visualization" in str(args))
+    assert ["“brief”" in line for line in troubles(lab.views())] == [True]
     lab.refuses("blocks.validate", "unknown_method")
     assert troubles(lab.views())[0].startswith("FAIL Slack did not validate")
 
@@ -266,6 +268,7 @@ def test_the_command_says_what_it_will_do_and_waits_and_then_passes_and_leaves_n
     passed = doctor("--report", report, typed="y\n")
     assert passed.exit_code == 0, passed.output
     assert {line[:4] for line in report.read_text().splitlines()[1:]} == {"ok  "}
+    assert sum(call.method == "blocks.validate" for call in world.slack.calls[first:]) <= 50  # a minute's worth
     assert lab.left() == before
     assert f"<@{ADMIN}>" not in str(world.slack.calls[first:])
     spent = world.model.bill_usd - billed

@@ -177,7 +177,7 @@ def _metadata(trial: Trial) -> bool:
     return (found.get("bot_id"), found.get("metadata")) == (trial.slack.identity["bot_id"], trial.metadata)
 
 
-@assumes("A brief is taken whole, with its table and buttons")
+@assumes("A brief is taken whole, with its table, chart and buttons")
 def _brief(trial: Trial) -> bool:
     brief = trial.view("brief")
     kept = trial.read(trial.post(brief)["ts"]).get("blocks", [])

@@ -6,7 +6,8 @@ from secrets import token_hex
 from roundtable.config.asking import Request, setup_for
 from roundtable.config.settings import Settings
 from roundtable.debate import days, drafts, stages
-from roundtable.debate.brief import Decision, NextStep, Summary
+from roundtable.debate.brief import Chart, Decision, NextStep, Summary
+from roundtable.debate.history import Excerpt
 from roundtable.debate.people import Invitation, Task
 from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate, Evidence, Options, Panel, Team
@@ -17,6 +18,7 @@ BUDGET_USD = 0.05
 QUESTION = "A test: should the office buy a kettle for $40, or rent one for $5 a month?"
 OPTIONS = {"A": "Buy a kettle", "B": "Rent a kettle"}
 BODY = "Renting costs more after eight months.\n\n| Option | First year |\n|---|---|\n| Buy | $40 |\n| Rent | $60 |"
+CHART = Chart(is_line=False, title="First year", labels=("Buy", "Rent"), series={"Cost": (40, 60)}, unit="$")
 STEP = "Order the kettle"
 
 
@@ -51,7 +53,9 @@ def debate(settings: Settings, channel: str, user: str) -> Debate:
 
 def briefed(under_way: Debate) -> Debate:
     later = under_way.model_copy(deep=True, update={"stage": stages.Finished()})
-    summary = Summary(headline="Buy the kettle.", body=BODY, steps=(NextStep(text=STEP),), deadline="Order by Friday.")
+    summary = Summary(
+        headline="Buy the kettle.", body=BODY, chart=CHART, steps=(NextStep(text=STEP),), deadline="Order by Friday."
+    )
     later.outcome.briefs.append(drafts.draft(later, summary, 0))
     user, persona = later.setup.asker, later.panel.seats[0]
     later.outcome.follow_ups.append(FollowUp(user=user, question="Why?", persona=persona, answer="It is cheaper."))
@@ -63,6 +67,7 @@ def decided(under_way: Debate) -> Debate:
     brief, user, words = later.outcome.briefs[0], later.setup.asker, OPTIONS["A"]
     brief.decision = Decision(approved=True, option="A", text=words, statement=words, by=(user,), at=later.now)
     brief.tasks = [Task(id=1, text=STEP, owner=user, due=days.day_of(later.now + days.DAY, "UTC"))]
+    later.evidence.history.excerpts.append(Excerpt(ts="1.1", author="A tester", link="https://slack.com/", text=STEP))
     brief.tasks_for, brief.last_task, brief.review_at = words, 1, later.now + days.DAY
     return later
 
