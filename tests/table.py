@@ -43,6 +43,7 @@ class Table:
     def __init__(self, votes="AABC", speech=lambda call, round_: None, *, question="What now?", setup=None, **rules):
         self.votes = dict(zip(KEYWORDS, votes, strict=False))
         self.speech, self.now, self.framing = speech, 1000.0, FRAMING
+        self.options = OPTIONS
         self.meaning, self.summary = lambda reply: Meaning(intent="steer"), lambda debate: Summary(headline="Do it.")
         self.posts, self.screen, self.receipts, self.facts, self.audit = [], {}, [], [], []
         rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True, "min_rounds": 2} | rules
@@ -131,7 +132,7 @@ class Table:
                 readings = [Reading(name=each.name, source=each.ref, reply=unread.reply) for each in unread.attachments]
                 return results.WasRead(effect.id, tuple(readings))
             case effects.Frame():
-                return results.Framed(effect.id, OPTIONS, **self.framing)
+                return results.Framed(effect.id, self.options, **self.framing)
             case effects.Speak():
                 say = sha256(effect.id.encode()).hexdigest()
                 answer = self.speech(effect, self.debate.panel.round)

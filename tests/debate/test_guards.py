@@ -2,7 +2,11 @@
 
 import pytest
 
-from roundtable.debate.commands import Actor, Decide, Reword, Steer
+from roundtable.debate.commands import Actor, Close, Decide, Reword, Steer, WaitLonger
+from roundtable.debate.effects import Admit, Read
+from roundtable.debate.facts import Reopened
+from roundtable.debate.results import WasRead
+from roundtable.debate.transcript import Speech
 from tests.table import ASKER, Table, in_stage
 
 BEA = "UBEA"
@@ -57,3 +61,44 @@ def test_a_control_meant_for_an_earlier_run_does_not_count(control):
     late = Actor(ASKER, table.now - 1)
     reopened(table).apply(Steer(late, control))
     assert (table.debate.run.controls, table.run().brief.version, table.brief.caveats) == ([], 2, ())
+
+
+def test_a_second_request_to_reopen_starts_no_second_round():
+    table = briefed().say("B is free now").press("reconsider").press("reconsider", user=BEA).run()
+    assert ([fact.user for fact in table.facts if isinstance(fact, Reopened)], table.brief.version) == ([ASKER], 2)
+
+
+def test_one_deciders_reaction_does_not_end_anothers_choice_by_button():
+    table = briefed(deciders=(ASKER, BEA)).decide("Wait a year.").react("+1", BEA).react("+1", BEA, added=False)
+    assert table.debate.outcome.decision.text == "Wait a year."
+    assert table.react("+1", BEA).react("one").debate.outcome.decision.option == "A"
+
+
+def test_the_money_held_is_checked_again_once_the_sources_are_known():
+    table = Table().run(lambda debate: debate.work.of(Read))
+    assert table.apply(WasRead(table.pending(Read)[0].id, (), texts={"a": "A long file."})).pending(Admit)
+
+
+def test_a_press_that_slack_delivers_twice_adds_to_the_wait_once():
+    table = briefed(invited=("U1",))
+    press, (invitation,) = WaitLonger(table.actor()), table.debate.team.invitations
+    until = invitation.until
+    assert table.apply(press).apply(press).debate.team.invitations[0].until == until + 86_400
+
+
+def test_nobody_is_waited_for_or_reminded_once_the_card_is_deleted():
+    table = briefed(invited=("U1",)).apply(Close("The card was deleted."))
+    assert (table.debate.team.awaited, table.run().stored.pending) == ([], {})
+
+
+def test_a_running_debate_is_active_so_retention_does_not_count_against_it():
+    table = Table()
+    table.now += 60
+    assert table.run(in_stage("round")).debate.active_at == table.now
+
+
+def test_a_debate_with_no_ballot_gets_no_option_and_says_so_to_the_person():
+    table = Table(speech=lambda call, round_: Speech(say=call.id * 9, proposes="Lease"))
+    table.options = ()
+    table.run(in_stage("round")).say("option: Rent", BEA).run()
+    assert (table.debate.options.all, ["no ballot" in told for told in table.whispers()]) == ([], [True])

@@ -8,12 +8,13 @@ import pytest
 
 from roundtable.config import prices
 from roundtable.config.schema import Budget, Models
+from roundtable.debate.commands import Tick
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.engine import Engine
 from roundtable.store import connect, keys
 from roundtable.store.agenda import Lease
 from roundtable.store.embedded import redis_url
-from tests.table import Table
+from tests.table import Table, in_stage
 
 
 class Books:
@@ -23,11 +24,14 @@ class Books:
         self.engine = Engine(redis, Budget(day_usd=1))
         self.ledger = self.engine.ledger
 
-    def debate(self, name):
+    def limit(self, **limits):
+        self.ledger.budget = Budget(**{"day_usd": 1} | limits)
+
+    def debate(self, name, stage="reading", **setup):
         lease = Lease(keys.SLACK, f"{name}/1")
         self.engine.redis.zadd(keys.agenda(keys.SLACK), {lease.name: 0})
         assert self.engine.agenda.claim(lease)
-        return Table().debate.model_copy(update={"id": name}), lease
+        return Table(setup=setup).run(in_stage(stage)).debate.model_copy(update={"id": name}), lease
 
     def admit(self, debate, cents):
         return self.ledger.admit(*debate, cents * 10_000)
@@ -144,3 +148,97 @@ def test_a_correction_can_lower_a_charge_and_never_raise_it(books):
     books.ledger.settle("a", None)
     books.ledger.revise("a", 10_000)
     assert books.cents == 25
+
+
+def test_what_a_correction_frees_is_held_for_its_debate_again(books):
+    one, two = books.debate("one"), books.debate("two")
+    books.admit(one, 60)
+    books.reserve(one, "a", 50)
+    books.ledger.revise("a", 10 * 10_000)
+    assert not books.reserve(two, "b", 41)
+    books.settle("a", 10)
+    with pytest.raises(EffectError):
+        books.reserve(two, "b", 41)
+    assert books.reserve(two, "b", 40)
+
+
+def test_the_kill_switch_refuses_slots_and_calls_but_lets_a_call_settle(books):
+    debate = books.debate("one")
+    books.reserve(debate, "a", 40)
+    books.engine.redis.set(keys.HALTED, 1)
+    for refused in (lambda: books.admit(debate, 1), lambda: books.reserve(debate, "b", 1)):
+        with pytest.raises(EffectError, match="stopped all"):
+            refused()
+    books.settle("a", 10)
+    assert books.cents == 10
+
+
+def test_debates_queue_for_a_slot_in_order_and_an_urgent_one_does_not(books):
+    books.limit(concurrent_debates=1)
+    one, two, three = map(books.debate, ("one", "two", "three"))
+    assert [books.admit(debate, 10) for debate in (one, two, three, one, two)] == [0, 1, 2, 0, 1]
+    with books.engine.redis.pipeline() as pipe:
+        books.ledger.release(pipe, "one")
+        pipe.execute()
+    assert [books.admit(debate, 10) for debate in (three, two, books.debate("four", urgent=True))] == [1, 0, 0]
+    assert books.ledger.slots() == (2, 1)
+    books.limit(concurrent_debates=0)
+    with pytest.raises(EffectError, match="No debates may run"):
+        books.admit(three, 10)
+
+
+def test_what_is_held_for_a_debate_can_grow_within_the_cap_and_does_not_shrink(books):
+    one, two = books.debate("one"), books.debate("two")
+    for debate, cents in ((two, 30), (one, 20), (one, 60), (one, 10)):
+        books.admit(debate, cents)
+    for debate, cents in ((one, 71), (two, 41)):
+        with pytest.raises(EffectError, match="today's budget"):
+            books.admit(debate, cents)
+    assert books.admit(two, 40) == 0
+
+
+def test_a_persons_daily_limit_counts_each_new_debate_of_theirs_once(books):
+    books.limit(debates_per_person_per_day=1, concurrent_debates=1)
+    books.admit(books.debate("other", asker="UBEA"), 1)
+    first = books.debate("one")
+    assert [books.admit(first, 1) for _ in range(2)] == [1, 1]
+    with pytest.raises(EffectError, match="You have started 1"):
+        books.admit(books.debate("two"), 1)
+    exempt = [books.debate("urgent", urgent=True), books.debate("resumed", "round")]
+    exempt += [books.debate(name, asker="") for name in ("terminal", "terminal too")]
+    for debate in exempt:
+        books.admit(debate, 1)
+    assert sum(books.ledger.slots()) == 6
+
+
+@pytest.mark.parametrize(
+    ("limits", "debate", "cap"),
+    [
+        ({"month_usd": 0.1}, {}, "month_usd"),
+        ({"debate_usd": 0.1}, {}, "debate_usd"),
+        ({}, {"budget_usd": 0.1}, "debate_usd"),
+        ({"follow_ups_day_usd": 0.1}, {"stage": "finished"}, "follow_ups_day_usd"),
+        ({"day_usd": 0.1}, {"stage": "finished", "urgent": True}, "day_usd"),
+        ({"urgent_month_usd": 0.1, "day_usd": 0}, {"urgent": True}, "urgent_month_usd"),
+        ({"month_usd": 0.1}, {"urgent": True}, "urgent_month_usd"),
+    ],
+)
+def test_each_cap_takes_its_last_cent_and_no_more(books, limits, debate, cap):
+    books.limit(**limits)
+    debate = books.debate("one", **debate)
+    assert books.reserve(debate, "a", 10)
+    books.settle("a", 10)
+    with pytest.raises(EffectError, match=rf"\(budget.{cap}\)"):
+        books.reserve(debate, "b", 1)
+
+
+@pytest.mark.parametrize(("sent", "cost", "shown"), [(True, 10_000, 0.01), (True, None, 0.4), (False, None, 0)])
+def test_a_debate_knows_its_cost_and_whether_that_is_only_the_most_that_it_can_be(books, sent, cost, shown):
+    debate = books.debate("one")
+    books.engine.open(debate[0])
+    books.reserve(debate, "a", 40)
+    if sent:
+        books.ledger.send("a")
+    books.ledger.settle("a", cost)
+    now = books.engine.apply("one", Tick())
+    assert (now.cost_usd, now.cost_at_most) == (shown, shown == 0.4)
