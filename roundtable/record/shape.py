@@ -80,7 +80,7 @@ class Objection(Part):
 
 
 class FollowUp(Part):
-    """A question after the brief, and a persona's answer."""
+    """A question after the brief or one that needed no panel, and a persona's answer."""
 
     user: str
     name: str

@@ -46,7 +46,7 @@ def details(debate: Debate, version: Brief) -> Block:
             for point in debate.transcript.points
             if point.after <= version.version and not point.objects
         ],
-        _("Asked after the brief"): [
+        _("Questions and answers"): [
             f"{author(each)}: {short(each.question, 300) or '–'} → "
             f"{name(debate, each.persona)}: {short(each.answer, 300)}"
             for each in debate.outcome.follow_ups
