@@ -242,3 +242,10 @@ def test_a_debate_knows_its_cost_and_whether_that_is_only_the_most_that_it_can_b
     books.ledger.settle("a", cost)
     now = books.engine.apply("one", Tick())
     assert (now.cost_usd, now.cost_at_most) == (shown, shown == 0.4)
+
+
+def test_a_debate_under_way_is_let_back_in_at_its_own_cap_but_not_past_a_shared_one(books):
+    debate = books.debate("one", "round", budget_usd=0.1)
+    with pytest.raises(EffectError, match=r"budget.day_usd\)\.$"):
+        books.admit(debate, 101)
+    assert books.admit(debate, 50) == 0
