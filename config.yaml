@@ -39,7 +39,7 @@ approval:
   quorum: 1                     # how many deciders must approve
 
 admins: []                      # Slack member ids, in addition to the workspace's own admins
-company: null                   # a profile's name, such as startup, or the path of your own
+company: null                   # the path of your own profile, or the name of a fictional one, such as startup
 channels:                       # defaults by channel id: format, panel, rounds, budget, company, decider
   # C012AB3CD: {format: case, budget: 0.25, decider: [U012AB3CD]}
 shared_channels: false          # whether to run in channels shared with other organisations

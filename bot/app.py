@@ -7,9 +7,10 @@ import structlog
 from redis import RedisError
 from slack_bolt import App, BoltRequest, BoltResponse
 
-from bot import buttons, choices, commands, direct, exporting, forms, home, mentions, messages, offers
+from bot import buttons, choices, commands, direct, exporting, forms, home, mentions, messages, offers, setup
 from bot.services import Services
 from roundtable.debate.errors import EffectError
+from roundtable.slack.views.whispers import SETUP_BLOCK
 from roundtable.store.debates import NewerRecordError
 
 log = structlog.get_logger()
@@ -41,8 +42,12 @@ def build(bot: Services, signing_secret: str | None) -> App:
         lambda ack, respond, body: offers.pressed(bot, ack, respond, body)
     )
     app.action(f"{exporting.ACTION}:")(lambda ack, body: exporting.pressed(bot, ack, body))
+    app.action({"block_id": re.compile(f"^{SETUP_BLOCK}:"), "action_id": re.compile(".*")})(
+        lambda ack, respond, body: commands.setup_pressed(bot, ack, respond, body)
+    )
     app.action(re.compile(".*"))(lambda ack, respond, body: buttons.pressed(bot, ack, respond, body))
     app.shortcut("debate_thread")(lambda ack, body: forms.shortcut(bot, ack, body))
+    app.view("setup")(lambda ack, body: setup.submitted(bot, ack, body))
     app.view("open")(lambda ack, body: forms.submitted(bot, ack, body))
     app.view(exporting.ACTION)(lambda ack, body: exporting.submitted(bot, ack, body))
     app.view(re.compile("debate:"))(lambda ack, body: buttons.submitted(bot, ack, body))

@@ -39,12 +39,12 @@ class Choice(Frozen):
 
 def offer(bot: Services, choice: Choice) -> Content:
     """A reading that could not be run gets its reason in place of a button."""
-    asked, command = choice.asked, choice.command
+    asked, command, team = choice.asked, choice.command, bot.engine.teams.of(choice.asked.place.channel)
     buttons, problems = [button(command if ":" in command else command.capitalize(), "command")] * bool(command), []
     for number, reading in enumerate(choice.questions):
         try:
             request = bot.request(reading)
-            setup_for(bot.settings, request, asker=asked.user, channel=asked.place.channel)
+            setup_for(bot.settings, request, asker=asked.user, channel=asked.place.channel, team=team)
         except BadRequest as error:
             problems.append(error)
             continue

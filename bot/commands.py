@@ -7,7 +7,7 @@ import structlog
 from redis import RedisError
 from slack_bolt import Ack, Respond
 
-from bot import choices, exporting, forms, lists, subcommands
+from bot import choices, exporting, forms, lists, setup, subcommands
 from bot.choices import Asked, Choice
 from bot.services import Services, reason_for
 from bot.usage import usage
@@ -18,6 +18,7 @@ from roundtable.debate.errors import EffectError
 from roundtable.slack.blocks import Content, context, note, section
 from roundtable.slack.text import escape, literal, readable
 from roundtable.slack.thread import Place
+from roundtable.slack.views import whispers
 from roundtable.store import keys
 from roundtable.store.ledger import NOT_HALTED, RESUMED
 from roundtable.text import clip
@@ -39,6 +40,9 @@ def command(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
             return None
         if subcommands.exact(text) == "export":
             exporting.open_form(bot, body["trigger_id"], place.channel)
+            return None
+        if subcommands.exact(text) == "setup":
+            setup.open_form(bot, body["trigger_id"], user, place)
             return None
         return obey(bot, Asked(id=body["trigger_id"], user=user, place=place), text)
 
@@ -63,7 +67,7 @@ def obey(bot: Services, asked: Asked, text: str) -> Content | None:
         return run(bot, asked, command)
     if subcommands.is_greeting(text):
         return lists.welcome(direct=bot.is_direct(asked.place.channel, asked.user))
-    questions = readings(text, bot.settings.catalog(), private=asked.in_direct_message)
+    questions = readings(text, bot.catalog(asked.place.channel), private=asked.in_direct_message)
     command = subcommands.resembled(text)
     if len(questions) == 1 and not command and not subcommands.may_be_chat(text, direct=asked.in_direct_message):
         return start(bot, asked, questions[0])
@@ -91,6 +95,13 @@ def chosen(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> N
     ack()
 
 
+def setup_pressed(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> None:
+    place = Place(channel=body["channel"]["id"], response_url=body["response_url"])
+    if refusal := answered(lambda: setup.open_form(bot, body["trigger_id"], body["user"]["id"], place), ""):
+        bot.replace(respond, refusal)
+    ack()
+
+
 def run(bot: Services, asked: Asked, command: str) -> Content | None:
     user, channel = asked.user, asked.place.channel
     match command:
@@ -98,6 +109,8 @@ def run(bot: Services, asked: Asked, command: str) -> Content | None:
             return lists.help_page(bot, channel)
         case "list":
             return lists.channel_list(bot, channel)
+        case "setup":  # Slack lets only a slash command or a press open a form
+            return whispers.setup_button("Say who you are, and add your own personas.")
         case "usage":
             return usage(bot, user, channel)
         case "export":

@@ -72,7 +72,7 @@ def chosen(bot: Services, ack: Ack, respond: Respond, body: dict[str, Any]) -> N
         if action == "send":
             return _send(bot, debate_id, channel, found)
         text = without_mention(bot.slack, found.get("text", ""))
-        if len(questions := readings(text, bot.settings.catalog(), private=True)) > 1:
+        if len(questions := readings(text, bot.catalog(channel), private=True)) > 1:
             return commands.obey(bot, _asked(channel, found), text)
         return commands.start(bot, _asked(channel, found), questions[0])
 

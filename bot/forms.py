@@ -49,7 +49,8 @@ def open_form(bot: Services, trigger_id: str, place: Place) -> None:
 
 def form(bot: Services, place: Place) -> Block:
     """A place without a channel has the form ask for one. Each input is named as its field in a request."""
-    catalog, cap = bot.settings.catalog(), cap_in(bot.settings, place.channel)
+    catalog = bot.settings.catalog().with_personas(bot.team_to_show(place.channel).personas)
+    cap = cap_in(bot.settings, place.channel)
     channel = {"type": "conversations_select", "placeholder": plain("Pick a channel"), "filter": CHANNELS}
     blocks = [
         *context(
@@ -81,7 +82,7 @@ def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
     shown, typed = view["state"]["values"], Request(question="")
     try:
         cap = cap_in(bot.settings, place.channel)
-        typed = _typed(bot, view["id"], filled.pop("question", ""))
+        typed = _typed(bot, view["id"], place.channel, filled.pop("question", ""))
         request = _together(typed, filled, cap)
         if not (place.channel or request.private):
             raise BadRequest("Pick a channel, or tick the box to ask in private.", "channel")
@@ -95,9 +96,9 @@ def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
         ack(response_action="errors", errors={name if beside else "question": clip(reason_for(error), 500)})
 
 
-def _typed(bot: Services, view_id: str, text: str) -> Request:
+def _typed(bot: Services, view_id: str, channel: str, text: str) -> Request:
     """A form has no room for a button for each reading. It says what is in doubt, and a second press settles it."""
-    *doubted, as_written = readings(text, bot.settings.catalog())
+    *doubted, as_written = readings(text, bot.catalog(channel))
     if doubted and bot.first_delivery(view_id, sha256(text.encode()).hexdigest()):
         raise BadRequest(
             f"Part of this looks like an option ({readable(doubted[0].splitlines()[0])}). If it is one, use the "

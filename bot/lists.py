@@ -1,13 +1,14 @@
 """The private answers to `help`, `list` and `search:`. They show only what the person may see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from bot.listing import group, line, visible_to
 from bot.services import Services
+from roundtable.config.asking import usual_profile
 from roundtable.config.schema import ChannelDefaults, Config
+from roundtable.config.team import Profile, Team
 from roundtable.debate.errors import EffectError
 from roundtable.slack.blocks import Content, context, mentions, note, section
 from roundtable.slack.text import literal
@@ -33,9 +34,12 @@ def welcome(*, direct: bool) -> Content:
 
 
 def help_page(bot: Services, channel: str) -> Content:
-    catalog, config = bot.settings.catalog(), bot.settings.config
+    team, config = bot.team_to_show(channel), bot.settings.config
+    catalog = bot.settings.catalog().with_personas(team.personas)
+    fictional = [name for name, company in catalog.companies.items() if company.fictional]
+    real = [name for name in catalog.companies if name not in fictional]
 
-    def names(known: Mapping[str, Any]) -> str:
+    def names(known: Iterable[str]) -> str:
         return ", ".join(f"`{literal(name)}`" for name in known)
 
     return Content(
@@ -45,6 +49,7 @@ def help_page(bot: Services, channel: str) -> Content:
                 "*Start* with `/roundtable Should we offer unlimited PTO?`, or with `/roundtable` alone for a form.",
                 "To bring files or a thread, mention @Roundtable with your question there. "
                 "To ask in private, write to Roundtable directly, or add `private:yes`.",
+                "*Say who you are*, and add your own personas: `/roundtable setup`",
                 "*Ask colleagues* and wait for them: `with:@one,@two until:friday`",
                 "*Options* go before or after the question: `format:board panel:finance,legal rounds:2 budget:0.50 "
                 "company:startup decider:@someone`",
@@ -56,23 +61,28 @@ def help_page(bot: Services, channel: str) -> Content:
             *section(
                 "*Formats*", *(f"`{literal(key)}` {literal(f.description)}" for key, f in catalog.formats.items())
             ),
-            *section(f"*Personas* {names(catalog.personas)}", f"*Companies* {names(catalog.companies)}"),
-            *context(f"Defaults here: {_defaults(config, channel)}"),
+            *section(
+                f"*Personas* {names(catalog.personas)}",
+                f"*Companies* {names(real)}" * bool(real),
+                f"*Fictional companies* {names(fictional)}" * bool(fictional),
+            ),
+            *context(f"Defaults here: {_defaults(config, team, channel)}"),
         ],
     )
 
 
-def _defaults(config: Config, channel: str) -> str:
+def _defaults(config: Config, team: Team, channel: str) -> str:
     own = config.channels.get(channel, ChannelDefaults())
-    company = own.company or config.company
+    company = usual_profile(config, team, channel)
     options = {
         "format": own.format or config.debate.format,
         "panel": ",".join(own.panel),
         "rounds": own.rounds,
         "budget": f"{config.budget.debate_usd if own.budget is None else own.budget:.2f}",
-        "company": company and Path(company).stem,
+        "company": isinstance(company, str) and Path(company).stem,
     }
     shown = [f"`{key}:{literal(str(value))}`" for key, value in options.items() if value]
+    shown += ["with the profile from `setup`"] * isinstance(company, Profile)
     return " ".join([*shown, f"decider {mentions(own.decider)}"] if own.decider else shown)
 
 

@@ -11,8 +11,10 @@ from redis import RedisError
 from slack_bolt import Respond
 
 from roundtable.config.asking import BadRequest, Request, setup_for
+from roundtable.config.catalog import Catalog
 from roundtable.config.settings import Settings
 from roundtable.config.slips import request_of
+from roundtable.config.team import Team
 from roundtable.debate.commands import Actor
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
@@ -66,6 +68,16 @@ class Services:
     def starting(self) -> bool:
         return time.monotonic() - self._started < STARTING_SECONDS
 
+    def catalog(self, channel: str) -> Catalog:
+        return self.settings.catalog().with_personas(self.engine.teams.of(channel).personas)
+
+    def team_to_show(self, channel: str) -> Team:
+        """Help and menus work without Redis."""
+        try:
+            return self.engine.teams.of(channel)
+        except RedisError:
+            return Team()
+
     def request(self, reading: str) -> Request:
         """Options are read from Slack's markup, which has the deciders' ids, and the question as a reader sees it."""
         request = request_of(reading)
@@ -82,8 +94,9 @@ class Services:
         # A thread brings the files of all its messages, the one that asked among them.
         attachments = tuple(dict.fromkeys([*(origin or attachments), *links]))
         zone = ZoneInfo(self.slack.person(asker).tz if request.until else "UTC")
+        team = self.engine.teams.of(place.channel)
         setup = setup_for(
-            self.settings, request, asker=asker, channel=place.channel, attachments=attachments, zone=zone
+            self.settings, request, asker=asker, channel=place.channel, attachments=attachments, zone=zone, team=team
         )
         debate_id = debate_id_for(place.channel, asked_in)
         if setup.invited:

@@ -39,6 +39,8 @@ def exact(text: str) -> str:
         return f"search:{search[1].casefold()}"
     if text in ("?", "-h") or (is_greeting(text) and "help" in bare(text)):
         return "help"
+    if bare(readable(text)) in ("setup", "set up"):  # not in WORDS, since many a question opens or closes with it
+        return "setup"
     command = WORDS.get(bare(readable(text)), "")
     return "" if command.endswith("-all") and QUESTION_MARK.search(text) else command
 

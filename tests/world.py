@@ -131,9 +131,13 @@ class World:
 
     def whisper_after(self, act, user=YOU):
         """The private message that an action brings."""
-        before = self.slack.ephemerals(user)
+        before = self.whispers(user)
         act()
-        return until(lambda: [message for message in self.slack.ephemerals(user) if message not in before])[-1]
+        return until(lambda: [message for message in self.whispers(user) if message not in before])[-1]
+
+    def whispers(self, user=YOU):
+        """Without the offer of setup, which follows a first brief in its own time."""
+        return [message for message in self.slack.ephemerals(user) if "offered only once" not in message.shown]
 
 
 class Thread:

@@ -24,7 +24,7 @@ EXIT_CODES = {"recommended": 0, "needs_person": 3}
 @click.option("--panel", metavar="A,B", default="", help="The personas, in place of the format's own.")
 @click.option("--rounds", type=int, help="The most rounds, the openings included.")
 @click.option("--budget", type=float, metavar="USD", help="A lower cap for this debate.")
-@click.option("--company", metavar="NAME", help="A company profile.")
+@click.option("--company", metavar="NAME", help="A company profile. The built-in ones are fictional.")
 @click.option("--file", "files", multiple=True, type=Path, help="A file to read as evidence. Repeatable.")
 @click.option("--context", "contexts", multiple=True, metavar="NAME=PATH", help="A named input. Repeatable.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the record to stdout.")

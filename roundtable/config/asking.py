@@ -11,8 +11,9 @@ from typing import Any
 from roundtable.config.catalog import Catalog
 from roundtable.config.errors import ConfigError
 from roundtable.config.formats import Preset, distinct
-from roundtable.config.schema import ChannelDefaults
+from roundtable.config.schema import ChannelDefaults, Config
 from roundtable.config.settings import Settings, configured_company
+from roundtable.config.team import Profile, Team
 from roundtable.config.until import moment
 from roundtable.debate.setup import (
     MAX_INVITED,
@@ -44,6 +45,7 @@ OPTIONS = {
 LISTS = {"decider": "deciders", "with": "invited"}  # the options that name people, and their fields in a request
 KEY = re.compile(rf"({'|'.join(OPTIONS)}):(?=\S|\s+<@)", re.IGNORECASE | re.ASCII)
 SANDBOX_HISTORY_DAYS = 90
+NO_TEAM = Team()
 
 
 class BadRequest(Exception):
@@ -104,9 +106,10 @@ def setup_for(
     channel: str = "",
     attachments: Iterable[Attachment] = (),
     zone: tzinfo = UTC,
+    team: Team = NO_TEAM,
 ) -> Setup:
     """The request comes first, then the channel's defaults, then the format's file, then the config."""
-    config, catalog = settings.config, settings.catalog()
+    config, catalog = settings.config, settings.catalog().with_personas(team.personas)
     defaults = config.channels.get(channel, ChannelDefaults())
     cap = cap_in(settings, channel)
     _check_limits(request, cap)
@@ -125,12 +128,13 @@ def setup_for(
     with _blaming("panel"):
         rules = _rules(catalog, preset, request.panel or defaults.panel, request.rounds or defaults.rounds)
     with _blaming("company"):
+        usual = usual_profile(config, team, channel)
         if request.company:
             profiles = [catalog.companies.find(request.company).profile]
+        elif isinstance(usual, Profile):
+            profiles = [usual.text]
         else:
-            profiles = (
-                [configured_company(catalog, name).profile] if (name := defaults.company or config.company) else []
-            )
+            profiles = [configured_company(catalog, usual).profile] if usual else []
     with _blaming("until"):
         until = moment(request.until, time.time(), zone) if request.until else 0
     by_default = "history_days" not in config.model_fields_set
@@ -144,6 +148,7 @@ def setup_for(
         quorum=quorum,
         urgent=request.urgent,
         may_answer=bool(channel) and not (request.format or request.panel),
+        offers_setup=bool(channel) and not (usual or request.private),
         memory=config.memory == "channel",
         history_days=SANDBOX_HISTORY_DAYS if by_default and settings.env.sandbox else config.history_days,
         invited=tuple(dict.fromkeys(request.invited)),
@@ -152,6 +157,12 @@ def setup_for(
         attachments=(*attachments, *(Attachment(kind="text", name="company.md", ref=text) for text in profiles)),
         **config.debate.model_dump(exclude={"format", "max_rounds", "on_split"}),
     )
+
+
+def usual_profile(config: Config, team: Team, channel: str) -> Profile | str | None:
+    """A channel's profile wins over the workspace's. For either, one that the config names wins over the form's."""
+    named = config.channels.get(channel, ChannelDefaults()).company
+    return named or team.channel.profile or config.company or team.workspace.profile
 
 
 def cap_in(settings: Settings, channel: str) -> float:

@@ -1,15 +1,18 @@
 """The personas, formats and companies on disk: the built-in ones, then a team's own over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from roundtable.config.errors import ConfigError
 from roundtable.config.files import error_at, shown
-from roundtable.config.formats import FormatReader, Preset
+from roundtable.config.formats import FormatReader, Preset, distinct
 from roundtable.config.named import ByName, Item
 from roundtable.config.personas import MODERATOR, Company, PersonaFile, id_of, read_company, read_persona
 from roundtable.config.schema import Config
+from roundtable.config.team import OwnPersona
 from roundtable.debate.setup import Persona
 from roundtable.root import ROOT
 
@@ -35,7 +38,7 @@ class Catalog:
         _fill(self.personas, people, partial(read_persona, config=config, model=config.models.default))
         _fill(self._moderators, chair, partial(read_persona, config=config, model=config.models.moderator))
 
-        self.companies: ByName[Company] = ByName("company")
+        self.companies: ByName[Company] = ByName("company", "The built-in companies are fictional.")
         profiles = self._files(BUILT_IN / "companies", [path / "companies" for path in own], MARKDOWN)
         _fill(self.companies, profiles, read_company)
 
@@ -43,6 +46,24 @@ class Catalog:
         presets = self._files(BUILT_IN / "formats", [*(path / "formats" for path in own), folder / "discussions"], YAML)
         reader = FormatReader(config, folder, self.personas, self._moderators, self._watch, DEFAULT_FORMAT)
         _fill(self.formats, presets, reader.read)
+
+    def with_personas(self, written: Iterable[OwnPersona]) -> "Catalog":
+        """With personas from Slack too, each in every pool that is open to all. The first to have a name keeps it."""
+        wider = copy(self)
+        wider.personas, wider.formats = copy(self.personas), copy(self.formats)
+        for each in written:
+            if not wider.is_taken(each.name):
+                wider.personas[each.id] = each.as_file(self._config.models.default)
+        added = [each.persona for name, each in wider.personas.items() if name not in self.personas]
+        for name, preset in self.formats.items():
+            if added and (rules := preset.rules).specialist:
+                pool = distinct([*rules.panel, *rules.pool, *added])[len(rules.panel) :]
+                wider.formats[name] = replace(preset, rules=rules.model_copy(update={"pool": pool}))
+        return wider
+
+    def is_taken(self, name: str) -> bool:
+        """Whether people could mean a known persona, or the moderator, by this name."""
+        return bool(self.personas.id_for(name) or self._moderators.id_for(name))
 
     def problems(self) -> list[ConfigError]:
         kinds = (self.personas, self._moderators, self.companies, self.formats)

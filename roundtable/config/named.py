@@ -22,9 +22,9 @@ class UnknownName(ConfigError):
 class ByName(dict[str, Item]):
     """The items that loaded, with the reason for each that did not."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, note: str = "") -> None:
         super().__init__()
-        self.kind = kind
+        self.kind, self.note = kind, note
         self.broken: dict[str, ConfigError] = {}
 
     def id_for(self, name: str) -> str | None:
@@ -42,7 +42,9 @@ class ByName(dict[str, Item]):
     def find(self, name: str) -> Item:
         item_id = self.id_for(name)
         if item_id is None:
-            raise UnknownName(f"There is no {self.kind} called {name[:60]}. {suggest(name[:60], self)}")
+            raise UnknownName(
+                f"There is no {self.kind} called {name[:60]}. {suggest(name[:60], self)} {self.note}".strip()
+            )
         if item_id in self.broken:
             raise copy(self.broken[item_id])
         return self[item_id]

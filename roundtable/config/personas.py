@@ -53,6 +53,11 @@ class Company:
     description: str
     profile: str
 
+    @property
+    def fictional(self) -> bool:
+        """Each built-in one says so."""
+        return self.description.startswith("Fictional")
+
 
 def id_of(name: str) -> str:
     return re.sub(r"\W+", "-", name.casefold()).strip("-") or "unnamed"

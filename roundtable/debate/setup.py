@@ -86,6 +86,7 @@ class Setup(Frozen):
     quorum: int = 1
     urgent: bool = False
     may_answer: bool = False  # asked plainly in Slack, so what is no decision gets one answer and no panel
+    offers_setup: bool = False  # its channel had no company profile
     turn_words: int = 90
     tool_calls: int = 3
     round_gap_seconds: float = 0

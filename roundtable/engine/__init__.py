@@ -27,12 +27,14 @@ from roundtable.store.decisions import Decisions, words_of
 from roundtable.store.embedded import redis_url
 from roundtable.store.ledger import HALTED, Ledger
 from roundtable.store.stored import Stored
+from roundtable.store.teams import Teams
 
 
 class Engine:
     def __init__(self, redis: Redis, budget: Budget) -> None:
         self.redis = redis
         self.debates = Debates(redis)
+        self.teams = Teams(redis, self.debates)
         self.agenda = Agenda(redis)
         self.ledger = Ledger(redis, budget)
         self.decisions = Decisions(redis)

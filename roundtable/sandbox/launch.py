@@ -138,6 +138,7 @@ def _erase(engine: Engine, *, keep_spend: bool) -> None:
     deadline = time.monotonic() + ERASING_SECONDS
     while engine.debates.last_active() and engine.agenda.has_workers(keys.SLACK) and time.monotonic() < deadline:
         time.sleep(0.05)
+    engine.redis.delete(keys.TEAMS, keys.OFFERED)
     if not keep_spend:
         for key in set(engine.redis.scan_iter(f"{keys.PREFIX}*")) - {keys.alive(keys.SLACK).encode()}:
             engine.redis.delete(key)

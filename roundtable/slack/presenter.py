@@ -148,6 +148,8 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("brief", fact.version)
             if fact.version == 1:
                 thread.queue("origin_outcome")
+            if fact.version == 1 and debate.setup.offers_setup:
+                thread.queue("offer_setup", user=debate.setup.asker)
         case facts.NotReopened():
             thread.queue("notice", text=f"Not reopened. {fact.reason}")
         case facts.FollowUpAnswered():

@@ -15,7 +15,7 @@ Kind = Literal[
     "card", "whole_question", "turn", "brief", "stopped", "failed", "why", "follow_up", "export", "origin_link",
     "origin_outcome", "question", "unreadable", "unconvened", "invitation", "nudge", "left_out", "point",
     "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice",
-    "whisper", "refusal", "confirm_forget", "give_a_reason", "expiring",
+    "whisper", "refusal", "confirm_forget", "give_a_reason", "expiring", "offer_setup",
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (

@@ -131,8 +131,8 @@ class Debates:
         return [json.loads(line) for line in strings(self.redis.lrange(keys.audit(debate_id), 0, -1))]
 
     def audited(self) -> list[str]:
-        """Every id that has an audit trail: erased debates, the stored ones oldest first, then the kill switch."""
-        known = [*self.last_active(), keys.SWITCH]
+        """Every id that has an audit trail: erased debates, the stored ones oldest first, setup, the kill switch."""
+        known = [*self.last_active(), keys.SETUP, keys.SWITCH]
         found = strings(list(self.redis.scan_iter(keys.audit("*"), count=1000)))
         return [*sorted({key.removeprefix(keys.audit("")) for key in found} - set(known)), *known]
 

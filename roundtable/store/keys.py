@@ -4,11 +4,14 @@ PREFIX = "roundtable:"
 SLACK = "slack"  # the lane of every debate in Slack; one in a terminal has a lane to itself, named by its id
 
 SWITCH = "kill-switch"  # takes the place of a debate's id in the audit trail of stop-all and resume-all
+SETUP = "setup"  # likewise, for changes made with /roundtable setup
 
 DEBATES = PREFIX + "debates"  # sorted set: debate, by when it was last active
 UNFINISHED = PREFIX + "unfinished"  # set: debates that are waiting, running or paused
 MESSAGES = PREFIX + "messages"  # hash: "channel/ts" of a card or a brief -> debate
 USED = PREFIX + "used"  # sorted set, by name: "channel/ts/debate" of each earlier message that a debate uses
+TEAMS = PREFIX + "teams"  # hash: channel, or "workspace" -> JSON of its profile and personas
+OFFERED = PREFIX + "offered"  # hash: channel -> the debate whose brief offered /roundtable setup
 HALTED = PREFIX + "halted"  # string, present while stop-all is in force
 HEARD_UNTIL = PREFIX + "heard-until"  # string: no message to Roundtable from before this time has been missed
 HOLDS = PREFIX + "holds"  # hash: debate that has a slot -> JSON of the money held for it

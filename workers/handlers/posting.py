@@ -23,6 +23,8 @@ POSTS_PER_EDIT = 2  # a message is edited at most this much less often than a ch
 def send(job: Job, effect: Send) -> Result:
     """Slack has no idempotency key, so a post that may have been sent is looked for before it is sent again."""
     debates, debate, post = job.engine.debates, job.debate, effect.post
+    if post.kind == "offer_setup" and not _may_offer_setup(job, post.user):
+        return Sent(effect.id, "", "", "")
     if not post.user:
         _pace(job, post.to or debate.channel, posts=1)
     again, findable = debates.sending(debate.id, post.id), not post.user and post.kind != "export" and not debate.closed
@@ -40,6 +42,10 @@ def send(job: Job, effect: Send) -> Result:
         if error.wait:  # a 429, which is certain not to have posted
             debates.not_sent(debate.id, post.id)
         raise
+
+
+def _may_offer_setup(job: Job, user: str) -> bool:
+    return job.slack.person(user).member and job.engine.teams.claim_offer(job.debate.channel, job.debate.id)
 
 
 def edit(job: Job, effect: Edit) -> Result:

@@ -8,7 +8,7 @@ from roundtable.record import language
 from roundtable.slack.blocks import Content, actions, button, context, note, section
 from roundtable.slack.text import escape, literal
 from roundtable.slack.thread import Post, Thread
-from roundtable.slack.views import brief, card, decision, panel, team
+from roundtable.slack.views import brief, card, decision, panel, team, whispers
 from roundtable.slack.views.prose import past, short
 
 FORGET = "Erase this debate and its decision, and delete Roundtable's posts and exports of it? It cannot be undone."
@@ -85,6 +85,8 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
         case "give_a_reason":
             why = "Your :x: is on record as an objection, under your name. It blocks nothing."
             return Content(why, section(why) + actions(debate.id, button("Give a reason…", "write_objection")))
+        case "offer_setup":
+            return whispers.setup_button(whispers.NO_PROFILE)
         case "erased":
             return note(f"Roundtable has erased this debate, and deleted its own posts and exports. {OUT_OF_REACH}")
         case "expiring":

@@ -1,13 +1,18 @@
-"""What a person is told in private when the rules refuse them."""
+"""What a person is told in private when the rules refuse them, or when there is something for them to set up."""
 
 from roundtable.debate.facts import Why
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
-from roundtable.slack.blocks import mentions
+from roundtable.slack.blocks import Content, actions, button, mentions, section
 from roundtable.slack.text import escape, literal
 
+SETUP_BLOCK = "setup"
+NO_PROFILE = (
+    "The panel would do better if it knew who you are: what you do, your size, your money and your rules. "
+    "This is offered only once, and `/roundtable setup` opens the same form."
+)
 WHY: dict[Why, str] = {
     "not_a_decider": "Only {deciders} can decide this. A reaction of yours shows as support or objection.",
     "may_not_forget": "Only the asker, a decider or an admin can erase this debate.",
@@ -54,6 +59,10 @@ WHY: dict[Why, str] = {
 def text(debate: Debate, why: Why, detail: str = "") -> str:
     """As mrkdwn. The detail is a reason, or the person's own words to copy."""
     return f"{WHY[why].format(deciders=mentions(debate.setup.deciders))}\n{literal(detail)}".strip()
+
+
+def setup_button(why: str) -> Content:
+    return Content("Say who you are", section(why) + actions(SETUP_BLOCK, button("Set up…", "setup")))
 
 
 def barred(debate: Debate, link: str, reason: str) -> str:
