@@ -22,7 +22,8 @@ def check() -> None:
     if unpriced := settings.unpriced():
         raise ConfigError("\n".join(unpriced))
     click.echo(settings.config.model_dump_json(indent=2))
-    for kind, found in (("Personas", catalog.personas), ("Formats", catalog.formats), ("Companies", catalog.companies)):
+    companies = [name + " (fictional)" * each.fictional for name, each in catalog.companies.items()]
+    for kind, found in (("Personas", catalog.personas), ("Formats", catalog.formats), ("Companies", companies)):
         click.echo(f"{kind}: {', '.join(found)}", err=True)
     for warning in _caps_too_low(settings):
         click.echo(f"Warning: {warning}", err=True)

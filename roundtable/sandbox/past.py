@@ -4,6 +4,8 @@ from roundtable.sandbox.slack.model import ADMIN, BERLIN, CHICAGO, COLLEAGUE, GE
 from roundtable.sandbox.slack.workspace import Workspace
 
 TITLES = {BERLIN: "Finance lead", CHICAGO: "Head of sales", MELBOURNE: "Support lead", COLLEAGUE: "Engineer"}
+# What the scripted panel wants to know when asked about the offsite, so that the visitor sees a person named.
+OFFSITE, NEED = "offsite", "Can everyone on the offsite travel to Porto?"
 # By channel, each thread: how many days ago it was, and who said what.
 PAST: dict[str, list[tuple[int, list[tuple[str, str]]]]] = {
     GENERAL: [

@@ -27,7 +27,7 @@ def test_a_brief_can_be_approved_after_a_restart_and_starting_afresh_leaves_noth
         do(up, "react", ts=brief["ts"], emoji="white_check_mark")
         until(lambda: "Approved" in str(up.posted("card")["blocks"]))
         do(up, "start_afresh")
-        assert up.page()["messages"] == []
+        assert [each["text"] for each in up.page()["messages"] if each["app"] or each["user"] == YOU] == []
         assert stored(tmp_path / "data" / "scripted") == ([], 0)
         up.type(f"/roundtable {QUESTION}")
         assert up.posted("turn")
@@ -49,7 +49,7 @@ def test_starting_afresh_with_a_real_model_keeps_what_it_cost(tmp_path, how):
                 assert len(stored(folder)[0]) == 1
                 do(up, "start_afresh")
             until(lambda: not stored(folder)[0])
-            assert up.page()["messages"] == []
+            assert [each["text"] for each in up.page()["messages"] if each["app"] or each["user"] == YOU] == []
             spent = stored(folder)[1]
             assert spent == pytest.approx(model.bill_usd, abs=1e-4)
             assert spent > 0.001

@@ -15,6 +15,7 @@ from roundtable.sandbox.model import Reply
 from roundtable.sandbox.model.exchange import Request
 from roundtable.sandbox.model.script import Asked, fields
 from roundtable.sandbox.page.examples import Example
+from roundtable.sandbox.past import NEED, OFFSITE
 from roundtable.sandbox.slack import LocalSlack
 from roundtable.sandbox.slack.model import User
 
@@ -56,6 +57,8 @@ def replay(request: Request) -> Reply:
             return Reply(tool_calls=[(name, arguments) for name, arguments in recorded["tools"]])
         return Reply(asked.answer(recorded["reply"]))
     stock = fields(asked)
+    if asked.kind == "opening" and OFFSITE in asked.question:
+        stock["ask"] = NEED
     for name in ("say", "headline") if recording else ():
         stock |= {name: LEFT + stock[name]} if name in stock else {}
     return Reply(asked.answer(stock))

@@ -77,7 +77,8 @@ function drawChannel({ id, im, members }) {
   const isFirst = id === workspace.channels[0].id;
   $("#channel h2").textContent = labelOf(id);
   $("#channel > header small").textContent = members && !im ? members.map(nameOf).join(", ") : "";
-  $("#empty").hidden = im || inChannel.some((message) => !message.private);
+  const isNew = (message) => !message.private && (message.app || message.user === workspace.people[0].id);
+  $("#empty").hidden = im || inChannel.some(isNew); // what colleagues said before the visitor came does not count
   $("#empty-direct").hidden = !im || inChannel.length > 0;
   $("#examples").hidden = !isFirst || !workspace.examples.length;
   $("#thread").hidden = !thread;
