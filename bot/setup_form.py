@@ -54,7 +54,7 @@ def _persona(scope: str, persona: OwnPersona | None, *, admin: bool) -> list[Blo
     ticks = {"type": "checkboxes", "options": options} | ({"initial_options": [SHARE]} if scope == EVERYWHERE else {})
     return [
         _text(f"name:{key}", f"Persona: {now.name}" if persona else "New persona", now.name, "Its name", most=60),
-        _text(f"icon:{key}", "Its emoji", now.icon, ":bike:", most=100),
+        _text(f"icon:{key}", "Its emoji", now.icon, "Its name in Slack, such as bike", most=100),
         _text(f"prompt:{key}", "Who it is", now.prompt, "You run our workshop. You care about… You distrust…"),
         *[field(f"ticks:{key}", "Options", ticks)] * bool(options),
     ]
