@@ -6,20 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+from bot import sharing
 from bot.services import Services
-from roundtable.debate import approval, commands, days
+from roundtable.debate import approval, commands, days, position
 from roundtable.debate.errors import EffectError
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Reply, Via
 from roundtable.record import language, wording
-from roundtable.slack.blocks import Block, context, field, modal, plain
+from roundtable.slack.blocks import Block, context, field, modal, plain, section
+from roundtable.slack.text import literal
 from roundtable.slack.thread import FORM
 from roundtable.slack.views import history
 from roundtable.text import clip, one_line
 
-MAX_STEPS, SPARE_STEPS = 8, 2
+MAX_STEPS, SPARE_STEPS, MAX_SUGGESTED = 8, 2, 20
 LOOK_UP_SECONDS = 2.2  # of the three that Slack gives a form
 
 
@@ -103,6 +105,23 @@ def _invite(form: Filled) -> commands.Command:
     return commands.AskPeople(form.by, tuple(people), form.text("words"))
 
 
+def _share(debate: Debate, version: int) -> Block:
+    _ = language.of(debate)
+    what = _(
+        "They get the brief, with the objections and points that it quotes, and it is kept up to date. They get no "
+        "thread, files or Details. The thread will say that you sent it."
+    )
+    blocks = [field("person", _("Who should get it?"), {"type": "users_select"}, optional=False), *context(what)]
+    return modal(_("Share"), blocks, submit=plain(_("Send")))
+
+
+def _shared(form: Filled) -> commands.Command:
+    try:
+        return sharing.command(form.bot, form.by, form.version, form.values["person"]["selected_user"])
+    except sharing.CannotShareError as error:
+        raise FieldError("person", str(error)) from None
+
+
 def _answer(debate: Debate, version: int) -> Block:
     _ = language.of(debate)
     options = [{"text": plain(label), "value": letter} for letter, label in debate.options.open.items()]
@@ -127,7 +146,9 @@ def _steps(debate: Debate, version: int) -> Block:
     _, tasks = language.of(debate), debate.outcome.briefs[version - 1].tasks
     unused = debate.outcome.briefs[version - 1].last_task + 1
     spare = [Task(id=unused + n, text="") for n in range(min(SPARE_STEPS, MAX_STEPS - len(tasks)))]
-    blocks = context(_("Empty a step to remove it. Each owner is told once."))
+    blocks = context(
+        _("Empty a step to remove it. Each owner is told once."), _("A step with no owner is the decider's.")
+    )
     for number, task in enumerate([*tasks, *spare], 1):
         blocks += [
             _text(f"text-{task.id}", _("Step {number}", number=number), task.text, 300, optional=True),
@@ -144,28 +165,69 @@ def _steps(debate: Debate, version: int) -> Block:
 
 
 def _planned(form: Filled) -> commands.Command:
-    tasks = []
-    before = {task.id: task for task in form.debate.outcome.briefs[form.version - 1].tasks}
-    zones = _zones(form)
+    tasks, before = [], {task.id for task in form.debate.outcome.briefs[form.version - 1].tasks}
     for number in [int(name.removeprefix("text-")) for name in form.values if name.startswith("text-")]:
         owner = form.values[f"owner-{number}"].get("selected_user") or ""
         due = form.values[f"due-{number}"].get("selected_date") or ""
-        if not (text := form.text(f"text-{number}", "Say what is to be done." * bool(owner and number not in before))):
-            continue
-        if not (zone := zones[owner or form.by.user]):
+        if text := form.text(f"text-{number}", "Say what is to be done." * bool(owner and number not in before)):
+            tasks.append(Task(id=number, text=text, owner=owner, due=due))
+    return _plan(form, tasks)
+
+
+def _owners(debate: Debate, version: int) -> Block:
+    """Slack's list of people cannot be put in order, so those who answered have a list of their own."""
+    _, brief = language.of(debate), debate.outcome.briefs[version - 1]
+    if not position.ungiven(brief):  # the button was in a private message, which cannot be kept up to date
+        return modal(_("Owners"), section(_("No step is waiting for an owner.")))
+    points = sorted(debate.transcript.points, key=lambda point: not (point.answers or point.via == "private"))
+    answered = {point.user: point.name or point.user for point in points if point.user != position.decider(brief)}
+    options = [{"text": plain(name), "value": user} for user, name in answered.items()][:MAX_SUGGESTED]
+    blocks = context(_("A step with no owner is the decider's."))
+    for task in position.ungiven(brief):
+        about = " · ".join(filter(None, [literal(task.role), task.due and _.day(task.due)]))
+        blocks += section(f"*{literal(one_line(task.text, 300))}*", about)
+        if options:
+            suggested = {"type": "static_select", "options": options}
+            blocks.append(field(f"suggested-{task.id}", _("Someone who answered in the debate"), suggested))
+        blocks.append(
+            field(f"owner-{task.id}", _("Or anyone else") if options else _("Owner"), {"type": "users_select"})
+        )
+    return modal(_("Owners"), blocks, submit=plain(_("Save")))
+
+
+def _owners_chosen(form: Filled) -> commands.Command:
+    """The steps are taken as they are now, so the form undoes nothing that was changed while it was open."""
+    tasks = []
+    for task in form.debate.outcome.briefs[form.version - 1].tasks:
+        suggested = (form.values.get(f"suggested-{task.id}", {}).get("selected_option") or {}).get("value")
+        other = form.values.get(f"owner-{task.id}", {}).get("selected_user")
+        if suggested and other and suggested != other:
+            raise FieldError(f"owner-{task.id}", "A step has one owner. Clear one of the two.")
+        tasks.append(Task(id=task.id, text=task.text, owner=suggested or other or task.owner, due=task.due))
+    return _plan(form, tasks)
+
+
+def _plan(form: Filled, tasks: list[Task]) -> commands.Plan:
+    """Check the owners and the dates that are new, and give each step its owner's time zone."""
+    before = {task.id: (task.owner, task.due) for task in form.debate.outcome.briefs[form.version - 1].tasks}
+    zones = _zones(form, {task.owner or form.by.user for task in tasks})
+    for task in tasks:
+        owner, due = before.get(task.id, ("", ""))
+        zone = zones[task.owner or form.by.user]
+        if not zone and task.owner != owner:
             raise FieldError(
-                f"owner-{number}", "Pick a person who is in this conversation, since they are shown the decision."
+                f"owner-{task.id}", "Pick a person who is in this conversation, since they are shown the decision."
             )
-        if due and due < days.day_of(form.by.at, zone) and (number not in before or before[number].due != due):
-            raise FieldError(f"due-{number}", "That day has passed where its owner is. Pick a later one.")
-        if due[:4] > str(days.LAST_YEAR):
-            raise FieldError(f"due-{number}", "Check the year.")
-        tasks.append(Task(id=number, text=text, owner=owner, zone=zone, due=due))
+        task.zone = zone or form.debate.zone
+        if task.due not in ("", due) and task.due < days.day_of(form.by.at, task.zone):
+            raise FieldError(f"due-{task.id}", "That day has passed where its owner is. Pick a later one.")
+        if task.due != due and task.due[:4] > str(days.LAST_YEAR):
+            raise FieldError(f"due-{task.id}", "Check the year.")
     return commands.Plan(form.by, form.version, tuple(tasks))
 
 
-def _zones(form: Filled) -> dict[str, str]:
-    """The time zone of each person in the form, or nothing for one who may not own a step. All are asked at once."""
+def _zones(form: Filled, users: set[str]) -> dict[str, str]:
+    """The time zone of each person, or nothing for one who may not own a step. All are asked at once."""
     slack, debate = form.bot.slack, form.debate
 
     def zone(user: str) -> str:
@@ -173,8 +235,7 @@ def _zones(form: Filled) -> dict[str, str]:
         may = user == form.by.user or (not (person.bot or debate.setup.private) and slack.is_in(debate.channel, user))
         return person.tz * may
 
-    users = [*{value.get("selected_user") or form.by.user for value in form.values.values()}]
-    pool = ThreadPoolExecutor(len(users))
+    pool = ThreadPoolExecutor(len(users) or 1)
     try:
         return dict(zip(users, pool.map(zone, users, timeout=form.by.at + LOOK_UP_SECONDS - time.time()), strict=True))
     except (TimeoutError, EffectError):
@@ -196,6 +257,8 @@ DIALOGS = {
     "write_decision": Dialog(_decision, lambda form: commands.Decide(form.by, form.version, _words(form)), True),
     "write_wording": Dialog(_wording, lambda form: commands.Reword(form.by, form.version, _words(form)), True),
     "write_steps": Dialog(_steps, _planned, True),
+    "write_owners": Dialog(_owners, _owners_chosen, True),
+    "write_share": Dialog(_share, _shared),
     "write_option": Dialog(_option, lambda form: form.hear(f"option: {_words(form)}")),
     "write_objection": Dialog(_objection, lambda form: form.hear(f"object: {_words(form)}")),
     "write_invitation": Dialog(_invitation, _invite),

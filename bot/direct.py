@@ -5,12 +5,13 @@ from typing import Any
 
 from slack_bolt import Ack, Respond
 
-from bot import commands, subcommands
+from bot import commands, sharing, subcommands
 from bot.choices import Asked
 from bot.services import ERASED, Services
 from roundtable.config.slips import readings
 from roundtable.debate.commands import Hear
 from roundtable.debate.state import Debate
+from roundtable.record import wording
 from roundtable.slack import direct
 from roundtable.slack.attachments import attachments_of
 from roundtable.slack.blocks import Content, button, context, note, section
@@ -29,7 +30,10 @@ CHANGED = "That message has been deleted, so nothing was done with it."
 def message(bot: Services, channel: str, found: Message, *, new: bool, deleted: bool) -> None:
     """A message outside any private debate's thread, or a change to one."""
     slack, load, root = bot.slack, bot.engine.debates.get, found.get("thread_ts") or found["ts"]
-    answering = direct.invitations(slack, slack.thread(channel, root)[:1], load) if root != found["ts"] else []
+    above = slack.thread(channel, root)[:1] if root != found["ts"] else []
+    if new and sharing.explain_copy(bot, channel, found["user"], above, root):
+        return
+    answering = direct.invitations(slack, above, load)
     invited = answering or direct.invitations(slack, direct.recent(slack, channel), load)
     reply_id = f"{channel}/{found['ts']}"
     for debate in answering or [debate for debate in invited if not new and reply_id in debate.inbox.handled]:
@@ -87,9 +91,9 @@ def _asked(channel: str, found: Message) -> Asked:
 
 def where_to(bot: Services, ts: str, text: str, debates: list[Debate]) -> Content:
     def label(debate: Debate) -> str:
-        return f"Send to “{one_line(debate.setup.question, 50)}”" if len(debates) > 1 else "Send to the debate"
+        return f"Send to “{one_line(wording.title(debate), 50)}”" if len(debates) > 1 else "Send to the debate"
 
-    lines = [f"• {literal(one_line(debate.setup.question, 200))} in <#{debate.channel}>" for debate in debates]
+    lines = [f"• {literal(wording.title(debate))} in <#{debate.channel}>" for debate in debates]
     buttons = [button(label(debate), "send", debate.id) for debate in debates]
     buttons += [button("Debate it privately", "debate"), button("Neither", "nothing")]
     return Content(

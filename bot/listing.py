@@ -1,13 +1,13 @@
 """Debates as lines of a list, for `list`, `search:` and Home."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from bot.services import Services
 from roundtable.debate import position
-from roundtable.record.wording import TURNED_OUT
+from roundtable.record.wording import TURNED_OUT, title
 from roundtable.slack.blocks import Block, mentions, section
 from roundtable.slack.text import literal
-from roundtable.slack.thread import Kind
+from roundtable.slack.thread import Kind, permalink
 from roundtable.store.decisions import Found
 from roundtable.store.stored import Stored
 from roundtable.text import date_of, one_line
@@ -22,11 +22,18 @@ def visible_to(bot: Services, user: str) -> set[str]:
     return {channel for channel in bot.slack.channels_of(user) if not channel.startswith("D")}
 
 
-def group(bot: Services, title: str, found: Found, show: Show) -> list[Block]:
+def group(bot: Services, name: str, found: Found, show: Show) -> list[Block]:
     """A heading over its debates, or nothing if there are none."""
-    lines = [show(stored) for stored in bot.engine.debates.readable(found.ids) if _has_a_card(stored)]
-    cut = f" ({len(found.ids)} of {found.total:,})" if found.total > len(found.ids) else ""
-    return section(f"*{title}*{cut}", *lines) if lines else []
+    lines = [show(stored) for stored in with_cards(bot, found)]
+    return section(heading(name, found), *lines) if lines else []
+
+
+def heading(name: str, found: Found) -> str:
+    return f"*{name}*" + f" ({len(found.ids)} of {found.total:,})" * (found.total > len(found.ids))
+
+
+def with_cards(bot: Services, found: Found) -> list[Stored]:
+    return [stored for stored in bot.engine.debates.readable(found.ids) if _has_a_card(stored)]
 
 
 def line(stored: Stored, here: str = "") -> str:
@@ -42,6 +49,7 @@ def line(stored: Stored, here: str = "") -> str:
         date_of(standing.decision.at),
         TURNED_OUT.get(standing.turned_out, "").lower(),
         "since reopened" if position.stands_from_before(debate) else "",
+        "its next version dismissed" if position.dismissed_by(debate) else "",
         objection,
     ]
     wording = literal(one_line(standing.decision.statement, 120))
@@ -49,13 +57,24 @@ def line(stored: Stored, here: str = "") -> str:
 
 
 def link(stored: Stored, here: str = "", to: Kind = "card") -> str:
-    """The question, linked to the latest post of a kind in its thread or, failing that, to the card."""
+    """The title, linked to the latest post of a kind in its thread or, failing that, to the card."""
     debate, thread = stored.debate, stored.thread
     assert thread
     where = "" if debate.channel == here else f" in <#{debate.channel}>"
-    replies = [post.ts for post in thread.posts(to) if post.ts not in ("", thread.card_ts)]
+    replies = [post.ts for post in thread.posts(to) if post.ts not in ("", thread.card_ts) and not post.to]
     url = thread.link(replies[-1], thread.card_ts) if replies else thread.link(thread.card_ts)
-    return f"<{url}|{literal(one_line(debate.setup.question, 100))}>{where}"
+    return f"<{url}|{literal(title(debate))}>{where}"
+
+
+def link_for(user: str, channels: Collection[str], stored: Stored, to: Kind) -> str:
+    """As `link`. Someone outside the channel is led to what was sent to them, and is not told where it is from."""
+    if stored.debate.channel in channels:
+        return link(stored, to=to)
+    assert stored.thread
+    sent = [post for post in stored.thread.posts("copy", "owners") if post.to == user and post.ts]
+    wanted = [post for post in sent if post.kind == ("copy" if to == "brief" else "owners")] or sent
+    name = literal(title(stored.debate))
+    return f"<{permalink(stored.thread.place.site, wanted[-1].channel, wanted[-1].ts)}|{name}>" if wanted else name
 
 
 def _has_a_card(stored: Stored) -> bool:

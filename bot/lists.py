@@ -19,7 +19,7 @@ SHELVES = {  # and how many of each fit in one message
     "Running": (entries.UNDER_WAY, 6),
     "Waiting for a decision": (entries.UNDECIDED, 10),
     "Recently decided": (entries.STANDING, 10),
-    "Rejected or superseded": (entries.SET_ASIDE, 4),
+    "Rejected, dismissed or superseded": (entries.SET_ASIDE, 4),
     "Stopped or failed": (entries.ENDED, 4),
 }
 

@@ -1,14 +1,17 @@
 """Messages and reactions. Those that concern no debate are dropped here, unlogged."""
 
+from contextlib import suppress
 from typing import Any
 
-from bot import direct
+from bot import direct, sharing
 from bot.services import ERASED, Services
 from roundtable.debate import keywords
 from roundtable.debate.commands import Hear, TakeOut
+from roundtable.debate.errors import EffectError
 from roundtable.slack import echo
-from roundtable.slack.incoming import from_a_person, reaction_command, reply_of
+from roundtable.slack.incoming import APPROVE, REJECT, from_a_person, reaction_command, reply_of
 from roundtable.slack.thread import Deleted
+from roundtable.slack.views.brief import NUMBERS
 from roundtable.store import keys
 
 ON_THE_BRIEF = "To decide, react on <{link}|the brief>, in this card's thread."
@@ -47,6 +50,8 @@ def reaction(bot: Services, event: dict[str, Any]) -> None:
         _echo(bot, "reaction", item["channel"], item["ts"])
     debate_id = bot.engine.debates.owner(item["channel"], item["ts"]) if item["type"] == "message" else None
     stored = bot.engine.debates.load(debate_id) if debate_id else None
+    if not stored and item.get("channel", "").startswith("D") and event["type"] == "reaction_added":
+        _reaction_in_private(bot, event)
     if not (stored and stored.thread) or bot.slack.person(event["user"]).bot:
         return
     debate, thread, added = stored.debate, stored.thread, event["type"] == "reaction_added"
@@ -64,3 +69,12 @@ def reaction(bot: Services, event: dict[str, Any]) -> None:
 def _echo(bot: Services, event: str, channel: str, ts: str) -> None:
     """Tell `roundtable doctor --live` that its event has arrived."""
     bot.engine.redis.set(keys.echo(event, channel, ts), 1, ex=60)
+
+
+def _reaction_in_private(bot: Services, event: dict[str, Any]) -> None:
+    """A ✅ decides in the thread, so someone who puts one on a copy of the brief must hear that it did not."""
+    item, user = event["item"], event["user"]
+    if event["reaction"].partition("::")[0] in (*APPROVE, *REJECT, *NUMBERS) and not bot.slack.person(user).bot:
+        with suppress(EffectError):  # the message is gone, or the app may not read direct messages
+            found = [each for each in bot.slack.thread(item["channel"], item["ts"]) if each["ts"] == item["ts"]]
+            sharing.explain_copy(bot, item["channel"], user, found)

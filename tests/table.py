@@ -45,6 +45,7 @@ class Table:
         self.speech, self.now, self.framing = speech, 1000.0, FRAMING
         self.options = OPTIONS
         self.meaning, self.summary = lambda reply: Meaning(intent="steer"), lambda debate: Summary(headline="Do it.")
+        self.outside = {}  # the deciders who are not in the channel, with their names
         self.posts, self.screen, self.receipts, self.facts, self.audit = [], {}, [], [], []
         rules = {"panel": tuple(map(persona, self.votes)), "early_exit": True, "min_rounds": 2} | rules
         rules = Format(name="test", moderator=persona("moderator"), **rules)
@@ -85,8 +86,12 @@ class Table:
             reaction_command(self.actor(user, **more), self.debate.outcome.briefs[version].version, emoji, added=added)
         )
 
-    def press(self, action, value="", user=ASKER):
-        return self.apply(button_command(self.actor(user), len(self.debate.outcome.briefs), action, value))
+    def press(self, action, value="", user=ASKER, **more):
+        return self.apply(button_command(self.actor(user, **more), len(self.debate.outcome.briefs), action, value))
+
+    def share(self, to, user=ASKER):
+        version = len(self.debate.outcome.briefs)
+        return self.apply(commands.ShareBrief(self.actor(user), version, to, to.title(), user.title()))
 
     def review(self, day):
         return self.apply(commands.SetReview(self.actor(), len(self.debate.outcome.briefs), day))
@@ -148,6 +153,8 @@ class Table:
                 )
             case effects.Invite():
                 return results.LookedUp(effect.id, Reached(nudge_at=self.now + 4 * 3600))
+            case effects.FindOutside():
+                return results.FoundOutside(effect.id, self.outside)
             case effects.Fold():
                 return results.Spoke(effect.id, Speech(say="In short."))
             case effects.Answer():

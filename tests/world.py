@@ -136,8 +136,9 @@ class World:
         return until(lambda: [message for message in self.whispers(user) if message not in before])[-1]
 
     def whispers(self, user=YOU):
-        """Without the offer of setup, which follows a first brief in its own time."""
-        return [message for message in self.slack.ephemerals(user) if "offered only once" not in message.shown]
+        """Without the offers of setup and of owners, which follow a brief and an approval in their own time."""
+        offers = ("offered only once", "yours until you give them")
+        return [each for each in self.slack.ephemerals(user) if not any(offer in each.shown for offer in offers)]
 
 
 class Thread:

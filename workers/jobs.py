@@ -93,6 +93,8 @@ def _handle(job: Job, effect: Pending) -> Result:
             return moderating.gather(job, effect)
         case effects.Invite():
             return people.invite(job, effect)
+        case effects.FindOutside():
+            return people.find_outside(job, effect)
         case effects.TellEarlier():
             return people.tell_earlier(job, effect)
         case effects.Timer():

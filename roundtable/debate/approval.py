@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from roundtable.debate import commands, facts, follow_through, position
+from roundtable.debate import commands, facts, follow_through, position, sharing
 from roundtable.debate.brief import Brief, Decision, Mark, Wording
 from roundtable.debate.commands import BUTTON, Actor
 from roundtable.debate.state import Debate
@@ -26,6 +26,10 @@ def obey(debate: Debate, brief: Brief, command: commands.OnBrief) -> None:
             debate.refuse(by.user, "", "no_such_option")
         case commands.OnDecision():
             follow_through.obey(debate, brief, command, decider=may_decide(debate, by))
+        case commands.ShareBrief() | commands.Unshare():
+            sharing.obey(debate, brief, command)
+        case commands.Dismiss():
+            _dismiss(debate, brief, command)
         case commands.Withdraw() if command.gesture != BUTTON:
             _withdraw(debate, brief, command)
         case _ if not may_decide(debate, by):
@@ -123,9 +127,21 @@ def settle(debate: Debate, brief: Brief) -> None:
     if changed and before:
         debate.tell(facts.DecisionWithdrawn(brief.version, before.approved))
     if changed and decision:
+        brief.dismissed_by = ""
         debate.tell(facts.DecisionMade(brief.version, decision.approved))
         if decision.approved:
             follow_through.begin(debate, brief)
+
+
+def _dismiss(debate: Debate, brief: Brief, command: commands.Dismiss) -> None:
+    by = command.by
+    if not sharing.in_charge(debate, by):
+        debate.refuse(by.user, "dismiss", "may_not_dismiss")
+    elif brief is not debate.outcome.briefs[-1] or brief.decision or not debate.finished:
+        debate.refuse(by.user, "dismiss", "nothing_to_dismiss")
+    elif debate.inbox.first_time(by) and command.dismissed != bool(brief.dismissed_by):
+        brief.dismissed_by = by.user * command.dismissed
+        debate.tell(facts.Dismissed(by.user, command.dismissed))
 
 
 def _against_since(debate: Debate, user: str) -> float | None:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from roundtable import markdown
-from roundtable.debate.people import Task
+from roundtable.debate.people import Share, Task
 from roundtable.debate.setup import Frozen
 from roundtable.debate.transcript import Claim
 
@@ -157,6 +157,9 @@ class Brief(BaseModel):
     marks: list[Mark] = []
     wordings: list[Wording] = []
     decision: Decision | None = None
+    dismissed_by: str = ""
+    shares: list[Share] = []
+    outside: dict[str, str] = {}  # the deciders who were not in the channel when it was posted, with their names
     warned: bool = False  # of its deadline
     tasks: list[Task] = []
     last_task: int = 0  # the highest id that a step has had
@@ -169,3 +172,6 @@ class Brief(BaseModel):
     @property
     def approved(self) -> bool:
         return bool(self.decision and self.decision.approved)
+
+    def sent_to(self, user: str) -> Share | None:
+        return next((share for share in self.shares if share.user == user and not share.ended), None)

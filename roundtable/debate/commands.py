@@ -18,6 +18,7 @@ class Actor:
     at: float
     member: bool = True
     admin: bool = False
+    in_private: bool = False  # they act from their direct messages, and may be unable to see the thread
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,27 @@ class Reword(OnBrief):
 
 
 @dataclass(frozen=True)
+class Dismiss(OnBrief):
+    """Say that the question no longer matters, or that it does after all."""
+
+    dismissed: bool = True
+
+
+@dataclass(frozen=True)
+class ShareBrief(OnBrief):
+    """Send it to a person. It carries the names, since a mention would ping them."""
+
+    user: str
+    name: str
+    by_name: str
+
+
+@dataclass(frozen=True)
+class Unshare(OnBrief):
+    user: str
+
+
+@dataclass(frozen=True)
 class OnDecision(OnBrief):
     """A command about the decision that stands."""
 
@@ -224,6 +246,14 @@ class Fail:
 
 
 @dataclass(frozen=True)
+class Undelivered:
+    """A brief that was shared could not be given to its reader."""
+
+    version: int
+    share: int
+
+
+@dataclass(frozen=True)
 class Close:
     """The debate's thread is gone, so it can never run again."""
 
@@ -258,4 +288,4 @@ class Expire:
 
 ByPerson = Hear | Steer | GoOn | WaitLonger | AskPeople | Decline | Retract | Reconsider | Export | Forget | OnBrief
 ByCode = Unhear | Supersede | Withhold | Found | Tick | Halt | Fail | Close | Proceed | Release | Delivered | Expire
-Command = ByPerson | ByCode | TakeOut
+Command = ByPerson | ByCode | TakeOut | Undelivered

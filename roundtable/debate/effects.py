@@ -133,6 +133,16 @@ class Invite(Effect):
         return LookedUp(self.id, Reached(left_out="unreachable"))
 
 
+class FindOutside(Effect):
+    """Find out which deciders are not in the channel."""
+
+    type: Literal["find_outside"] = "find_outside"
+    version: int
+
+    def give_up(self, failure: Failed) -> Result:
+        return Done(self.id)
+
+
 class TellEarlier(Effect):
     """Tell an earlier debate that this one's decision supersedes its own, or no longer does."""
 
@@ -154,6 +164,19 @@ class Timer(Effect):
 
 
 AnyEffect = Annotated[
-    Enter | Admit | Read | Frame | Speak | Gather | Fold | WriteBrief | Triage | Answer | Invite | TellEarlier | Timer,
+    Enter
+    | Admit
+    | Read
+    | Frame
+    | Speak
+    | Gather
+    | Fold
+    | WriteBrief
+    | Triage
+    | Answer
+    | Invite
+    | FindOutside
+    | TellEarlier
+    | Timer,
     Field(discriminator="type"),
 ]

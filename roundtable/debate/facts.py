@@ -14,6 +14,7 @@ Why = Literal[
     "not_standing", "finished", "held", "too_long", "too_many", "react_to_decide", "say_what_changed", "closed",
     "not_waiting", "no_answer", "no_such_option", "no_ballot", "option_exists", "too_many_options", "give_a_reason",
     "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
+    "may_not_dismiss", "nothing_to_dismiss", "may_not_share", "already_shared", "shared_enough", "has_unseen_news",
 ]  # fmt: skip
 Request = Literal["why", "export", "word", "forget"]
 Line = dict[str, object]
@@ -215,6 +216,43 @@ class Reworded(Fact):
 
     def audit(self) -> Line:
         return {"action": "reword", "user": self.user, "version": self.version}
+
+
+@dataclass(frozen=True)
+class Dismissed(Fact):
+    user: str
+    dismissed: bool
+
+    def audit(self) -> Line:
+        return {"action": "dismiss" if self.dismissed else "bring_back", "user": self.user}
+
+
+@dataclass(frozen=True)
+class Shared(Fact):
+    by: str
+    version: int
+    share: int
+    user: str
+
+    def audit(self) -> Line:
+        return {"action": "share", "user": self.by, "version": self.version, "to": self.user}
+
+
+@dataclass(frozen=True)
+class Unshared(Fact):
+    """It was taken back or, if by nobody, could not be delivered."""
+
+    by: str
+    version: int
+    user: str
+
+    def audit(self) -> Line:
+        return {"action": "unshare", "user": self.by, "version": self.version, "to": self.user}
+
+
+@dataclass(frozen=True)
+class DecidersOutside(Fact):
+    version: int
 
 
 @dataclass(frozen=True)

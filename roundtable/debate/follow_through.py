@@ -13,6 +13,7 @@ from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 
 OUTCOMES = ("well", "mixed", "badly")
+STALE_DAYS = 14  # a step that nobody was given, and that is found later than this, shows on Home and pings nobody
 
 
 def begin(debate: Debate, brief: Brief) -> None:
@@ -23,7 +24,8 @@ def begin(debate: Debate, brief: Brief) -> None:
         return
     steps = brief.summary.steps if position.advice_taken(brief) else ()
     brief.tasks = [
-        Task(id=n, text=step.text, role=step.role, due=step.due) for n, step in enumerate(steps, brief.last_task + 1)
+        Task(id=n, text=step.text, role=step.role, due=step.due, zone=debate.zone)
+        for n, step in enumerate(steps, brief.last_task + 1)
     ]
     brief.last_task += len(steps)
     brief.tasks_for, brief.turned_out = decision.text, ""
@@ -75,7 +77,8 @@ def _reminders(debate: Debate) -> Iterator[tuple[float, Callable[[], None]]]:
     if debate.closed or not debate.channel:
         return
     latest = debate.outcome.briefs[-1] if debate.outcome.briefs else None
-    if latest and latest.summary.deadline_on and not (latest.decision or debate.outcome.standing or latest.warned):
+    settled = debate.outcome.decision or debate.outcome.standing or position.dismissed_by(debate)
+    if latest and latest.summary.deadline_on and not (settled or latest.warned):
         at = days.morning(latest.summary.deadline_on, debate.zone, days_later=-1)
         at = (
             at if at > latest.at else at + days.DAY
@@ -87,7 +90,7 @@ def _reminders(debate: Debate) -> Iterator[tuple[float, Callable[[], None]]]:
     if brief.review_at and brief.review_at != brief.reminded_of:
         yield brief.review_at, partial(_remind_of_review, debate, brief)
     for task in brief.tasks:
-        if task.state == "open" and task.owner and task.due and task.reminded != "overdue":
+        if task.state != "done" and task.due and task.reminded != "overdue":
             overdue = max(days.morning(task.due, zone, days_later=1) for zone in (task.zone, debate.zone))
             late = bool(task.reminded) or overdue <= debate.now
             yield overdue if late else days.morning(task.due, task.zone), partial(_chase, debate, brief, task, late)
@@ -106,7 +109,8 @@ def _remind_of_review(debate: Debate, brief: Brief) -> None:
 
 def _chase(debate: Debate, brief: Brief, task: Task, overdue: bool) -> None:
     task.reminded = "overdue" if overdue else "due"
-    debate.tell(facts.TaskDue(brief.version, task.id, overdue))
+    if task.owner or debate.now < days.morning(task.due, task.zone, days_later=STALE_DAYS):
+        debate.tell(facts.TaskDue(brief.version, task.id, overdue))
 
 
 def _set_review(debate: Debate, brief: Brief, command: commands.SetReview) -> None:

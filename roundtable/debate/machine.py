@@ -31,6 +31,7 @@ from roundtable.debate import (
     replies,
     results,
     retention,
+    sharing,
     speakers,
     stages,
     team,
@@ -308,6 +309,7 @@ def _publish(debate: Debate, brief: Brief) -> None:
     debate.outcome.briefs.append(brief.model_copy(update={"at": debate.now}))
     debate.tell(facts.Briefed(brief.version, brief.tally.basis))
     finish(debate)
+    sharing.look_for_deciders(debate)
 
 
 # What a stage may give way to.

@@ -1,4 +1,4 @@
-"""What the debate knows of particular people: who was invited, and who does which next step."""
+"""Particular people: who was invited, who was sent a brief, and who does which next step."""
 
 from typing import Literal
 
@@ -45,8 +45,18 @@ class Invitation(BaseModel):
         return None if self.nudged else self.reached.nudge_at
 
 
+class Share(BaseModel):
+    """One version of the brief, sent to one person."""
+
+    id: int
+    user: str
+    name: str
+    by_name: str
+    ended: Literal["", "taken_back", "undelivered"] = ""
+
+
 class Task(BaseModel):
-    """A next step of an approved decision. Only a decider names its owner."""
+    """A next step of an approved decision. It is the decider's until a decider names its `owner`."""
 
     id: int
     text: str

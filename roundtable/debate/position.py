@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from roundtable.debate.brief import Brief, Mark
+from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Point
 
-Verdict = Literal["undecided", "approved", "rejected", "superseded"]
+Verdict = Literal["undecided", "approved", "rejected", "superseded", "dismissed"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,34 @@ def verdict(debate: Debate) -> Verdict:
         return "superseded"
     if outcome.standing:
         return "approved"
+    if dismissed_by(debate):
+        return "dismissed"
     return "rejected" if debate.status == "rejected" else "undecided"
+
+
+def dismissed_by(debate: Debate) -> str:
+    """Who said that the question no longer matters. A decision or a reopening brings it back."""
+    return debate.outcome.briefs[-1].dismissed_by if debate.finished else ""
+
+
+def awaits_decision(debate: Debate) -> bool:
+    outcome = debate.outcome
+    return debate.finished and not (outcome.decision or outcome.superseded_by or dismissed_by(debate))
+
+
+def decider(brief: Brief) -> str:
+    """Of those who decided, the one who answers for the steps."""
+    return brief.decision.by[0] if brief.decision else ""
+
+
+def holder(brief: Brief, task: Task) -> str:
+    """Whose a step is. One that nobody was given, or that its owner declined, is the decider's."""
+    return task.owner if task.owner and task.state != "declined" else decider(brief)
+
+
+def ungiven(brief: Brief) -> list[Task]:
+    """The open steps that are the decider's only because nobody else has been named."""
+    return [task for task in brief.tasks if task.state == "open" and not task.owner]
 
 
 def superseded_by(debate: Debate, brief: Brief) -> int:

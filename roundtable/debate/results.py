@@ -79,6 +79,11 @@ class Gathered(Result):
 
 
 @dataclass(frozen=True)
+class FoundOutside(Result):
+    names: dict[str, str]
+
+
+@dataclass(frozen=True)
 class LookedUp(Result):
     reached: Reached
 

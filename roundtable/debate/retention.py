@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from roundtable.debate import facts, stages
+from roundtable.debate import facts, position, stages
 from roundtable.debate.days import DAY
 from roundtable.debate.effects import TellEarlier
 from roundtable.debate.history import CITED, History
@@ -19,7 +19,12 @@ def may_forget(debate: Debate, user: str, admin: bool) -> bool:
 def expire(debate: Debate) -> bool:
     """Apply retention. True if nothing is to be kept: it has no decision, and anyone who owed one has had notice."""
     outcome = debate.outcome
-    undecided = outcome.briefs and not outcome.decision and debate.channel and not debate.closed
+    undecided = (
+        outcome.briefs
+        and not (outcome.decision or position.dismissed_by(debate))
+        and debate.channel
+        and not debate.closed
+    )
     if undecided and not outcome.last_approved and not due_at(debate):
         outcome.warned_at = debate.now
         debate.tell(facts.ErasureNear())

@@ -15,6 +15,7 @@ from roundtable.debate import (
     replies,
     results,
     retention,
+    sharing,
     speakers,
     stages,
     team,
@@ -105,6 +106,10 @@ def _obey(debate: Debate, command: commands.Command) -> None:
             retention.take_out(debate, command.messages, command.user)
         case commands.OnBrief():
             _decide_on_brief(debate, command)
+            if command.by.in_private:
+                sharing.answer_in_private(debate)
+        case commands.Undelivered():
+            sharing.undelivered(debate, command)
         case commands.Forget():
             if retention.may_forget(debate, command.by.user, command.by.admin):
                 machine.erase(debate, command.by.user)
@@ -188,6 +193,8 @@ def _conclude(debate: Debate, result: results.Result) -> None:
             debate.panel.folded, debate.panel.digest = effect.upto, result.speech.say
         case effects.Invite(), results.LookedUp():
             team.reached(debate, effect.invitation, result.reached)
+        case effects.FindOutside(), results.FoundOutside():
+            sharing.found_outside(debate, effect.version, result.names)
         case effects.TellEarlier(), _:
             debate.outcome.replaced = effect.debate if effect.superseded else ""
         case effects.Triage(), results.Triaged():

@@ -189,7 +189,14 @@ def _decision(brief: StoredBrief) -> Decision | None:
         version=brief.version,
         review_on=(_day(brief.review_on) or _time(review_at).date()) if review_at else None,
         steps=[
-            Step(text=task.text, role=task.role or None, due=_day(task.due), owner=task.owner or None, state=task.state)
+            Step(
+                text=task.text,
+                role=task.role or None,
+                due=_day(task.due),
+                owner=task.owner or None,
+                state=task.state,
+                holder=position.holder(brief, task),
+            )
             for task in brief.tasks
             if decision.approved
         ],

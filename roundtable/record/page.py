@@ -140,7 +140,7 @@ def _steps(brief: Brief, name_of: NameOf, _: Language) -> Iterator[str]:
     states = {"open": "", "done": _("Done"), "declined": _("Declined")}
     advised = [(step.text, step.role, step.due, "") for step in brief.summary.steps if not brief.decision]
     taken_on = [
-        (task.text, _names([task.owner], name_of) or task.role, task.due, states[task.state])
+        (task.text, _names([task.owner or position.decider(brief)], name_of) or task.role, task.due, states[task.state])
         for task in brief.tasks
         if brief.approved
     ]

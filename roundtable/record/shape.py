@@ -105,6 +105,7 @@ class Step(Part):
     due: date | None
     owner: str | None = None
     state: Literal["open", "done", "declined"] | None = None  # only once it is approved
+    holder: str | None = None  # likewise: its owner or, if it has none or they declined, the decider
 
 
 class Deadline(Part):

@@ -1,5 +1,6 @@
 """The sentences for what the rules know only by kind. Slack, the prompts and the record all use these."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import assert_never
 
@@ -25,6 +26,12 @@ EXPIRED = "its text was erased after retention_days"
 def title(debate: Debate) -> str:
     """The start of the question stands in until framing has given one."""
     return debate.title or one_line(debate.setup.question, TITLE_CHARS)
+
+
+def file_name(title: str, extension: str) -> str:
+    """A title's words, in any script, with nothing that a file system minds."""
+    letters = (each if unicodedata.category(each)[0] in "LMN" else " " for each in title.lower())
+    return "-".join(["decision", *"".join(letters).split()]) + f".{extension}"
 
 
 def turned_out(_: Language) -> dict[str, str]:

@@ -26,10 +26,14 @@ def recent(slack: Slack, channel: str) -> list[Message]:
         )
 
 
+def is_ours(slack: Slack, message: Message, kind: str) -> bool:
+    event_type = (message.get("metadata") or {}).get("event_type")
+    return (message.get("bot_id"), event_type) == (slack.identity["bot_id"], f"roundtable_{kind}")
+
+
 def invitations(slack: Slack, messages: list[Message], load: Callable[[str], Debate | None]) -> list[Debate]:
     """The debates whose invitations are among these messages."""
-    ours = [each.get("metadata") or {} for each in messages if each.get("bot_id") == slack.identity["bot_id"]]
-    ids = [each["event_payload"]["debate_id"] for each in ours if each.get("event_type") == "roundtable_invitation"]
+    ids = [each["metadata"]["event_payload"]["debate_id"] for each in messages if is_ours(slack, each, "invitation")]
     return [debate for debate_id in dict.fromkeys(ids) if (debate := load(debate_id)) and not debate.erased]
 
 

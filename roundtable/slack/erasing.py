@@ -5,6 +5,7 @@ from typing import Any
 from slack_sdk.errors import SlackApiError
 
 from roundtable.debate.errors import EffectError
+from roundtable.slack import direct
 from roundtable.slack.blocks import STATE, context
 from roundtable.slack.client import Slack, translated
 
@@ -27,6 +28,18 @@ def posts_of(slack: Slack, debate_id: str, channel: str, ts: str, *, its_own: bo
         for message in reversed(messages)
         if message.get("bot_id") == us["bot_id"] or message.get("user") == us["user_id"]
         if message.get("metadata", {}).get("event_payload", unmarked).get("debate_id") == debate_id
+    ]
+
+
+def places_in_direct_messages(slack: Slack, debate_id: str, user: str) -> list[tuple[str, str]]:
+    """The channel and ts of a debate's recent posts to a person."""
+    if slack.lacks("im:history", "im:write"):
+        return []
+    channel = slack.direct(user)
+    return [
+        (channel, message["ts"])
+        for message in direct.recent(slack, channel)
+        if message.get("metadata", {}).get("event_payload", {}).get("debate_id") == debate_id
     ]
 
 

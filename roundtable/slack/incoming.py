@@ -74,12 +74,20 @@ def button_command(by: commands.Actor, version: int, action: str, value: str) ->
             return commands.Forget(by)
         case "export":
             return commands.Export(by)
+        case "approve":
+            return commands.Approve(by, version)
+        case "reject":
+            return commands.Reject(by, version)
+        case "unshare":
+            return commands.Unshare(by, version, value)
         case "choose":
             return commands.Choose(by, version, value)
         case "agree":
             return commands.Agree(by, version, value)
         case "withdraw":
             return commands.Withdraw(by, version)
+        case "dismiss" | "bring_back":
+            return commands.Dismiss(by, version, action == "dismiss")
         case "wait_longer":
             return commands.WaitLonger(by)
         case "invite":

@@ -4,7 +4,7 @@ Facts become posts, which leave one at a time and in order. A post is edited whe
 was last sent, so nothing has to remember which change shows where.
 """
 
-from roundtable.debate import commands, facts, rules
+from roundtable.debate import commands, facts, position, rules, sharing
 from roundtable.debate.results import Failed, Result
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import Intent
@@ -75,6 +75,8 @@ def follow(debate: Debate, thread: Thread, told: list[facts.Fact]) -> None:
     for fact in told:
         _follow(debate, thread, fact)
     _announce(debate, thread)
+    if any(isinstance(fact, facts.DecisionMade) and fact.approved for fact in told):
+        _offer_owners(debate, thread)
     in_hand = {send.post.id for send in thread.work.of(Send)}
     for moot in [post for post in thread.outbox if post.id not in in_hand and not _wanted(debate, thread, post)]:
         _drop(thread, moot.id)
@@ -132,6 +134,13 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("point", point.number)
         case facts.DeadlineNear():
             thread.queue("deadline", fact.version)
+            brief = debate.outcome.briefs[fact.version - 1]
+            for decider in filter(brief.sent_to, brief.outside):
+                thread.queue("deadline", fact.version, to=decider)
+        case facts.Shared():
+            thread.queue("copy", fact.version, item=fact.share, to=fact.user)
+        case facts.DecidersOutside():
+            thread.queue("outside", fact.version)
         case facts.TaskAssigned() if fact.owner != fact.by:
             _about_task(debate, thread, "assigned", fact.task)
         case facts.TaskDue():
@@ -162,19 +171,23 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("why")
         case facts.Requested():
             thread.queue("export", text=fact.what)
-        case facts.Refused(why="give_a_reason"):
-            thread.queue("give_a_reason", user=fact.user)
         case facts.Refused(in_private=True):
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), to=fact.user)
+        case facts.Refused(why="give_a_reason"):
+            thread.queue("give_a_reason", user=fact.user)
         case facts.Refused():
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), user=fact.user)
         case facts.ErasureNear():
-            for decider in debate.setup.deciders:
-                thread.queue("expiring", int(debate.outcome.warned_at), to=decider)
+            unreached = sharing.unreached(debate, len(debate.outcome.briefs))
+            for user in dict.fromkeys(
+                debate.setup.asker if each in unreached else each for each in debate.setup.deciders
+            ):
+                thread.queue("expiring", int(debate.outcome.warned_at), to=user)
         case facts.Erased():
             elsewhere = [(post.channel, post.ts) for post in thread.posted if post.channel]
             elsewhere += [(place.channel, place.origin_ts)] if place.origin_ts else []
-            retire = Retire(by=fact.user, elsewhere=tuple(elsewhere), after=tuple(thread.work.pending))
+            people = tuple(send.post.to for send in thread.work.of(Send) if send.post.to)
+            retire = Retire(by=fact.user, elsewhere=tuple(elsewhere), people=people, after=tuple(thread.work.pending))
             thread.outbox, thread.posted, thread.told = [], [], set()
             thread.work.pending.clear()
             thread.place = place.model_copy(update={"response_url": ""})
@@ -190,7 +203,7 @@ def _receipt(thread: Thread, reply: str, intent: Intent) -> None:
 def _about_task(debate: Debate, thread: Thread, kind: Kind, task_id: int) -> None:
     if (brief := debate.outcome.standing) and brief.decision:
         task = next(task for task in brief.tasks if task.id == task_id)
-        to = task.owner if kind in ("assigned", "due") else brief.decision.by[0]
+        to = position.holder(brief, task) if kind in ("assigned", "due") else position.decider(brief)
         due = task.due if kind in ("due", "overdue") else ""
         thread.queue(
             kind,
@@ -216,6 +229,16 @@ def _announce(debate: Debate, thread: Thread) -> None:
     for post in thread.posts("announcement"):
         if views.is_current(debate, thread, post):
             post.words = decision.statement
+
+
+def _offer_owners(debate: Debate, thread: Thread) -> None:
+    """In the thread or, to a decider who was sent the brief, once in their direct messages."""
+    if not ((brief := debate.outcome.standing) and position.ungiven(brief) and debate.may_invite):
+        return
+    if not brief.sent_to(decider := position.decider(brief)):
+        thread.queue("owners", brief.version, text=brief.tasks_for, user=decider)
+    elif not any(post.to == decider and views.is_current(debate, thread, post) for post in thread.posts("owners")):
+        thread.queue("owners", brief.version, text=brief.tasks_for, to=decider)
 
 
 def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:
@@ -253,8 +276,10 @@ def _sent(debate: Debate, thread: Thread, post: Post) -> None:
     _drop(thread, post.id)
     if post.ts and not post.to:
         thread.told.discard(BARRED)
-    if post.kind in KEPT_TRUE:
+    if post.kind in KEPT_TRUE and not post.user:
         thread.posted.append(post)
+    if post.kind == "copy":
+        thread.queue("shared", post.ref, item=post.item)
     if post.kind == "card":
         thread.card_ts = post.ts
         thread.place = thread.place.model_copy(update={"response_url": ""})
@@ -281,10 +306,16 @@ def _give_up(debate: Debate, thread: Thread, effect: SlackEffect, failure: Faile
             if failure.cause == "gone":
                 _drop(thread, post.id)
                 return _deleted(thread, post.ts) if post.kind == "card" else commands.Tick()
-            if away and not post.to:
+            if away and (not post.to or failure.cause == "busy"):
                 thread.work.start(effect, **later)
             else:
                 post.shown = views.of(debate, thread, post).digest()  # until the view next changes
+        case Send(post=post) if post.kind == "copy":
+            _drop(thread, post.id)
+            thread.queue("shared", post.ref, item=post.item)
+            return commands.Undelivered(post.ref, post.item)
+        case Send(post=post) if post.to and post.kind in ("deadline", "owners"):  # the thread has these already
+            _drop(thread, post.id)
         case Send(post=post) if (
             post.to and post.kind != "whisper"
         ):  # their direct messages are closed to us, so the thread must do

@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 
 from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
-from roundtable.record import record_of, word
+from roundtable.record import record_of, word, wording
 from roundtable.record.madr import madr
 from roundtable.slack import erasing, views
 from roundtable.slack.blocks import Content
@@ -19,7 +19,14 @@ from roundtable.slack.thread import Place, Post, Thread
 
 T = TypeVar("T")
 
-EVENT_TYPES = {"card": "card", "turn": "turn", "follow_up": "turn", "brief": "brief", "invitation": "invitation"}
+EVENT_TYPES = {
+    "card": "card",
+    "turn": "turn",
+    "follow_up": "turn",
+    "brief": "brief",
+    "copy": "brief",
+    "invitation": "invitation",
+}
 
 
 def deliver(content: Content, call: Callable[..., T]) -> T:
@@ -108,10 +115,10 @@ def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
 
 
 def _export(slack: Slack, debate: Debate, post: Post) -> tuple[str, bytes]:
-    name = f"decision-{debate.id}"
+    title = wording.title(debate)
     if post.text == "word":
-        return f"{name}.docx", word.one_decision(debate, slack.name_of)
-    return f"{name}.md", madr(record_of(debate), slack.name_of).encode(errors="replace")
+        return wording.file_name(title, "docx"), word.one_decision(debate, slack.name_of)
+    return wording.file_name(title, "md"), madr(record_of(debate), slack.name_of).encode(errors="replace")
 
 
 def _thread_of(thread: Thread, post: Post) -> str:

@@ -15,13 +15,14 @@ Kind = Literal[
     "card", "whole_question", "turn", "brief", "stopped", "failed", "why", "follow_up", "export", "origin_link",
     "origin_outcome", "question", "unreadable", "unconvened", "invitation", "nudge", "left_out", "point",
     "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined", "erased", "notice",
-    "whisper", "refusal", "confirm_forget", "give_a_reason", "expiring", "offer_setup",
+    "whisper", "refusal", "confirm_forget", "give_a_reason", "expiring", "offer_setup", "owners", "copy", "shared",
+    "outside",
 ]  # fmt: skip
 # Once posted, these are edited whenever their view changes. The others say only what cannot change.
 KEPT_TRUE: tuple[Kind, ...] = (
     "card", "brief", "stopped", "failed", "origin_outcome", "question", "unreadable", "unconvened", "invitation",
     "left_out", "point", "announcement", "reminder", "deadline", "checklist", "assigned", "due", "overdue", "declined",
-    "expiring",
+    "expiring", "owners", "copy", "shared", "outside",
 )  # fmt: skip
 IN_ORIGIN = ("origin_link", "origin_outcome")  # posted in the thread that was debated
 
@@ -85,6 +86,7 @@ class Retire(Effect):
     type: Literal["retire"] = "retire"
     by: str = ""
     elsewhere: tuple[tuple[str, str], ...] = ()  # the channel and ts of each other thread that has a post of its
+    people: tuple[str, ...] = ()  # those to whom a direct message was on its way, so that it has no known place
     after: tuple[str, ...] = ()  # the effects that may still be on the wire, and would bring something back
 
 

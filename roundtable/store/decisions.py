@@ -1,6 +1,7 @@
 """The index that finds debates again: by their words, by their state, and by whom they wait for.
 
 It is sorted sets of debates. Each belongs to one channel, so a lookup sees only the channels that it names.
+A person's id serves as the channel of the briefs that were sent to them.
 """
 
 import json
@@ -28,12 +29,14 @@ SAMPLE = 300  # of the decisions that use a word; one that common says little an
 MAX_UNION = 20_000  # how many matches of single words one search may add up
 
 # A debate's own key names every set that holds it, so it leaves no trace even if words are read differently by then.
+# A set of its own channel is named without the channel's prefix, and any other in full.
 REPLACE = """
-local own, id, prefix = KEYS[1], ARGV[1], ARGV[2]
-for name in string.gmatch(redis.call('GET', own) or '', '[^\\n]+') do redis.call('ZREM', prefix .. name, id) end
+local own, id, prefix, root = KEYS[1], ARGV[1], ARGV[2], ARGV[4]
+local function key(name) return string.sub(name, 1, #root) == root and name or prefix .. name end
+for name in string.gmatch(redis.call('GET', own) or '', '[^\\n]+') do redis.call('ZREM', key(name), id) end
 local names = {}
 for name, score in pairs(cjson.decode(ARGV[3])) do
-  redis.call('ZADD', prefix .. name, score, id)
+  redis.call('ZADD', key(name), score, id)
   table.insert(names, name)
 end
 if #names > 0 then redis.call('SET', own, table.concat(names, '\\n')) else redis.call('DEL', own) end
@@ -80,15 +83,17 @@ class Decisions:
         if before == after:
             return
         scores = {keys.shelf(name): repr(at) for name, at in after.shelves.items()}
+        scores |= {keys.index_of(user) + keys.shelf(name): repr(at) for (user, name), at in after.sent.items()}
         for stem, weight in after.weights().items():
             scores[keys.word(after.language, stem)] = repr(weight + debate.created_at / 1e12)
-        pipe.eval(REPLACE, 1, keys.holders(debate.id), debate.id, keys.index_of(debate.channel), json.dumps(scores))
+        prefix = keys.index_of(debate.channel)
+        pipe.eval(REPLACE, 1, keys.holders(debate.id), debate.id, prefix, json.dumps(scores), keys.INDEX)
         pipe.sadd(keys.LANGUAGES, after.language)
         (pipe.srem if after.erased else pipe.sadd)(keys.INDEXED, debate.id)
 
     def catch_up(self) -> int:
         """Index the debates that an earlier release stored, newest first, and leave the debates themselves alone."""
-        for pattern in keys.INDEX_OF_FORMAT_1:
+        for pattern in keys.OLD_INDEXES:
             for name in self.redis.scan_iter(pattern, count=1_000):
                 self.redis.unlink(name)
         indexed = set(strings(self.redis.smembers(keys.INDEXED)))
@@ -180,4 +185,5 @@ def _rarest(uses: list[int]) -> set[int]:
 def _merged(reply: object, most: int, *, highest: bool) -> Found:
     total, lists = cast(tuple[int, bytes], reply)
     scored = [(float(each[n + 1]), each[n]) for each in json.loads(lists) for n in range(0, len(each), 2)]
-    return Found([debate_id for _, debate_id in sorted(scored, reverse=highest)[:most]], total)
+    ids = list(dict.fromkeys(debate_id for _, debate_id in sorted(scored, reverse=highest)))
+    return Found(ids[:most], total - (len(scored) - len(ids)))

@@ -42,7 +42,7 @@ def test_home_shows_how_to_start_and_then_follows_a_question_from_its_button_to_
     slack.react(brief, "+1", user=user)
     task = Task(id=1, text="Sign the <lease>", owner=user, due="2099-01-15")
     world.engine.apply(thread.id, Plan(Actor(user, time.time()), 1, (task,)))
-    assert "Sign the &lt;lease&gt; (by 2099-01-15)" in home(world, user).shown.partition("Your steps")[2]
+    assert "Sign the &lt;lease&gt; · by 2099-01-15" in home(world, user).shown.partition("Your steps")[2]
     assert "Your steps" not in home(world, ADMIN).shown
     world.engine.apply(thread.id, Report(Actor(user, time.time()), 1, 1, "done"))
     assert "Your steps" not in home(world, user).shown

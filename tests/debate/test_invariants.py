@@ -80,6 +80,7 @@ class Life(RuleBasedStateMachine):
         setup = {"deciders": (ASKER, "UTWO"), "quorum": quorum, "invited": invited, "last_call_seconds": 12}
         setup |= {"room_questions": 2, "room_wait_minutes": 3}
         self.table = Table("AAAB", question=f"{SAID}?", setup=setup, max_rounds=rounds, outcome=outcome)
+        self.table.outside = {"UTWO": "Two"} if rounds == 2 else {}
         self.sent, self.history = {}, [commands.Tick()]
         self.work(head_start)
 
@@ -191,6 +192,8 @@ class Life(RuleBasedStateMachine):
                 self.give(commands.AskPeople(by, ("UTHREE",), SAID))
             case "write_steps":
                 self.give(commands.Plan(by, version, (Task(id=1, text=SAID, owner="UTHREE", due="1970-01-03"),)))
+            case "share" | "write_share":
+                self.give(commands.ShareBrief(by, version, value or data.draw(PEOPLE), SAID, SAID))
             case "review":
                 self.give(commands.SetReview(by, version, "1970-01-05"))
             case _ if action not in (*DIALOGS, "details"):
@@ -280,7 +283,7 @@ class Life(RuleBasedStateMachine):
         assert madr(record_of(debate))
         assert all(details(debate, brief) for brief in debate.outcome.briefs)
         for post in table.posts:
-            if post.kind in slack.KEPT_TRUE:
+            if post.kind in slack.KEPT_TRUE and not post.user:
                 (kept,) = [kept for kept in table.thread.posted if kept.id == post.id]
                 assert table.screen[post.id].digest() == views.of(debate, table.thread, kept).digest()
         says_decided = [post for post in table.posted("announcement") if "*Decided:*" in str(table.screen[post.id])]
@@ -289,7 +292,7 @@ class Life(RuleBasedStateMachine):
         posted = [post.ref for post in table.posted("turn")]
         assert posted == [turn.id for turn in debate.transcript.spoken][: len(posted) if debate.run.brake else None]
         for version, action, value, post in self.buttons(table):
-            if action not in (*DIALOGS, "details", "review") and not post.user:
+            if action not in (*DIALOGS, "details", "review", "share") and not post.user:
                 assert any(
                     self.does_something(table, user, version, action, value) for user in (ASKER, "UTWO", "UTHREE")
                 ), action

@@ -184,8 +184,10 @@ def test_reminders_end_with_the_step_or_its_decision(end):
     assert "button" not in table.shown("assigned")
 
 
-def test_the_decider_hears_of_a_declined_step():
-    assert told(planned().press("decline_step", "1", "U1").wait(30 * DAY))[1:] == [("declined", "UASKER")]
+def test_a_declined_step_goes_back_to_the_decider_with_its_reminders():
+    table = planned().press("decline_step", "1", "U1").wait(30 * DAY)
+    assert told(table)[1:] == [("declined", "UASKER"), ("due", "UASKER"), ("overdue", "UASKER")]
+    assert "'done:1'" in table.shown("due")
 
 
 @pytest.mark.parametrize("decided", [False, True])

@@ -5,10 +5,10 @@ from slack_sdk.errors import SlackApiError
 from roundtable.debate import days
 from roundtable.debate.commands import Supersede
 from roundtable.debate.days import DAY
-from roundtable.debate.effects import Enter, Invite, TellEarlier
+from roundtable.debate.effects import Enter, FindOutside, Invite, TellEarlier
 from roundtable.debate.errors import EffectError
 from roundtable.debate.people import LeftOut, Reached
-from roundtable.debate.results import Allowed, Done, LookedUp, Result
+from roundtable.debate.results import Allowed, Done, FoundOutside, LookedUp, Result
 from roundtable.slack.client import translated
 from roundtable.slack.manifest import DIRECT_SCOPES
 from roundtable.store import keys
@@ -75,6 +75,12 @@ def _left_out(job: Job, user: str, invitation: str) -> LeftOut:
         pipe.expire(today, 2 * DAY)
         pipe.zrank(today, invitation)
         return "pinged_enough" if pipe.execute()[-1] >= INVITATIONS_A_DAY else ""
+
+
+def find_outside(job: Job, effect: FindOutside) -> Result:
+    setup, slack = job.debate.setup, job.slack
+    outside = [user for user in setup.deciders if user != setup.asker and not slack.is_in(job.debate.channel, user)]
+    return FoundOutside(effect.id, {user: one_line(slack.name_of(user) or user, 80) for user in outside})
 
 
 def tell_earlier(job: Job, effect: TellEarlier) -> Result:

@@ -70,7 +70,11 @@ def retire(job: Job, effect: Retire) -> Result:
     if any(job.engine.agenda.is_leased(debate.id, earlier) for earlier in effect.after):
         raise EffectError("busy", "A post is on its way.", wait=0.2)
     refusals: list[EffectError] = []
-    for channel, root in [card, *effect.elsewhere]:
+    places = [card, *effect.elsewhere]
+    for user in effect.people:
+        with _noting(refusals):
+            places += erasing.places_in_direct_messages(job.slack, debate.id, user)
+    for channel, root in dict.fromkeys(places):
         with _noting(refusals):
             for post in erasing.posts_of(job.slack, debate.id, channel, root, its_own=(channel, root) == card):
                 remove = erasing.blank if (channel, post["ts"]) == card else erasing.delete

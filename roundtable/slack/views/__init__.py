@@ -2,13 +2,14 @@
 
 from typing import assert_never
 
-from roundtable.debate import retention, stages
+from roundtable.debate import position, retention, stages
+from roundtable.debate.sharing import unreached
 from roundtable.debate.state import Debate
 from roundtable.record import language
 from roundtable.slack.blocks import Content, actions, button, context, note, section
 from roundtable.slack.text import escape, literal
 from roundtable.slack.thread import Post, Thread
-from roundtable.slack.views import brief, card, decision, panel, team, whispers
+from roundtable.slack.views import brief, card, decision, panel, sharing, team, whispers
 from roundtable.slack.views.prose import past, short
 
 FORGET = "Erase this debate and its decision, and delete Roundtable's posts and exports of it? It cannot be undone."
@@ -27,6 +28,12 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
             return Content(debate.setup.question, section(literal(debate.setup.question)))
         case "brief":
             return brief.brief(debate, debate.outcome.briefs[post.ref - 1])
+        case "copy":
+            return sharing.copy(debate, post)
+        case "shared":
+            return sharing.shared(debate, post)
+        case "outside":
+            return sharing.outside(debate, post.ref)
         case "turn":
             return panel.turn(debate, post.ref)
         case "follow_up":
@@ -55,12 +62,14 @@ def of(debate: Debate, thread: Thread, post: Post) -> Content:
             return team.point(debate, post)
         case "announcement":
             return decision.announcement(debate, post, stands=current)
-        case "reminder" | "checklist" if not current:
+        case "reminder" | "checklist" | "owners" if not current:
             return past(_("This was about a decision that no longer stands."))
         case "reminder":
             return decision.review(debate, debate.outcome.briefs[post.ref - 1])
         case "checklist":
             return decision.checklist(debate, debate.outcome.briefs[post.ref - 1])
+        case "owners":
+            return decision.owners(debate, debate.outcome.briefs[post.ref - 1], in_private=bool(post.to))
         case "deadline":
             return (
                 decision.deadline(debate, debate.outcome.briefs[post.ref - 1])
@@ -112,10 +121,16 @@ def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
         case "invitation" | "nudge":
             return debate.team.invitations[post.ref - 1].awaited
         case "deadline":
-            return post.ref == len(debate.outcome.briefs) and not debate.outcome.decision
+            return post.ref == len(debate.outcome.briefs) and not (
+                debate.outcome.decision or position.dismissed_by(debate)
+            )
+        case "copy":
+            return not sharing.share_of(debate, post).ended
+        case "outside":
+            return bool(unreached(debate, post.ref))
         case "expiring":
             return bool(retention.due_at(debate)) and post.ref == int(debate.outcome.warned_at)
-        case "announcement" | "reminder" | "checklist":
+        case "announcement" | "reminder" | "checklist" | "owners":
             return bool(
                 standing
                 and standing.decision

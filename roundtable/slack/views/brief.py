@@ -27,7 +27,7 @@ def brief(debate: Debate, version: Brief) -> Content:
             *document(brief_text.text_of(debate, version), version.summary.chart),
             *context(*_people(debate, version, _)),
             *(section(decided(debate, version, _)) if version.decision else []),
-            *(state(_prompt(debate, version, _)) if latest and not version.decision else []),
+            *(state(dismissed(debate, _) or _prompt(debate, version, _)) if latest and not version.decision else []),
             *context(*_numbers(debate, version, _)),
             *actions(debate.id, *_controls(debate, version, _), version=version.version),
         ],
@@ -85,6 +85,11 @@ def decided(debate: Debate, version: Brief, _: Language) -> str:
     return f":white_check_mark: {who} {short(decision.statement, 1_000)}\n{review}".strip()
 
 
+def dismissed(debate: Debate, _: Language) -> str:
+    user = position.dismissed_by(debate)
+    return user and ":heavy_minus_sign: " + _("*Dismissed by {who}.* It needs no decision.", who=f"<@{user}>")
+
+
 def review_day(version: Brief) -> str:
     return version.review_on or date_of(version.review_at or 0)
 
@@ -117,21 +122,32 @@ def _stance(version: Brief, mark: Mark, _: Language) -> str:
 
 
 def _prompt(debate: Debate, version: Brief, _: Language) -> str:
-    setup, people = debate.setup, mentions(debate.setup.deciders)
+    people = mentions(debate.setup.deciders)
     if not approval.is_open(debate, version):
         return _("Reopened: the panel is working on the next version. To decide on this one, stop it first.")
     if version.tally.needs_person and version.options:
         ask = _("{people} pick an option below, or react :x: to reject.", people=people)
     else:
         ask = _("{people} react :white_check_mark: to approve, :x: to reject.", people=people)
+    return " ".join([ask, *terms(debate, version, _)])
+
+
+def terms(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
+    """What a decider should know before approving."""
+    if debate.setup.quorum > 1:
+        yield _("{count} of you must agree.", count=debate.setup.quorum)
     text = approval.subject(version)
-    words = text and approval.statement(debate, version, text)
-    reworded = text is not None and words != approval.proposed_statement(version, text)
-    return " ".join(
-        [ask]
-        + [_("{count} of you must agree.", count=setup.quorum)] * (setup.quorum > 1)
-        + [_("It will be announced as: {words}", words=short(words or "", 1_000))] * reworded
-    )
+    if text and (words := approval.statement(debate, version, text)) != approval.proposed_statement(version, text):
+        yield _("It will be announced as: {words}", words=short(words, 1_000))
+
+
+def choices(version: Brief, _: Language) -> Iterator[Block]:
+    """The ways to decide, other than to approve or reject."""
+    for letter, label in version.options.items() if version.tally.needs_person else ():
+        yield button(f"{letter}: {label}", "choose", letter)
+    for digest, words in list(approval.proposals(version).items())[:5]:
+        yield button(_("Agree: {words}", words=one_line(words, 60)), "agree", digest)
+    yield button(_("Decide otherwise…"), "write_decision")
 
 
 def _numbers(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
@@ -141,20 +157,19 @@ def _numbers(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
         for number, letter in zip(NUMBERS, LETTERS, strict=False)
         if letter in version.options
     ]
-    if numbered and approval.is_open(debate, version):
+    if numbered and approval.is_open(debate, version) and not position.dismissed_by(debate):
         yield from (_("React with a number to choose:"), *numbered)
 
 
 def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     latest, is_open = version is debate.outcome.briefs[-1], approval.is_open(debate, version)
+    if latest and position.dismissed_by(debate):
+        yield from (button(_("Bring it back"), "bring_back"), button(_("Details"), "details"))
+        return
     if latest and debate.news and debate.finished and not (debate.closed or debate.outcome.superseded_by):
         yield button(_("Reconsider"), "reconsider", style="primary")
     if is_open and not version.approved:
-        for letter, label in version.options.items() if version.tally.needs_person else ():
-            yield button(f"{letter}: {label}", "choose", letter)
-        for digest, words in list(approval.proposals(version).items())[:5]:
-            yield button(_("Agree: {words}", words=one_line(words, 60)), "agree", digest)
-        yield button(_("Decide otherwise…"), "write_decision")
+        yield from choices(version, _)
     if version is debate.outcome.standing:
         picker = {"type": "datepicker", "action_id": "review", "placeholder": plain(_("Set a review date"))}
         yield picker | {"initial_date": review_day(version)} if version.review_at else picker
@@ -175,6 +190,10 @@ def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
     yield button(_("Details"), "details")
     if version is (debate.outcome.last_approved or debate.outcome.briefs[-1]) and not debate.closed:
         yield button(_("Export"), "export")
+    if (latest or version is debate.outcome.standing) and not debate.closed:
+        yield button(_("Share…"), "write_share")
+    if latest and position.awaits_decision(debate):
+        yield button(_("Dismiss"), "dismiss")
     if any(mark.gesture == BUTTON and mark.active and mark.decides for mark in version.marks):
         yield button(_("Withdraw"), "withdraw")
     if position.objections(debate, version) and (latest or version is debate.outcome.standing):

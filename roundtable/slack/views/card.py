@@ -185,7 +185,8 @@ def _deadline(debate: Debate) -> str:
     found = debate.deadline.text if debate.deadline else ""
     if debate.finished and (summary := debate.outcome.briefs[-1].summary).headline:
         found = summary.deadline
-    return f":alarm_clock: {short(found, 300)}" if found and not debate.outcome.decision else ""
+    settled = debate.outcome.decision or position.dismissed_by(debate)
+    return f":alarm_clock: {short(found, 300)}" if found and not settled else ""
 
 
 def _awaited(debate: Debate, _: Language) -> str:
@@ -204,6 +205,8 @@ def _outcome(debate: Debate, _: Language) -> str:
         return ":no_entry_sign: " + _("*Superseded* by a later decision in this channel.")
     if latest.decision:
         return brief.decided(debate, latest, _) + news
+    if dismissed := brief.dismissed(debate, _):
+        return dismissed + news
     word = (
         ":scales: " + _("*Needs a decision.*")
         if latest.tally.needs_person

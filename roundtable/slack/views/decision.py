@@ -1,12 +1,12 @@
 """The posts that follow a decision: its announcement, its next steps and its reminders."""
 
-from roundtable.debate import retention
+from roundtable.debate import position, retention
 from roundtable.debate.brief import Brief
 from roundtable.debate.people import Task
 from roundtable.debate.state import Debate
 from roundtable.record import language, wording
 from roundtable.record.language import Language
-from roundtable.slack.blocks import Content, actions, button, context, mentions, section
+from roundtable.slack.blocks import Block, Content, actions, button, context, mentions, section
 from roundtable.slack.text import escape, literal
 from roundtable.slack.thread import Post, Thread
 from roundtable.slack.views.prose import past, prose, short
@@ -15,9 +15,13 @@ from roundtable.text import one_line
 MARKS = {"open": ":white_large_square:", "done": ":white_check_mark:", "declined": ":no_entry_sign:"}
 
 
+def titled(debate: Debate, thread: Thread) -> str:
+    return f"<{escape(thread.link(thread.card_ts))}|{literal(wording.title(debate))}>"
+
+
 def announcement(debate: Debate, post: Post, *, stands: bool) -> Content:
     _, words = language.of(debate), one_line(post.words or post.text, 1_000)
-    question, now = context(short(debate.setup.question, 200)), debate.outcome.standing
+    question, now = context(literal(wording.title(debate))), debate.outcome.standing
     if stands:
         word = _("Decided")
         return Content(f"{word}: {words}", section(f":white_check_mark: *{word}:* {literal(words)}") + question)
@@ -51,12 +55,13 @@ def review(debate: Debate, brief: Brief) -> Content:
 def deadline(debate: Debate, brief: Brief) -> Content:
     _ = language.of(debate)
     text = _("{people} nobody has decided this yet.", people=mentions(debate.setup.deciders))
-    return Content(brief.summary.deadline, section(f":alarm_clock: {text} {prose(debate, brief.summary.deadline)}"))
+    blocks = section(f":alarm_clock: {text} {prose(debate, brief.summary.deadline)}")
+    return Content(brief.summary.deadline, blocks + context(literal(wording.title(debate))))
 
 
 def expiring(debate: Debate, thread: Thread) -> Content:
     _ = language.of(debate)
-    link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 200)}>"
+    link = titled(debate, thread)
     text = _(
         "Nobody has decided this, and it will be erased after {time}. A decision or a reply in its thread keeps it.",
         time=_.moment(retention.due_at(debate), debate.zone),
@@ -66,7 +71,7 @@ def expiring(debate: Debate, thread: Thread) -> Content:
 
 def checklist(debate: Debate, brief: Brief) -> Content:
     _ = language.of(debate)
-    lines = [f"{MARKS[task.state]} {n}. {_task(task, _)}" for n, task in enumerate(brief.tasks, 1)]
+    lines = [f"{MARKS[task.state]} {n}. {_task(brief, task, _)}" for n, task in enumerate(brief.tasks, 1)]
     ticks = [
         button(_("Tick off {number}", number=n), "done", str(task.id))
         if task.state != "done"
@@ -78,9 +83,27 @@ def checklist(debate: Debate, brief: Brief) -> Content:
         for n, task in enumerate(brief.tasks, 1)
         if task.state == "declined"
     ]
-    edit = button(_("Edit steps…"), "write_steps")
+    edit = [button(_("Edit steps…"), "write_steps"), *_choose_owners(debate, brief, _)]
     title = _("Next steps")
-    return Content(title, section(f"*{title}*", *lines) + actions(debate.id, edit, *ticks, version=brief.version))
+    return Content(title, section(f"*{title}*", *lines) + actions(debate.id, *edit, *ticks, version=brief.version))
+
+
+def owners(debate: Debate, brief: Brief, *, in_private: bool) -> Content:
+    """For the decider alone. Slack opens no form on a reaction, so it takes a press.
+
+    One who decides in direct messages may be unable to see the thread, and so gets the checklist there.
+    """
+    _ = language.of(debate)
+    text = _("The next steps are yours until you give them to someone, and you will be reminded of those with a date.")
+    if in_private:
+        opening = section(f"*{literal(wording.title(debate))}*", text * bool(position.ungiven(brief)))
+        return Content(text, opening + checklist(debate, brief).blocks)
+    offer = actions(debate.id, *_choose_owners(debate, brief, _), version=brief.version)
+    return Content(text, section(text) + offer)
+
+
+def _choose_owners(debate: Debate, brief: Brief, _: Language) -> list[Block]:
+    return [button(_("Choose owners…"), "write_owners")] if position.ungiven(brief) and debate.may_invite else []
 
 
 def task_of(debate: Debate, post: Post) -> Task | None:
@@ -102,23 +125,32 @@ def task(debate: Debate, thread: Thread, post: Post) -> Content:
     _, step = language.of(debate), task_of(debate, post)
     if step is None:
         return past(_("This was about a step that has since been changed, or whose decision no longer stands."))
-    owner, deciders = f"<@{step.owner}>", mentions(debate.setup.deciders)
+    brief = debate.outcome.briefs[post.ref - 1]
+    holder, deciders = f"<@{position.holder(brief, step)}>", mentions(debate.setup.deciders)
     opening = {
-        "assigned": _("{who}, this step is yours:", who=owner),
-        "due": _("{who}, this step is due today:", who=owner),
+        "assigned": _("{who}, this step is yours:", who=f"<@{step.owner}>"),
+        "due": _("{who}, this step is due today:", who=holder),
         "overdue": _("{who}, this step is overdue:", who=deciders),
         "declined": _("{who}, this step was declined:", who=deciders),
     }[post.kind]
-    offers = [button(_("Done"), "done", str(step.id), "primary")] * (step.state == "open")
-    offers += [button(_("Decline"), "decline_step", str(step.id))] * (
-        step.state == "open" and post.kind in ("assigned", "due")
+    offers = [button(_("Done"), "done", str(step.id), "primary")] * (
+        step.state == "open" or (step.state == "declined" and post.to == position.decider(brief))
     )
+    offers += [button(_("Decline"), "decline_step", str(step.id))] * (
+        step.state == "open" and post.kind in ("assigned", "due") and step.owner not in ("", position.decider(brief))
+    )
+    offers += _choose_owners(debate, brief, _) * (not step.owner)
     offers += [button(_("Ask again"), "undo", str(step.id))] * (step.state == post.kind == "declined")
-    link = f"<{escape(thread.link(thread.card_ts))}|{short(debate.setup.question, 200)}>"
-    blocks = [*section(opening, f"{MARKS[step.state]} {_task(step, _)}"), *context(link)]
+    link = literal(wording.title(debate)) if post.to in brief.outside else titled(debate, thread)
+    blocks = [*section(opening, f"{MARKS[step.state]} {_task(brief, step, _)}"), *context(link)]
     return Content(step.text, blocks + actions(debate.id, *offers, version=post.ref))
 
 
-def _task(task: Task, _: Language) -> str:
-    about = [f"<@{task.owner}>" if task.owner else literal(task.role), task.due and _.day(task.due)]
+def _task(brief: Brief, task: Task, _: Language) -> str:
+    """The role that the brief had in mind shows until someone is named."""
+    about = [
+        literal(task.role) * (not task.owner),
+        f"<@{task.owner or position.decider(brief)}>",
+        task.due and _.day(task.due),
+    ]
     return " · ".join(filter(None, [literal(task.text), *about]))

@@ -58,7 +58,8 @@ def details(debate: Debate, version: Brief) -> Block:
             f"_{grades[claim.grade]}_ · {prose(debate, claim.text)} {_basis(claim, _)}" for claim in claims.values()
         ],
     }
-    blocks = section(*brief.fate(debate, version, _), brief.decided(debate, version, _) if version.decision else "") + [
+    stands = brief.decided(debate, version, _) if version.decision else brief.dismissed(debate, _)
+    blocks = section(*brief.fate(debate, version, _), stands) + [
         block for title, lines in parts.items() if lines for block in section(f"*{title}*", *(f"• {x}" for x in lines))
     ]
     hint = _("The transcript is the thread itself. Reply `export` there for a copy, or `why` for who spoke when.")

@@ -3,6 +3,7 @@
 from roundtable.debate.facts import Why
 from roundtable.debate.intents import LABEL_CHARS
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
+from roundtable.debate.sharing import MAX_SHARES
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
 from roundtable.slack.blocks import Content, actions, button, mentions, section
@@ -16,6 +17,13 @@ NO_PROFILE = (
 WHY: dict[Why, str] = {
     "not_a_decider": "Only {deciders} can decide this. A reaction of yours shows as support or objection.",
     "may_not_forget": "Only the asker, a decider or an admin can erase this debate.",
+    "may_not_dismiss": "Only the asker or a decider can dismiss this question, or bring it back.",
+    "nothing_to_dismiss": "That brief is no longer waiting for a decision.",
+    "may_not_share": "Only the asker or a decider can share this brief, or take it back.",
+    "already_shared": "That person already has this brief.",
+    "shared_enough": f"A brief is sent at most {MAX_SHARES} times. For more readers, reply `export`.",
+    "has_unseen_news": "Your choice counts. But people have written in the debate since this brief, which has not "
+    "heard them. Ask whoever sent it.",
     "superseded": "There is a later version of that brief. Decide on that one.",
     "reopened": "The panel is working on the next version. Wait for it, or press Stop and then decide on this one.",
     "which_option": "No option leads. Which one? Press a button on the brief.",
