@@ -48,7 +48,9 @@ def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(t
 
 def test_a_debate_that_runs_low_ends_in_a_brief_marked_as_cut_short(world):
     billed = world.model.bill_usd
-    world.script(lambda asked: wordy(asked, vote="AB"[len(asked.speaker) % 2]) if asked.speaker else wordy(asked))
+    world.script(
+        lambda asked: wordy(asked, vote="AB"[asked.speaker in ("Founder", "People")]) if asked.speaker else wordy(asked)
+    )
     brief = world.ask("budget:0.20 Should we?").brief()
     assert brief.shown.startswith("⚠️ Cut short: the budget ran out.")
     assert "(scripted)*" in brief.shown
