@@ -132,6 +132,11 @@ def test_a_label_that_may_be_given_once_for_several_rows_is_filled_in_only_on_re
     assert said(f"SELECT sum(Cost) FROM ({filled}) WHERE a = 'East'", areas) == "71"
 
 
+@pytest.mark.parametrize("spelling", ["Ops.", "\uff2f\uff50\uff53", "OPS"])
+def test_a_label_that_is_typed_a_little_differently_is_the_same_label(spelling):
+    assert answer(csv(f"Team,Cost; {spelling},10; Ops,20; Sales,3"), where="Team = 'Ops'") == "30"
+
+
 def test_a_column_of_numbers_and_codes_is_text():
     assert answer(csv("Id,Cost; 101,10; 102,20; A7,3"), where="Id != '101'") == "23"
 

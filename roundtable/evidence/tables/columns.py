@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from roundtable.debate.setup import Frozen
 from roundtable.evidence.readers.units import currency_in
@@ -143,9 +144,17 @@ def _column(name: str, cells: Sequence[Any]) -> Column:
     if moments and sum(texts[text] for text in moments) >= (filled / 2 if dated else filled):
         kind = "TIMESTAMP" if dated and timed else "DATE" if dated else "TIME"
         return Column(name, kind, json.dumps([moments.get(cell) for cell in cells]))
-    shown = [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in cells]
+    usual = _usual_spellings(texts)
+    shown = [f"{cell:.15g}" if isinstance(cell, float) else usual.get(cell) for cell in cells]
     is_sortable = texts.total() == filled and all(re.match(r"\d{4}\D|\D*$", text) for text in texts)
     return Column(name, "VARCHAR", json.dumps(shown), is_sortable=is_sortable)
+
+
+def _usual_spellings(texts: Counter[str]) -> dict[str, str]:
+    """Labels that differ only in the width of their letters, or by a closing full stop, are one label."""
+    plain = {text: normalize("NFKC", text).rstrip(".") for text in texts}
+    commonest = {plain[text]: text for text in sorted(texts, key=lambda text: (texts[text], text == plain[text]))}
+    return {text: commonest[plain[text]] for text in texts}
 
 
 def _moment(match: re.Match[str]) -> str:
