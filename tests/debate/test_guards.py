@@ -2,7 +2,7 @@
 
 import pytest
 
-from roundtable.debate.commands import Actor, Close, Decide, Reword, Steer, WaitLonger
+from roundtable.debate.commands import Actor, Close, Decide, Reword, Steer, Tick, WaitLonger
 from roundtable.debate.effects import Admit, Read
 from roundtable.debate.facts import Reopened
 from roundtable.debate.results import WasRead
@@ -69,9 +69,8 @@ def test_a_second_request_to_reopen_starts_no_second_round():
 
 
 def test_one_deciders_reaction_does_not_end_anothers_choice_by_button():
-    table = briefed(deciders=(ASKER, BEA)).decide("Wait a year.").react("+1", BEA).react("+1", BEA, added=False)
-    assert table.debate.outcome.decision.text == "Wait a year."
-    assert table.react("+1", BEA).react("one").debate.outcome.decision.option == "A"
+    table = briefed(deciders=(ASKER, BEA)).press("choose", "B").react("+1", BEA).react("two").react("two", added=False)
+    assert (table.debate.outcome.decision.option, table.debate.outcome.decision.by) == ("B", (ASKER,))
 
 
 def test_the_money_held_is_checked_again_once_the_sources_are_known():
@@ -91,10 +90,12 @@ def test_nobody_is_waited_for_or_reminded_once_the_card_is_deleted():
     assert (table.debate.team.awaited, table.run().stored.pending) == ([], {})
 
 
-def test_a_running_debate_is_active_so_retention_does_not_count_against_it():
+def test_retention_counts_from_when_a_debate_last_ran_and_not_from_its_last_timer():
     table = Table()
     table.now += 60
     assert table.run(in_stage("round")).debate.active_at == table.now
+    ended = table.run().debate.active_at
+    assert table.wait(60).apply(Tick()).debate.active_at == ended
 
 
 def test_a_debate_with_no_ballot_gets_no_option_and_says_so_to_the_person():
@@ -102,3 +103,9 @@ def test_a_debate_with_no_ballot_gets_no_option_and_says_so_to_the_person():
     table.options = ()
     table.run(in_stage("round")).say("option: Rent", BEA).run()
     assert (table.debate.options.all, ["no ballot" in told for told in table.whispers()]) == ([], [True])
+
+
+def test_a_brief_that_recommends_nothing_has_no_wording_to_edit():
+    table = Table("AABC", min_rounds=1, max_rounds=1).run()
+    assert table.brief.tally.needs_person
+    assert table.apply(Reword(table.actor(), 1, "Go.")).brief.wordings == []

@@ -121,6 +121,8 @@ def test_a_decision_is_announced_as_made_once_however_often_it_is_confirmed():
     table = briefed(deciders=(ASKER, BEA)).react("+1").react("white_check_mark").react("+1", BEA).run()
     told = [type(fact).__name__ for fact in table.facts]
     assert (told.count("DecisionMade"), told.count("DecisionWithdrawn"), table.whispers()) == (1, 0, [])
+    table.react("+1", BEA, added=False).react("x")
+    assert [type(fact).__name__ for fact in table.facts].count("DecisionWithdrawn") == 1
 
 
 def test_an_overdue_step_is_chased_again_if_it_is_moved_and_not_if_it_is_rewritten():
