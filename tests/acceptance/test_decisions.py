@@ -144,7 +144,7 @@ def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_non
 
 def test_export_uploads_a_decision_record_with_the_dissent_verbatim_and_the_transcript(world):
     dissent = "I still say go, " + "and again " * 40 + "go"
-    world.script(lambda a: {"say": dissent} if (a.speaker, a.kind) == ("Founder", "ballot") else None)
+    world.script(lambda a: {"say": dissent} if a.speaker == "Founder" and a.kind != "opening" else None)
     thread = world.ask("Sign? <script> ![x](https://a.example/x.png)")
     world.slack.press(thread.notice("could not be read"), "Go on without")
     world.slack.react(thread.brief(), "+1")
@@ -162,7 +162,7 @@ def test_export_uploads_a_decision_record_with_the_dissent_verbatim_and_the_tran
 
     (record,) = [r for r in map(json.loads, world.cli("export").stdout.splitlines()) if r["id"] == thread.id]
     assert (record["decision"]["by"], record["brief"]["recommended"]) == ([YOU], "C")
-    assert text.replace("makers: You", f"makers: {YOU}") in world.cli("export", "--markdown").stdout
+    assert text.replace(" You\n", f" {YOU}\n") in world.cli("export", "--markdown").stdout
 
 
 def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the_spend(world):
