@@ -204,7 +204,7 @@ def scores(debate: Debate, candidates: Sequence[str]) -> tuple[Score, ...]:
             silence=PER_SILENT_TURN * min(silent_for, len(debate.panel.personas)),
             mention=MENTIONED * (persona_id in called),
             just_spoke=JUST_SPOKE if speakers[:1] == [persona_id] else 0,
-            tie_break=crc32(f"{debate.id} {len(spoken)} {persona_id}".encode()) % 100 / 1000,
+            tie_break=crc32(f"{debate.setup.question} {len(spoken)} {persona_id}".encode()) % 100 / 1000,
         )
 
     return tuple(sorted(map(score, candidates), key=lambda score: -score.total))
