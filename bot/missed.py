@@ -15,7 +15,7 @@ from bot.services import MISSED_DAYS, Services
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.slack.client import Slack, translated
-from roundtable.slack.direct import Message
+from roundtable.slack.direct import Message, is_ours
 from roundtable.slack.incoming import from_a_person, without_mention
 from roundtable.store import keys
 
@@ -81,13 +81,13 @@ class Missed:
         log.info("searched_for_missed", offered=offered)
 
     def _written(self, channel: str, since: float) -> Iterator[Message]:
-        """Oldest first. The threads of debates and invitations are left out, since each debate rereads its own."""
+        """Oldest first. A reply under a debate's own post is no new question, and is left to the debate."""
         oldest = f"{since - THREAD_DAYS * DAY:.6f}"
         for root in self._read("conversations_history", channel=channel, oldest=oldest)[::-1]:
             if root.get("thread_ts", root["ts"]) == root["ts"] and not self._is_a_debate(channel, root["ts"]):
                 yield root
-                invitation = root.get("metadata", {}).get("event_type") == "roundtable_invitation"
-                if float(root.get("latest_reply", 0)) > since and not invitation:
+                no_questions = any(is_ours(self._slack, root, kind) for kind in ("invitation", "brief"))
+                if float(root.get("latest_reply", 0)) > since and not no_questions:
                     yield from self._read("conversations_replies", channel=channel, ts=root["ts"])
 
     def _read(self, method: str, **arguments: Any) -> list[Message]:

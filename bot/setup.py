@@ -17,7 +17,7 @@ from roundtable.config.catalog import Catalog
 from roundtable.config.personas import Traits, squashed
 from roundtable.config.team import MAX_PERSONAS, OwnPersona, Profile, Team
 from roundtable.debate.errors import EffectError
-from roundtable.slack.blocks import modal, note, plain
+from roundtable.slack.blocks import Block, modal, note, plain
 from roundtable.slack.text import literal
 from roundtable.slack.thread import Place
 from roundtable.store import keys
@@ -47,10 +47,14 @@ def open_form(bot: Services, trigger_id: str, user: str, place: Place) -> None:
         raise BadRequest(MEMBERS_ONLY)
     if place.channel.startswith("D") and not bot.is_direct(place.channel, user):
         raise BadRequest("Roundtable holds no debates here. Type `/roundtable setup` in a channel.")
-    team, settings = bot.engine.teams.of(place.channel), bot.settings
-    blocks = setup_form.blocks(team, settings.config, settings.catalog(), place.channel, admin=person.admin)
+    bot.slack.open_view(trigger_id, form(bot, bot.engine.teams.of(place.channel), place, admin=person.admin))
+
+
+def form(bot: Services, team: Team, place: Place, *, admin: bool) -> Block:
+    settings = bot.settings
+    blocks = setup_form.blocks(team, settings.config, settings.catalog(), place.channel, admin=admin)
     more = {"callback_id": "setup", "submit": plain("Save"), "private_metadata": place.model_dump_json()}
-    bot.slack.open_view(trigger_id, modal("Set up Roundtable", blocks, **more))
+    return modal("Set up Roundtable", blocks, **more)
 
 
 def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:

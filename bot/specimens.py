@@ -7,10 +7,11 @@ line in `_others`. So does a block that the made-up debate does not bring out.
 from collections.abc import Iterator
 from typing import get_args
 
-from bot import choices, dialogs, direct, exporting, forms, home, lists, offers
+from bot import choices, dialogs, direct, exporting, forms, home, lists, offers, setup
 from bot.services import Services
 from bot.usage import usage
 from roundtable.config.settings import Settings
+from roundtable.config.team import Team
 from roundtable.debate.state import Debate
 from roundtable.slack import views
 from roundtable.slack.blocks import Block, Content
@@ -25,6 +26,7 @@ def _others(bot: Services, debate: Debate) -> dict[str, View]:
     asked = choices.Asked(id=debate.id, user=user, place=Place(channel=channel))
     return {
         "opening form": forms.form(bot, Place(channel="")),
+        "setup form": setup.form(bot, Team(), Place(channel=channel), admin=True),
         "details": details(debate, debate.outcome.briefs[0]),
         "home": {"type": "home", "blocks": home.page(bot, user, [], admin=True)},
         "help": lists.help_page(bot, channel),

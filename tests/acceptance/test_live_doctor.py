@@ -164,7 +164,7 @@ def test_a_view_that_slack_refuses_is_named(lab):
     assert any(line.startswith("FAIL Slack refuses the view “opening form”, at /") for line in found)
     assert not any("“card”" in line or "“details”" in line for line in found)
     lab.refuses("blocks.validate", "invalid_blocks", lambda args: "data_visualization" in str(args))
-    assert ["“brief”" in line for line in troubles(lab.views())] == [True]
+    assert {line.partition("“")[2].partition("”")[0] for line in troubles(lab.views())} == {"brief", "copy"}
     lab.refuses("blocks.validate", "unknown_method")
     assert troubles(lab.views())[0].startswith("FAIL Slack did not validate")
 

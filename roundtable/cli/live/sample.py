@@ -8,7 +8,7 @@ from roundtable.config.settings import Settings
 from roundtable.debate import days, drafts, stages
 from roundtable.debate.brief import Chart, Decision, NextStep, Summary
 from roundtable.debate.history import Excerpt
-from roundtable.debate.people import Invitation, Task
+from roundtable.debate.people import Invitation, Share, Task
 from roundtable.debate.setup import DOCUMENTS
 from roundtable.debate.state import Debate, Evidence, Options, Panel, Team
 from roundtable.debate.transcript import FollowUp, Option, Point, Question, Transcript, Turn
@@ -58,6 +58,7 @@ def briefed(under_way: Debate) -> Debate:
     )
     later.outcome.briefs.append(drafts.draft(later, summary, 0))
     user, persona = later.setup.asker, later.panel.seats[0]
+    later.outcome.briefs[0].shares.append(Share(id=1, user=user, name="A tester", by_name="A tester"))
     later.outcome.follow_ups.append(FollowUp(user=user, question="Why?", persona=persona, answer="It is cheaper."))
     return later
 
@@ -66,9 +67,12 @@ def decided(under_way: Debate) -> Debate:
     later = briefed(under_way)
     brief, user, words = later.outcome.briefs[0], later.setup.asker, OPTIONS["A"]
     brief.decision = Decision(approved=True, option="A", text=words, statement=words, by=(user,), at=later.now)
-    brief.tasks = [Task(id=1, text=STEP, owner=user, due=days.day_of(later.now + days.DAY, "UTC"))]
+    brief.tasks = [
+        Task(id=1, text=STEP, owner=user, due=days.day_of(later.now + days.DAY, "UTC")),
+        Task(id=2, text=STEP),
+    ]
     later.evidence.history.excerpts.append(Excerpt(ts="1.1", author="A tester", link="https://slack.com/", text=STEP))
-    brief.tasks_for, brief.last_task, brief.review_at = words, 1, later.now + days.DAY
+    brief.tasks_for, brief.last_task, brief.review_at = words, 2, later.now + days.DAY
     return later
 
 
