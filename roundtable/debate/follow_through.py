@@ -22,7 +22,8 @@ def begin(debate: Debate, brief: Brief) -> None:
     assert decision
     if brief.tasks_for == decision.text:
         return
-    steps = brief.summary.steps if position.advice_taken(brief) else ()
+    # A brief that left the choice to people has only the steps that are needed whichever is chosen.
+    steps = () if position.advice_taken(brief) is False else brief.summary.steps
     brief.tasks = [
         Task(id=n, text=step.text, role=step.role, due=step.due, zone=debate.zone)
         for n, step in enumerate(steps, brief.last_task + 1)

@@ -75,8 +75,9 @@ def follow(debate: Debate, thread: Thread, told: list[facts.Fact]) -> None:
     for fact in told:
         _follow(debate, thread, fact)
     _announce(debate, thread)
-    if any(isinstance(fact, facts.DecisionMade) and fact.approved for fact in told):
-        _offer_owners(debate, thread)
+    _offer_owners(
+        debate, thread, just_made=any(isinstance(fact, facts.DecisionMade) and fact.approved for fact in told)
+    )
     in_hand = {send.post.id for send in thread.work.of(Send)}
     for moot in [post for post in thread.outbox if post.id not in in_hand and not _wanted(debate, thread, post)]:
         _drop(thread, moot.id)
@@ -231,14 +232,19 @@ def _announce(debate: Debate, thread: Thread) -> None:
             post.words = decision.statement
 
 
-def _offer_owners(debate: Debate, thread: Thread) -> None:
-    """In the thread or, to a decider who was sent the brief, once in their direct messages."""
-    if not ((brief := debate.outcome.standing) and position.ungiven(brief) and debate.may_invite):
+def _offer_owners(debate: Debate, thread: Thread, *, just_made: bool) -> None:
+    """In the thread, on approval. A decider who was sent the brief has the steps once, in their direct messages."""
+    if not ((brief := debate.outcome.standing) and brief.tasks and debate.may_invite):
         return
-    if not brief.sent_to(decider := position.decider(brief)):
-        thread.queue("owners", brief.version, text=brief.tasks_for, user=decider)
-    elif not any(post.to == decider and views.is_current(debate, thread, post) for post in thread.posts("owners")):
-        thread.queue("owners", brief.version, text=brief.tasks_for, to=decider)
+    decider = position.decider(brief)
+    said: tuple[Kind, int, str] = ("owners", brief.version, brief.tasks_for)
+    if not brief.sent_to(decider):
+        if just_made and position.ungiven(brief):
+            thread.queue("owners", brief.version, text=brief.tasks_for, user=decider)
+    elif just_made or said not in thread.told:
+        thread.told.add(said)
+        if not any(post.to == decider and views.is_current(debate, thread, post) for post in thread.posts("owners")):
+            thread.queue("owners", brief.version, text=brief.tasks_for, to=decider)
 
 
 def _wanted(debate: Debate, thread: Thread, post: Post) -> bool:

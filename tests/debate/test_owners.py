@@ -56,6 +56,13 @@ def test_a_step_that_was_long_past_when_it_became_the_deciders_is_listed_and_pin
     assert (told(table), "do:UASKER" in shelves(table)) == ([], True)
 
 
+@pytest.mark.parametrize(("votes", "steps"), [("AABB", [NOTICE.text]), ("AAAB", [])])
+def test_a_split_briefs_steps_hold_whichever_is_chosen_and_those_of_advice_not_taken_do_not(votes, steps):
+    table = Table(votes)
+    table.summary = lambda debate: Summary(headline="Choose.", steps=(NOTICE,))
+    assert [task.text for task in table.run().react("two").brief.tasks] == steps
+
+
 def test_owners_are_not_offered_in_a_private_debate():
     table = briefed(private=True, deciders=(ASKER,)).react("+1").run()
     assert (table.posted("owners"), "write_owners" in table.shown("checklist")) == ([], False)

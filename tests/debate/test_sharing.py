@@ -4,7 +4,8 @@ import pytest
 
 from bot.sharing import was_offered
 from roundtable.debate.brief import NextStep, Summary
-from roundtable.debate.commands import Expire, Forget, Supersede
+from roundtable.debate.commands import Expire, Forget, Plan, Supersede
+from roundtable.debate.people import Task
 from roundtable.slack.thread import Retire, Send
 from roundtable.store import entries
 from tests.table import ASKER, FRAMING, Table
@@ -72,6 +73,14 @@ def test_a_decider_outside_gets_the_deadline_the_steps_and_their_reminders_and_n
     assert [post.kind for post in table.posts if post.user == CEO] == []
 
 
+def test_a_decider_outside_who_decides_otherwise_can_add_steps_of_their_own():
+    table = briefed().share(CEO).run().decide("Keep it open.", CEO).run()
+    assert (controls(table, "copy"), table.posted("owners")) == (["write_steps", "withdraw"], [])
+    table.apply(Plan(table.actor(CEO), 1, (Task(id=1, text="Tell the staff"),))).run()
+    assert [post.to for post in table.posted("owners")] == [CEO]
+    assert "Tell the staff" in table.shown("owners")
+
+
 def test_a_later_version_is_not_sent_with_the_first():
     table = briefed().share(CEO).run().say("reopen It rains").run()
     assert "Superseded by version 2" in table.shown("copy")
@@ -83,7 +92,8 @@ def test_a_later_version_is_not_sent_with_the_first():
 
 
 def test_a_copy_can_be_taken_back_and_sent_again():
-    table = briefed().share(CEO).run().press("unshare", CEO).run()
+    table = briefed().share(CEO).wait(4 * DAY).press("unshare", CEO).run()
+    assert (len(table.posted("deadline")), "It renews" in sent_to(table, CEO)) == (2, False)
     assert ("Plan number" in sent_to(table, CEO), was_offered(table.stored, CEO, 1, "approve:")) == (False, False)
     assert ("taken back" in table.shown("shared"), controls(table, "outside")) == (True, [f"share:{CEO}"])
     table.share(CEO).run()

@@ -120,6 +120,8 @@ def is_current(debate: Debate, thread: Thread, post: Post) -> bool:
             return isinstance(stage, stages.Asking) and post.ref == debate.team.questions[-1].asking
         case "invitation" | "nudge":
             return debate.team.invitations[post.ref - 1].awaited
+        case "deadline" if post.to and not debate.outcome.briefs[post.ref - 1].sent_to(post.to):
+            return False
         case "deadline":
             return post.ref == len(debate.outcome.briefs) and not (
                 debate.outcome.decision or position.dismissed_by(debate)

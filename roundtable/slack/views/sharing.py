@@ -83,6 +83,8 @@ def _waiting(debate: Debate, version: Brief, user: str, _: Language) -> Iterator
 
 
 def _controls(debate: Debate, version: Brief, user: str, _: Language) -> Iterator[Block]:
+    if version is debate.outcome.standing and not (version.tasks or debate.closed):
+        yield button(_("Add next steps…"), "write_steps")
     if _has_pressed(version, user):
         yield button(_("Withdraw"), "withdraw")
     elif version is debate.outcome.briefs[-1] and position.dismissed_by(debate):
