@@ -24,6 +24,7 @@ def run(folder):
         world.script(lambda asked: {"search": [words(6) for _ in range(8)]} if asked.kind == "frame" else None)
         empty = median(to_first_turn(world, words(15))[0] for _ in range(RUNS))
         space, start = world.slack.space, time.time() - 80 * DAY
+        space.settings.page_size = 999  # the most that Slack sends, and so the most to index
         with space.changing():
             for number in range(MESSAGES):
                 at, channel = start + number * 600, space.channels[world.channel]

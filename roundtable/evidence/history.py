@@ -29,17 +29,19 @@ from roundtable.slack.client import Slack
 from roundtable.slack.incoming import from_a_person
 from roundtable.slack.text import readable
 
-PAGES, PAGE, ALL_PAGES = 12, 999, "all pages"
+MOST_MESSAGES, PAGES, PAGE = 12_000, 25, 999  # Slack may send shorter pages than are asked for
+ALL_PAGES = "all pages"
 THREADS, MORE_THREADS = 24, 76  # in a first search and a second. Slack promises 50 a minute, and may allow a burst
 FILES = 3  # in each search
 MOST_REFUSALS = 5  # after which nothing more is asked of Slack
-WAIT_SECONDS = 3.0  # for Slack, over all the searches of one call. Each wait may take half of what is left
+WAIT_SECONDS = 3.0  # for all the searches of one call, work included. A wait for Slack may take half of what is left
 NAME_SECONDS = 0.3
 READING_SECONDS = 20  # from the start of a search, until nothing more is asked of Slack
 AT_ONCE = 8
 MATCHES, LEAST_MATCHES = 12, 4  # shared among a search's queries, and the least for one
 CANDIDATES = 100  # for each query, of which those that are alike count as two
 FOLLOWED = 4  # of a query's matches, the best, for which later word is looked for
+TELLING_WORDS = 10  # of a match, the rarest, by which that is done
 LAST_REPLIES = 3
 ALIKE = 75  # similarity out of 100
 SEARCH_CHARS = 12_000
@@ -76,7 +78,7 @@ class History:
     def __init__(self, slack: Slack, channel: str, since: float, without: Collection[str], seconds: float) -> None:
         self._slack, self._channel = slack, Channel(slack, channel, patience=0)
         self._since, self._without, self._patience = since, without, seconds
-        self._pool, self._until, self._refusals = ThreadPoolExecutor(AT_ONCE), 0.0, 0
+        self._pool, self._began, self._refusals = ThreadPoolExecutor(AT_ONCE), 0.0, 0
         self._asked: dict[str, Future[None]] = {}
         self._arrived: deque[tuple[str, list[Payload], list[Piece]]] = deque()
         self._read: set[str] = set()  # the threads and files that have arrived, and ALL_PAGES
@@ -96,7 +98,7 @@ class History:
 
     def search(self, queries: Sequence[str]) -> list[Excerpt]:
         """The best matches, each with the end of its thread and with what was later said on the same matter."""
-        self._until = time.monotonic() + READING_SECONDS
+        self._began = time.monotonic()
         threads = MORE_THREADS if self._asked else THREADS
         if not self._asked:
             self._start("pages", self._read_pages)
@@ -110,6 +112,7 @@ class History:
             if (room := room - len(piece.text)) >= 0:
                 chosen.append(piece)
         names = within(NAME_SECONDS, self._slack.name_of, _people(chosen))
+        self._patience = self._left()
         return [
             Excerpt(
                 ts=piece.ts,
@@ -122,9 +125,9 @@ class History:
             for piece in chosen
         ]
 
-    def _best(self, query: str) -> list[Piece]:
+    def _best(self, query: str, rarest: int = 0) -> list[Piece]:
         """Of two that match as well, the later is first."""
-        return [self._pieces[at] for _, at in search.best([self._words], query, CANDIDATES)]
+        return [self._pieces[at] for _, at in search.best([self._words], query, CANDIDATES, rarest=rarest)]
 
     def _matches(self, queries: Sequence[str]) -> list[list[Piece]]:
         most = max(LEAST_MATCHES, MATCHES // len(queries))
@@ -134,7 +137,11 @@ class History:
         """What overrules a message tends to share its words, not the query's, and often its author."""
         found = []
         for match in matches[:FOLLOWED]:
-            later = [piece for piece in self._best(match.text) if piece.ts > match.ts and not _alike(piece, match)]
+            later = [
+                piece
+                for piece in self._best(match.text, TELLING_WORDS)
+                if piece.ts > match.ts and not _alike(piece, match)
+            ]
             own = (piece for piece in later if piece.message.get("user") == match.message.get("user"))
             found += [match, *later[:1], *islice(own, 1)]
         return [*found, *matches[FOLLOWED:]]
@@ -171,16 +178,17 @@ class History:
         self._asked[name] = self._pool.submit(run)
 
     def _check(self) -> None:
-        if time.monotonic() > self._until or self._refusals >= MOST_REFUSALS:
+        if time.monotonic() > self._began + READING_SECONDS or self._refusals >= MOST_REFUSALS:
             raise Unreadable("given up")
 
     def _read_pages(self) -> None:
-        cursor = ""
+        cursor, count = "", 0
         for _ in range(PAGES):
             page = self._channel.page(PAGE, self._since, cursor)
             cursor = page.get("response_metadata", {}).get("next_cursor")
             self._arrived.append(("" if cursor else ALL_PAGES, page["messages"], []))
-            if not cursor:
+            count += len(page["messages"])
+            if not cursor or count >= MOST_MESSAGES:
                 return
             self._check()
 
@@ -195,11 +203,12 @@ class History:
         ]
         self._arrived.append((file * bool(pieces), [], pieces))
 
+    def _left(self) -> float:
+        return max(self._patience - (time.monotonic() - self._began), 0)
+
     def _wait(self) -> None:
-        started = time.monotonic()
-        for future in wait(self._asked.values(), max(self._patience / 2, 0)).done:
+        for future in wait(self._asked.values(), self._left() / 2).done:
             future.result()
-        self._patience -= time.monotonic() - started
         self._take_in()
 
     def _take_in(self) -> None:

@@ -65,13 +65,19 @@ class Words:
             yield text if text.isascii() else _UNSPACED.sub(_in_pairs, text.casefold())
 
 
-def best(indexes: Sequence[Words], query: str, most: int) -> list[tuple[int, int]]:
-    """The texts that best match the query: for each, the number of its index and its position there."""
+def best(indexes: Sequence[Words], query: str, most: int, *, rarest: int = 0) -> list[tuple[int, int]]:
+    """The texts that best match the query: for each, the number of its index and its position there.
+
+    To find texts like one of these, give it as the query with `rarest`: only so many of the words that it shares count.
+    """
     total = sum(len(each.lengths) for each in indexes)
     average = sum(each.length for each in indexes) / max(total, 1)
     asked = (match[0] for match in WORD.finditer(query.casefold()) if not COMMON.fullmatch(match[0]))
     stems = list(dict.fromkeys(Words([" ".join(asked)]).stems()))[:MAX_TERMS]
     having = {stem: [each.having(stem) for each in indexes] for stem in stems}
+    if rarest:
+        in_others = [(stem, spread) for stem, spread in having.items() if sum(spread) > 1]
+        having = dict(heapq.nsmallest(rarest, in_others, key=lambda pair: sum(pair[1])))
     found: list[tuple[float, int, int]] = []
     for number, words in enumerate(indexes):
         scores: dict[int, float] = defaultdict(float)
