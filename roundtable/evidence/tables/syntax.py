@@ -14,7 +14,7 @@ _ORDERS = re.compile(
     r"COMPARE_(LESS|GREATER|(NOT_)?BETWEEN).*|min|max|median|(try_)?strptime|ORDER_DEFAULT|..?SCENDING"
 )
 _CONDITIONS = ("where_clause", "having", "qualify", "condition", "filter", "when_expr", "modifiers", "type_expr")
-_CONSTANTS = re.compile(r"(?:[0-4]|12|100)(?:\.0)?|\d{4}-\d\d-\d\d")
+_CONSTANTS = re.compile(r"-?(?:[0-4]|12|100)(?:\.0)?|\d{4}-\d\d-\d\d")
 _DAY = re.compile(r"\d{4}-\d\d?-\d\d?")
 _MAKES_DAY = re.compile("make_date|last_day|today|current_date")
 FIGURE = re.compile(r"(?<![\w%])\d")
