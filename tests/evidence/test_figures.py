@@ -266,6 +266,18 @@ def test_a_working_must_come_to_the_figure_from_known_inputs(figure, working, gr
     assert checker.text(figure) == figure + (" (est.)" if grade == "estimate" else "")
 
 
+def test_a_sums_inputs_are_the_figures_that_it_cites_and_not_others_with_the_same_digits():
+    notes = read_file("notes.txt", b"Delivery is 30% of all complaints, and delivery staff turnover is 3%.")
+    costs = read_file("costs.csv", b"Item,USD\nDelivery,0.70\nPackaging,0.90\n")
+    listed = [
+        entry("30%", "delivery complaints", "notes.txt"),
+        entry("$4.80", "delivery and packaging", "costs.csv", working="(0.70 + 0.90) * 3"),
+    ]
+    cases = []
+    Checker(Library([notes, costs]), listed).texts(["It comes to $4.80."], lambda case: cases.append(case) or {})
+    assert [each.claim.source for each in cases[0].bases[1].inputs] == ["costs.csv row 2", "costs.csv row 3"]
+
+
 def test_a_wrong_sum_is_not_saved_by_a_source_that_has_its_result():
     assert Checker(FILES, [entry("€80,000", "stipend", "Budget!22", "140 * 90 * 12")]).claims[0].grade == "estimate"
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from math import isclose
 
 from roundtable.debate.transcript import PEOPLE, Claim, Passage
 from roundtable.evidence.figures import arithmetic, numbers, prose, sources
 from roundtable.evidence.figures.arithmetic import Sum
 from roundtable.evidence.figures.numbers import Figure, Value, same_currency
 from roundtable.evidence.library import Library
+
+BARE = ("", sources.COUNT)
+MAX_READINGS = 200  # of one number in a sum
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class Evidence:
 
     def _inputs(self, sum_: Sum, scale: float, about: str, cited: Sequence[Passage]) -> list[Basis]:
         """What a sum is made from, or nothing if an input is unknown. Constants alone could make any figure."""
-        found, scaled = [], False
+        found, by_chance, scaled = list[Basis](), list[Basis](), False
         for number in sum_.inputs:
             constant = sum_.is_constant(number)
             basis = self._input(number * scale, about, cited, constant=constant and scale == 1)
@@ -113,11 +118,12 @@ class Evidence:
             basis = basis or self._input(number, about, cited, constant=constant)
             if not basis and not constant:
                 return []
-            found += [basis] if basis else []
-        return found if scaled else []
+            # Beside a real input, the 3 of three months is not the 3% that a source happens to have.
+            (by_chance if basis and constant and basis.figure.percent else found).extend(filter(None, [basis]))
+        return (found or by_chance) if scaled else []
 
     def _input(self, number: float, about: str, cited: Sequence[Passage], *, constant: bool) -> Basis | None:
-        """A constant counts as an input only where it is an amount, as 12% is."""
+        """The figure that a number in a sum stands for. A constant stands for one only if that is an amount."""
 
         def each_basis() -> Iterator[Basis]:
             yield from (x for x in reversed(self.known) if x.holds and x.likely and sources.enters_as(x.figure, number))
@@ -125,11 +131,14 @@ class Evidence:
                 basis = self._in(passage, figure, f"{about} {self.library.question}", figure.start, figure.end)
                 yield replace(basis, likely=basis.likely or figure.is_distinctive)
 
-        return best(
-            each
-            for each in each_basis()
-            if not constant or each.figure.percent or each.figure.currency not in ("", sources.COUNT)
-        )
+        def doubts(basis: Basis) -> tuple[bool, ...]:
+            """0.70 is sooner a cited price of 0.70 than what 30% leaves, or the size of some loss."""
+            is_cited = any(passage in cited for passage in basis.passages)
+            as_written = any(isclose(value.number, number) for value in basis.figure.values)
+            return not basis.likely, basis.figure.negative, not (is_cited or basis.claim.working), not as_written
+
+        amounts = (x for x in each_basis() if not constant or x.figure.percent or x.figure.currency not in BARE)
+        return min(islice(amounts, MAX_READINGS), key=doubts, default=None)
 
 
 def best(found: Iterator[Basis]) -> Basis | None:
