@@ -41,8 +41,8 @@ def dissenters(debate: Debate) -> list[str]:
 
 
 def to_vote(debate: Debate) -> tuple[str, ...]:
-    """The seats whose vote something could have moved since they last spoke."""
-    counted, split = final_votes(debate), bool(dissenters(debate))
+    """The seats whose vote something could have moved since they last spoke, and after those, any that dissent."""
+    counted, against = final_votes(debate), dissenters(debate)
 
     def could_move(persona: str) -> bool:
         last = debate.transcript.last_of(persona)
@@ -50,9 +50,11 @@ def to_vote(debate: Debate) -> tuple[str, ...]:
             return True
         if persona not in counted and (last.task != "ballot" or last.vote):
             return True
-        return any(split or _brings_news(turn) for turn in debate.transcript.unheard_by(persona))
+        return any(against or _brings_news(turn) for turn in debate.transcript.unheard_by(persona))
 
-    return tuple(filter(could_move, debate.panel.seats)) if debate.options.all else ()
+    # The brief quotes a dissent, which a rebuttal from the middle of an argument does not state.
+    unstated = (each for each in against if (last := debate.transcript.last_of(each)) and last.task == "round")
+    return (tuple(filter(could_move, debate.panel.seats)) or tuple(unstated)) if debate.options.all else ()
 
 
 def untested(debate: Debate, turns: list[Turn]) -> str:

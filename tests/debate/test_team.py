@@ -63,7 +63,7 @@ def test_a_word_extends_the_wait_or_ends_it(text, least, most):
     assert least <= table.say(text).run().now - began < most
 
 
-@pytest.mark.parametrize(("answered", "ballots"), [(False, 3), (True, 6)])
+@pytest.mark.parametrize(("answered", "ballots"), [(False, 4), (True, 7)])
 def test_a_brief_that_would_send_people_to_find_out_asks_them_first(answered, ballots):
     table = Table("AAAB", setup=ROOM).run(lambda debate: debate.work.of(WriteBrief))
     table.apply(Summarised(table.pending(WriteBrief)[0].id, Summary(headline="Go."), (Need(text="Is it signed?"),)))

@@ -107,3 +107,14 @@ def test_the_card_shows_a_deadline_as_soon_as_it_is_found_and_the_count_once_the
     assert "Give notice by Friday." in table.run(lambda debate: debate.panel.round == 2).shown("card")
     assert ("Panel 4–0" in table.run().shown("card"), "Panel" in table.shown("brief")) == (True, False)
     assert any("Is the notice in time?" in table.shown("turn", number) for number in range(4))
+
+
+def test_a_dissenter_who_had_the_last_word_still_gives_a_reason_that_stands_by_itself():
+    def speech(call, _):
+        return (
+            Speech(say="It cannot be undone.", vote="B") if (call.task, call.persona) == ("ballot", "founder") else None
+        )
+
+    assert [each.say for each in Table("AAAB", speech, min_rounds=1).run().brief.tally.dissent] == [
+        "It cannot be undone."
+    ]
