@@ -45,7 +45,7 @@ class FrameShape(BaseModel):
     ask_back: str = ""
     title: str = ""
     figures: list[FigureShape] = []
-    options: list[str]
+    options: list[str] = []
     named_by_asker: list[str] = []
     safest_first: list[str] = []
     seats: list[SeatShape] = []
