@@ -29,16 +29,16 @@ def test_with_sixty_cents_of_the_month_left_six_debates_at_once_stay_inside_it(t
         world.script(wordy)
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda n: world.slack.command(f"Question {n}?", channel=world.channel), range(6)))
-        until(lambda: len(world.slack.messages(world.channel)) + len(world.slack.ephemerals()) == 6)
+        until(lambda: len(world.slack.messages(world.channel)) + len(world.slack.ephemerals()) >= 6)
         until(lambda: not world.engine.debates.unfinished())
 
-        cards, refusals = world.slack.messages(world.channel), world.slack.ephemerals()
+        cards = world.slack.messages(world.channel)
         ids = [card.metadata["event_payload"]["debate_id"] for card in cards]
         assert cards
-        assert refusals
+        assert len(cards) < 6
         assert all(stored.debate.outcome.briefs for stored in map(world.engine.debates.load, ids))
         until(lambda: all(card.replies and card.replies[-1].kind == "brief" for card in cards))
-        assert all("this month's budget" in message.shown for message in refusals)
+        assert sum("this month's budget" in message.shown for message in world.slack.ephemerals()) == 6 - len(cards)
         assert sum('<task kind="frame"' in request.text for request in world.model.requests) == len(cards)
         assert world.model.bill_usd <= 0.60
 

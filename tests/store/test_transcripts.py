@@ -21,7 +21,7 @@ def engines(tmp_path):
     """Those of two processes, which have both read a finished debate."""
     with redis_url(None, tmp_path) as url:
         one, other = Engine(connect(url), Budget()), Engine(connect(url), Budget())
-        stored = Table().run().stored
+        stored = Table().run().react("x").run().stored
         one.redis.set(keys.debate("d"), stored.model_dump_json())
         one.apply("d", Tick())
         assert other.debates.get("d").transcript.entries == stored.debate.transcript.entries != ()

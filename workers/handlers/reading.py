@@ -22,7 +22,7 @@ from workers.services import Job
 
 IN_PROMPT_TOKENS = 44_000  # 40,000 and the margin on a count
 TOO_LONG_CHARS = 8 * IN_PROMPT_TOKENS  # by any count of tokens
-IN_PROMPT_SHARE = 0.45  # of the budget: the most that the openings may have to reserve for sources
+IN_PROMPT_SHARE = 0.56  # of the budget: the most that the framing and the openings may have to reserve for sources
 MOST_RECALLED = 3
 MARK_SECONDS = 3600
 
