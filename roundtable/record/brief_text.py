@@ -73,7 +73,7 @@ def _warnings(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
 def _steps(brief: Brief, _: Language) -> str:
     lines = []
     for number, step in enumerate(brief.summary.steps, 1):
-        who_and_when = ", ".join(filter(None, [escaped(step.role), step.due and _.day(step.due)]))
+        who_and_when = ", ".join(filter(None, [escaped(step.role), step.due and _("by {day}", day=_.day(step.due))]))
         lines.append(f"{number}. {tamed(step.text)}" + f" ({who_and_when})" * bool(who_and_when))
     title = _("Steps advised, and not taken") if position.advice_taken(brief) is False else _("Next")
     return "\n".join([_bold(title), *lines]) if lines else ""

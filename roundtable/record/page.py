@@ -145,7 +145,7 @@ def _steps(brief: Brief, name_of: NameOf, _: Language) -> Iterator[str]:
         if brief.approved
     ]
     for text, who, due, state in advised + taken_on:
-        notes = ", ".join(filter(None, [who, due and _.day(due), state]))
+        notes = ", ".join(filter(None, [who, due and _("by {day}", day=_.day(due)), state]))
         yield text + f" ({notes})" * bool(notes)
 
 

@@ -69,6 +69,11 @@ def state(*lines: str) -> list[Block]:
     return [block | {"block_id": f"{STATE}{n}"} for n, block in enumerate(section(*lines))]
 
 
+def hint(line: str) -> list[Block]:
+    """Small print on how to act on a post. It too goes when the debate is erased."""
+    return [block | {"block_id": f"{STATE}hint-{n}"} for n, block in enumerate(context(line))]
+
+
 def note(mrkdwn: str) -> Content:
     return Content(unescape(mrkdwn), section(mrkdwn))
 

@@ -37,7 +37,7 @@ def test_slack_the_terminal_and_the_export_show_the_same_words():
         "[reply 1] agrees.",
         "€12",
         "Nobody is moved.",
-        "Sign (the buyer, 15 January 2027)",
+        "Sign (the buyer, by 15 January 2027)",
         "Too soon",
     ]
     for shown in (table.shown("brief"), console.file.getvalue(), record.brief.text):

@@ -182,7 +182,7 @@ def test_an_objection_to_a_stopped_debate_does_not_wait_behind_a_reply_that_is_h
 
 def test_each_number_chooses_what_the_brief_says_that_it_does():
     table = briefed().say("reopen option: Rent instead").run()
-    numbered = re.findall(r"(?m)^:(one|two|three|four): (.*)", views(table)["brief"])
+    numbered = re.findall(r":(one|two|three|four): (\w+ \w+)", views(table)["brief"])
     assert len(numbered) == 4
     for number, label in numbered:
         assert table.react(number).debate.outcome.decision.text == label

@@ -70,7 +70,7 @@ class Evidence:
                     figure,
                     Claim(text="", grade="calculated", working=sum_.shown, by_model=by_model),
                     any(each.likely for each in inputs),
-                    tuple(passage for each in inputs for passage in each.passages),
+                    (*(passage for each in inputs for passage in each.passages), *cited),
                     tuple(dict.fromkeys(basis for each in inputs for basis in (each, *each.inputs))),
                 )
 

@@ -9,7 +9,19 @@ from roundtable.debate.state import Debate
 from roundtable.debate.transcript import LETTERS
 from roundtable.record import brief_text, language, wording
 from roundtable.record.language import Language
-from roundtable.slack.blocks import Block, Content, actions, button, context, document, mentions, plain, section, state
+from roundtable.slack.blocks import (
+    Block,
+    Content,
+    actions,
+    button,
+    context,
+    document,
+    hint,
+    mentions,
+    plain,
+    section,
+    state,
+)
 from roundtable.slack.text import literal
 from roundtable.slack.views.prose import author, labelled, short
 from roundtable.text import date_of, one_line
@@ -28,7 +40,7 @@ def brief(debate: Debate, version: Brief) -> Content:
             *context(*_people(debate, version, _)),
             *(section(decided(debate, version, _)) if version.decision else []),
             *(state(dismissed(debate, _) or _prompt(debate, version, _)) if latest and not version.decision else []),
-            *context(*_numbers(debate, version, _)),
+            *hint(_numbers(debate, version, _)),
             *actions(debate.id, *_controls(debate, version, _), version=version.version),
         ],
         speaker=None,  # the app's own name, because an edit can reset a custom one
@@ -150,15 +162,15 @@ def choices(version: Brief, _: Language) -> Iterator[Block]:
     yield button(_("Decide otherwise…"), "write_decision")
 
 
-def _numbers(debate: Debate, version: Brief, _: Language) -> Iterator[str]:
+def _numbers(debate: Debate, version: Brief, _: Language) -> str:
     """What each number chooses. The moderator's table has its own order, and may leave options out."""
     numbered = [
         f":{number}: {literal(version.options[letter])}"
         for number, letter in zip(NUMBERS, LETTERS, strict=False)
         if letter in version.options
     ]
-    if numbered and approval.is_open(debate, version) and not position.dismissed_by(debate):
-        yield from (_("React with a number to choose:"), *numbered)
+    is_open = numbered and approval.is_open(debate, version) and not position.dismissed_by(debate)
+    return "  ".join([_("React with a number to choose:"), *numbered]) if is_open else ""
 
 
 def _controls(debate: Debate, version: Brief, _: Language) -> Iterator[Block]:
