@@ -346,7 +346,7 @@ class Requested(Fact):
 
 @dataclass(frozen=True)
 class Refused(Fact):
-    """`action` names what was refused for the audit trail. A hint has none."""
+    """A private word to one person: a refusal, whose `action` goes in the audit trail, or with none, a hint."""
 
     user: str
     action: str

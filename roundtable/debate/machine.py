@@ -78,7 +78,7 @@ def note(debate: Debate, event: commands.Command | results.Result, effect: effec
         case stages.Gathering(), results.Gathered(needs=needs), _:
             learnt = {"needs": needs}
         case stages.Writing(), results.Summarised(summary=None), _:
-            debate.run.rewrites, debate.run.cut_short = MAX_RETAKES, "money"
+            debate.run.rewrites, debate.run.cut_short = MAX_RETAKES, "money"  # with no money, nothing is done again
             learnt = {"draft": drafts.without_money(debate)}
         case stages.Writing(), results.Summarised(
             summary=Summary() as summary, needs=needs

@@ -52,6 +52,7 @@ class Share(BaseModel):
     user: str
     name: str
     by_name: str
+    at: float = 0
     ended: Literal["", "taken_back", "undelivered"] = ""
 
 

@@ -284,7 +284,7 @@ def _words(reply: Reply) -> str:
 
 
 def _reword(debate: Debate, reply: Reply) -> None:
-    """An option that was named outright is named anew. A change after the brief is news."""
+    """An option that was named outright is named anew. A change after the brief is news, unless it still objects."""
     for point in debate.transcript.points:
         if point.reply == reply.id and point.text != _words(reply):
             was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
@@ -294,7 +294,7 @@ def _reword(debate: Debate, reply: Reply) -> None:
                 text=_words(reply),
                 option=now.option,
                 objects=now.objects,
-                after=len(debate.outcome.briefs),
+                after=point.after if point.objects and now.objects else len(debate.outcome.briefs),
                 retracted=point.retracted and not now.objects,
             )
             debate.inbox.revision += 1

@@ -31,7 +31,7 @@ def obey(debate: Debate, brief: Brief, command: commands.ShareBrief | commands.U
     elif sent or len(brief.shares) >= MAX_SHARES:
         debate.refuse(by.user, "", "already_shared" if sent else "shared_enough")
     else:
-        share = Share(id=len(brief.shares) + 1, user=command.user, name=command.name, by_name=command.by_name)
+        share = Share(id=len(brief.shares) + 1, user=command.user, name=command.name, by_name=command.by_name, at=by.at)
         brief.shares.append(share)
         debate.tell(facts.Shared(by.user, brief.version, share.id, share.user))
 

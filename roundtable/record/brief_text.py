@@ -5,6 +5,7 @@ The moderator writes its headline, body and steps. Warnings, dissent, objections
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from math import inf
 
 from roundtable.debate import position
 from roundtable.debate.brief import Brief
@@ -19,7 +20,8 @@ from roundtable.text import one_line
 POINTS_SHOWN = 5
 
 
-def text_of(debate: Debate, brief: Brief) -> str:
+def text_of(debate: Debate, brief: Brief, shared_at: float = inf) -> str:
+    """A copy that has left the channel names whoever objects later, but does not carry their words out."""
     _, summary = language.of(debate), brief.summary
     parts = [
         _not_taken(brief, _),
@@ -29,7 +31,7 @@ def text_of(debate: Debate, brief: Brief) -> str:
         tamed(summary.body),
         _steps(brief, _),
         tamed(summary.extra),
-        *_dissent(debate, brief, _),
+        *_dissent(debate, brief, _, shared_at),
         *_silences(debate, brief, _),
     ]
     return "\n\n".join(filter(None, parts))
@@ -79,13 +81,13 @@ def _steps(brief: Brief, _: Language) -> str:
     return "\n".join([_bold(title), *lines]) if lines else ""
 
 
-def _dissent(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
+def _dissent(debate: Debate, brief: Brief, _: Language, shared_at: float) -> Iterator[str]:
     tally = brief.tally
     if len(set(tally.final.values())) > 1 or tally.basis == "conditions":
         yield escaped(" ".join(filter(None, [_verdict(debate, brief, _), count(debate, brief, _)])))
     yield _labelled(_("What would settle it"), [tamed(brief.summary.missing_fact)])
     points = filter(None, (each.point for each in position.objections(debate, brief)))
-    objections = [_said(point, without_label(point.text)) for point in points]
+    objections = [_said(point, without_label(point.text) * (point.at <= shared_at)) for point in points]
     dissent = [
         _(
             "{who}, for “{option}”: {why}",
@@ -130,7 +132,7 @@ def _silences(debate: Debate, brief: Brief, _: Language) -> Iterator[str]:
 
 
 def _said(point: Point, words: str) -> str:
-    return escaped(f"{point.name or point.user}: {one_line(words, 400)}")
+    return escaped(": ".join(filter(None, [point.name or point.user, one_line(words, 400)])))
 
 
 def _score(votes: Mapping[str, str]) -> str:

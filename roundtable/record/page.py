@@ -55,7 +55,7 @@ def page_of(debate: Debate, name_of: NameOf) -> Page:
         top=[Line.of("title", wording.title(debate)), *_outcome(debate, brief, name_of, _)],
         sections={
             why: [*_reasons(brief, _)],
-            _("Consulted"): _items(_consulted(debate, name_of, _)),
+            _("Consulted"): _items(_consulted(debate, brief, name_of, _)),
             _("Against"): _items(_dissent(debate, brief, name_of, _)),
             _("Next steps"): _items(_steps(brief, name_of, _)),
         },
@@ -101,7 +101,8 @@ def _drawn(node: SyntaxTreeNode, marker: str = "") -> Iterator[Line | Grid]:
         if child.type == "table":
             yield Grid([list(map(_plain, row)) for row in markdown.rows(child)])
         elif child.type == "inline":
-            runs = [(_plain(markdown.words(part)), part.type == "strong") for part in child.children]
+            standing = (part for part in child.children if part.type != "s")  # "s" is struck out
+            runs = [(_plain(markdown.words(part)), part.type == "strong") for part in standing]
             yield Line("item" if marker else "text", ((marker, False), *runs))
         elif child.type == "list_item":
             yield from _drawn(child, f"{child.info}. " if child.info else "• ")
@@ -111,11 +112,12 @@ def _drawn(node: SyntaxTreeNode, marker: str = "") -> Iterator[Line | Grid]:
             yield Line.of("text", child.content)
 
 
-def _consulted(debate: Debate, name_of: NameOf, _: Language) -> Iterator[str]:
+def _consulted(debate: Debate, brief: Brief, name_of: NameOf, _: Language) -> Iterator[str]:
     """Each person with what they said, since a colleague's fact is often what decided it."""
     said: dict[str, list[str]] = {}
     for point in debate.transcript.points:
-        if point.text and not (point.objects or point.retracted):
+        in_time = not brief.decision or point.at <= brief.decision.at
+        if point.text and in_time and not (point.objects or point.retracted):
             said.setdefault(point.user, []).append(point.text)
     yield from (f"{_names([user], name_of)}: {one_line(' '.join(texts), QUOTED_CHARS)}" for user, texts in said.items())
     spoke = {point.user for point in debate.transcript.points if point.text}

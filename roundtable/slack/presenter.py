@@ -42,6 +42,7 @@ RECEIPTS: dict[Intent, str] = {
     "invite": "envelope",
     "retract": "ok_hand",
 }
+# These are posted only while the debate runs. It waits until they can be read, and fails if they cannot be sent.
 PANELS_WORDS = ("turn", "question")
 CARD_DELETED = "The card was deleted."
 BARRED: tuple[Kind, int, str] = ("whisper", 0, "barred")
@@ -170,7 +171,7 @@ def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
             thread.queue("confirm_forget", user=fact.user)
         case facts.Requested(what="why"):
             thread.queue("why")
-        case facts.Requested():
+        case facts.Requested(what="export" | "word"):
             thread.queue("export", text=fact.what)
         case facts.Refused(in_private=True):
             thread.queue("whisper", text=whispers.text(debate, fact.why, fact.detail), to=fact.user)

@@ -117,3 +117,9 @@ def test_forgetting_reaches_the_copies_and_one_that_is_on_its_way():
     table = briefed().share(CEO).run().share("UREADER")
     (retire,) = table.apply(Forget(table.actor())).pending(Retire)
     assert ([channel for channel, _ in retire.elsewhere], retire.people) == ([f"D{CEO}"], ("UREADER",))
+
+
+def test_a_copy_names_whoever_objects_after_it_was_sent_without_their_words():
+    table = briefed().say("object: it is dear", user="UBEA").share(CEO).run()
+    copy = table.say("object: Timbuktu is closing", user="UCAT").run().shown("copy")
+    assert ["it is dear" in copy, "Ucat" in copy, "Timbuktu" in copy] == [True, True, False]

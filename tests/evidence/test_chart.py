@@ -23,7 +23,9 @@ def test_the_columns_in_the_first_ones_unit_are_drawn():
     assert chart.series == {"Rent": (12_000, 24_000, 36_000), "Buy": (30_000, 0, -1_500)}
 
 
-@pytest.mark.parametrize("cell", ["€30k (est.)", "n/a", "€20k–30k", "30", "$30,000", "(€30,000)", "€1.459"])
+@pytest.mark.parametrize(
+    "cell", ["€30k (est.)", "n/a", "€20k–30k", "30", "$30,000", "(€30,000)", "€1.459", "€500 loss", "€900/year"]
+)
 def test_a_column_with_a_figure_that_is_unchecked_or_unclear_is_not_drawn(cell):
     assert [*chart_of(BODY.replace("€30k", cell), "bar", "", ".").series] == ["Rent"]
 
@@ -33,6 +35,7 @@ def test_a_column_with_a_figure_that_is_unchecked_or_unclear_is_not_drawn(cell):
     [
         (BODY, ""),
         (BODY, "pie"),
+        (BODY.replace("Rent | Buy", "Total cost of ownership, rented | Total cost of ownership, bought"), "line"),
         ("No table.", "line"),
         (BODY.replace("2029", "2028"), "line"),
         (BODY.rpartition("| 2029")[0], "line"),

@@ -77,6 +77,17 @@ def test_it_says_when_nothing_is_decided_and_keeps_to_the_version_that_stands():
     assert (lines[1], "Prices fell." in lines) == ("Raise it to €90.", False)
 
 
+def test_it_leaves_out_what_is_struck_out_and_whoever_spoke_only_afterwards():
+    table = briefed(body="It is ~~€500~~ €400.").react("+1").say("Prices have risen", user="ULATE").run()
+    assert [line.split() for line in read(table) if "€400" in line or "Ulate" in line] == [["It", "is", "€400."]]
+
+
+def test_mending_a_typo_keeps_an_objection_on_the_decision_that_it_was_made_to():
+    table = briefed()
+    table.say("object: too deer", user="UHR", ts=(ts := table.stamp())).react("+1").say("reopen new prices").run()
+    assert "• Uhr: too dear" in read(table.say("object: too dear", user="UHR", ts=ts, edited=table.now).run())
+
+
 def test_peoples_text_stays_text():
     words = '**bold** <w:p/> {{ x }} [a](https://example.com) &amp; "\ufffe\x1b'
     lines = read(briefed("AAAA", "English", ("UBUYER", words)))

@@ -28,17 +28,22 @@ def chart_of(body: str, kind: str, title: str, decimal_mark: str) -> Chart | Non
     }
     labels = tuple(one_line(row[0], LABEL_CHARS) for row in rows)
     fits = MIN_POINTS <= len(set(filter(None, labels))) == len(rows) <= MAX_POINTS and len(series) <= MAX_SERIES
-    if kind not in ("line", "bar") or len(unit) != 1 or not fits:
+    distinct = len({one_line(name, LABEL_CHARS) for name in header}) == len(header)
+    if kind not in ("line", "bar") or len(unit) != 1 or not (fits and distinct):
         return None
     name = one_line(title, TITLE_CHARS) or one_line(", ".join(series), TITLE_CHARS)
     return Chart(is_line=kind == "line", title=name, unit=unit.pop(), labels=labels, series=series)
 
 
 def _checked(cells: list[str], decimal_mark: str) -> list[numbers.Figure]:
-    """The figures of a column, if each cell has just one. Estimates and small counts have no source to show."""
-    found = [numbers.scan(cell) for cell in cells]
-    figures = [each[0] for each in found if len(each) == 1]
-    sound = all(not each.hedged and (each.is_amount or not each.values[0].number) for each in figures)
-    # Brackets may or may not mean a loss, and 1.459 may or may not be a thousand.
-    unclear = re.compile(rf"[(（]\W*\d|\d{re.escape(decimal_mark)}\d{{3}}(?!\d)")
-    return figures if sound and len(figures) == len(cells) and not any(map(unclear.search, cells)) else []
+    """The figures of a column, if each cell is a checked amount and nothing else, such as "loss" or "a month"."""
+    unclear = re.compile(rf"\d{re.escape(decimal_mark)}\d{{3}}(?!\d)")  # 1.459 may or may not be a thousand
+    figures = [
+        figure
+        for cell in cells
+        if len(found := numbers.scan(cell)) == 1
+        for figure in found
+        if (figure.start, figure.end) == (0, len(cell)) and not unclear.search(cell)
+        if figure.is_amount or not figure.values[0].number
+    ]
+    return figures if len(figures) == len(cells) else []

@@ -32,7 +32,7 @@ def copy(debate: Debate, post: Post) -> Content:
         [
             *context(opening),
             *section(f"*{literal(title)}*", *brief.fate(debate, version, _)),
-            *document(brief_text.text_of(debate, version), version.summary.chart),
+            *document(brief_text.text_of(debate, version, share.at), version.summary.chart),
             *(section(brief.decided(debate, version, _)) if version.decision else []),
             *state(*_waiting(debate, version, share.user, _)),
             *actions(debate.id, *(_controls(debate, version, share.user, _) if decides else ()), version=post.ref),
