@@ -41,7 +41,7 @@ lock: | $(filter .tools/%,$(UV))
 $(INSTALLED): pyproject.toml requirements-dev.txt | $(filter .tools/%,$(UV))
 	@echo "Installing into .venv"
 	@test -x $(BIN)/python || $(UV) venv --quiet --clear --python "$$($(NEED_PYTHON) -c 'import sys; print(sys.executable)')" .venv
-	@$(UV) pip install --quiet --python $(BIN)/python --require-hashes -r requirements-dev.txt
+	@$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements-dev.txt
 	@$(UV) pip install --quiet --python $(BIN)/python --no-deps --no-build-isolation -e .
 	@touch $@
 

@@ -1,10 +1,12 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from roundtable.debate.commands import Halt
 from roundtable.sandbox.slack import sdk_models
+from tests import forking
 from tests.world import world_in
 
 settings.register_profile(
@@ -13,13 +15,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_configure(config):
     """No test may pick up a credential or a proxy from the machine that runs it."""
     for name in list(os.environ):
         if name.startswith(
             ("SLACK_", "ANTHROPIC_", "ROUNDTABLE_", "REDIS_", "AWS_", "GOOGLE_", "OPENAI_")
         ) or name.lower().endswith("_proxy"):
             del os.environ[name]
+    if forking.ADDRESS not in os.environ:  # xdist's workers share their controller's
+        config.add_cleanup((stack := ExitStack()).close)
+        stack.enter_context(forking.serving())
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,8 @@ from pathlib import Path
 import httpx2
 
 from roundtable.sandbox.slack import YOU
-from tests.world import QUICK, until
+from tests import forking
+from tests.world import CLI, QUICK, until
 
 ROUNDTABLE = Path(sys.executable).with_name("roundtable")
 
@@ -67,13 +68,15 @@ class Up:
 
 
 @contextmanager
-def up_in(folder, *arguments, program=ROUNDTABLE, **env):
+def up_in(folder, *arguments, program=None, **env):
+    """Forked, unless a program is given."""
     (folder / "config.yaml").write_text(json.dumps(QUICK))
     env = {"PATH": os.environ["PATH"], "HOME": str(folder), "ROUNDTABLE_DATA": str(folder / "data")} | env
     log = folder / f"up-{len(list(folder.glob('up-*.log')))}.log"
     with log.open("wb") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        process = subprocess.Popen([program, "up", *arguments], cwd=folder, env=env, start_new_session=True, **streams)
+        start, command = (subprocess.Popen, [program]) if program else (forking.popen, CLI)
+        process = start([*command, "up", *arguments], cwd=folder, env=env, start_new_session=True, **streams)
     try:
         yield Up(process, log)
     finally:

@@ -18,12 +18,14 @@ from roundtable.sandbox.model.script import Asked, fields
 from roundtable.sandbox.slack import YOU, LocalSlack
 from roundtable.store import connect, keys
 from roundtable.store.embedded import redis_url
+from tests import forking
 
 QUICK = {
     "debate": {"format": "board", "round_gap_seconds": 0, "last_call_seconds": 0},
     "budget": {"debates_per_person_per_day": 1000},
     "workers": {"threads": 8, "post_seconds": 0},
 }
+CLI = [sys.executable, "-P", "-c", "from roundtable.cli import main; main()"]
 NUMBERS = count(1)
 
 
@@ -73,7 +75,7 @@ class World:
     def start(self, side):
         with (self.folder / f"{side}.log").open("ab") as log:
             command = [sys.executable, "-P", "-m", f"{side}.main"]
-            process = subprocess.Popen(command, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stderr=log)
+            process = forking.popen(command, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stderr=log)
         self.processes[side].append(process)
         return process
 
@@ -112,8 +114,7 @@ class World:
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     def cli(self, *arguments, **env):
-        command = [sys.executable, "-P", "-c", "from roundtable.cli import main; main()", *arguments]
-        return subprocess.run(command, cwd=self.folder, env=self.env | env, capture_output=True, text=True, timeout=120)
+        return forking.run([*CLI, *arguments], cwd=self.folder, env=self.env | env, timeout=120)
 
     def ask(self, text="Should we offer unlimited PTO?", *, user=YOU, channel=None):
         """Type the command, and return the thread once its card is up."""

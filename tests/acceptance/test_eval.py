@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +13,7 @@ import pytest
 import evals
 from roundtable.sandbox.model import LocalModel, Reply
 from roundtable.sandbox.model.script import Asked
+from tests import forking
 from tests.world import reply
 
 PLAIN = "Just do it."
@@ -66,8 +66,8 @@ def of_kind(model, kind):
 
 def run(folder, env, *arguments):
     env = {"PATH": os.environ["PATH"], "HOME": str(folder), "PYTHONPATH": str(Path(evals.__file__).parents[1]), **env}
-    command = [sys.executable, "-m", "evals.run", "--out", "out", *arguments]
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=180)
+    command = [sys.executable, "-P", "-m", "evals.run", "--out", "out", *arguments]
+    return forking.run(command, cwd=folder, env=env, timeout=180)
 
 
 def test_a_run_reports_saves_and_resumes(tmp_path, model):

@@ -4,8 +4,8 @@ import json
 import os
 import re
 import signal
-import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
@@ -13,6 +13,7 @@ import pytest
 
 from roundtable.sandbox.model import LocalModel, Reply
 from roundtable.sandbox.model.script import Asked, script
+from tests import forking
 from tests.world import reply, until
 
 CLI = "from roundtable.cli import main; main()"
@@ -25,8 +26,8 @@ def model():
 
 
 @pytest.fixture
-def start(model, tmp_path):
-    def start(*arguments, code=CLI):
+def run(model, tmp_path):
+    def run(*arguments, code=CLI, **how):
         env = {
             "PATH": os.environ["PATH"],
             "HOME": str(tmp_path),
@@ -34,23 +35,18 @@ def start(model, tmp_path):
             **model.env,
         }
         command = [sys.executable, "-P", "-c", code, *arguments]
-        return subprocess.Popen(
-            command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        )
+        done = forking.run(command, cwd=tmp_path, env=env, timeout=120, **how)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.returncode, done.stdout, done.stderr
 
-    yield start
+    yield run
     assert not (tmp_path / "data/redis/redis.sock").exists()
 
 
-def finish(process):
-    out, err = process.communicate(timeout=120)
-    assert "Traceback" not in err, err
-    return process.returncode, out, err
-
-
-def test_runs_share_one_embedded_redis_and_each_gets_its_own_record_and_exit_code(start):
-    runs = [start("ask", f"Question {name}?", "--format", name, "--json") for name in ("board", "advisory")]
-    (code, out, err), (other_code, other_out, _) = map(finish, runs)
+def test_runs_share_one_embedded_redis_and_each_gets_its_own_record_and_exit_code(run):
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(lambda name: run("ask", f"Question {name}?", "--format", name, "--json"), ("board", "advisory"))
+    (code, out, err), (other_code, other_out, _) = runs
     record, other = json.loads(out), json.loads(other_out)
     assert (code, record["status"], record["question"], record["brief"]["recommended"]) == (
         0,
@@ -61,43 +57,45 @@ def test_runs_share_one_embedded_redis_and_each_gets_its_own_record_and_exit_cod
     assert (other_code, other["status"]) == (3, "needs_person")
     assert {"version", "id", "options", "panel", "transcript", "votes", "decision", "cost_usd"} <= record.keys()
     assert "Finance (AI), round 1, $0." in err
-    assert len(finish(start("export"))[1].splitlines()) == 2
+    assert len(run("export")[1].splitlines()) == 2
 
 
-def test_what_a_model_writes_cannot_drive_the_terminal(start, model):
+def test_what_a_model_writes_cannot_drive_the_terminal(run, model):
     model.script = lambda request: reply(Asked(request), say="\x1b[2J[bold red]Plain[/] \x1b]0;x\x07")
-    _, out, _ = finish(start("ask", "Should we?", "--rounds", "1"))
+    _, out, _ = run("ask", "Should we?", "--rounds", "1")
     assert "[bold red]Plain[/]" in out
     assert "\x1b" not in out
 
 
-def test_ctrl_c_stops_it_and_aborts_the_call(start, model):
+def test_ctrl_c_stops_it_and_aborts_the_call(run, model):
+    def interrupt(process):
+        until(lambda: model.requests)
+        process.send_signal(signal.SIGINT)
+
     model.script = lambda request: reply(Asked(request), hold=Event())
-    run = start("ask", "Should we?", "--json")
-    (call,) = until(lambda: model.requests)
-    run.send_signal(signal.SIGINT)
-    code, out, _ = finish(run)
+    code, out, _ = run("ask", "Should we?", "--json", meanwhile=interrupt)
+    (call,) = model.requests
     assert (code, json.loads(out)["status"], call.aborted) == (1, "stopped", True)
 
 
-def test_it_obeys_the_caps_and_reports_a_failure(start, model, tmp_path):
+def test_it_obeys_the_caps_and_reports_a_failure(run, model, tmp_path):
     model.script = lambda request: Reply(status=401)
-    code, out, _ = finish(start("ask", "Should we?"))
+    code, out, _ = run("ask", "Should we?")
     assert (code, "refused the API key" in out) == (1, True)
 
     (tmp_path / "config.yaml").write_text("budget: {day_usd: 0}")
-    code, out, _ = finish(start("ask", "Should we?", "--json"))
+    code, out, _ = run("ask", "Should we?", "--json")
     assert (code, "budget.day_usd" in json.loads(out)["reason"], len(model.requests)) == (1, True, 1)
 
 
 @pytest.mark.parametrize(
     "arguments", [["--format", "bored"], ["--file", "missing.pdf"], ["--context", "x"], ["--budget", "9"]]
 )
-def test_bad_usage_exits_2_with_nothing_on_stdout(start, arguments):
-    assert finish(start("ask", "Should we?", "--json", *arguments))[:2] == (2, "")
+def test_bad_usage_exits_2_with_nothing_on_stdout(run, arguments):
+    assert run("ask", "Should we?", "--json", *arguments)[:2] == (2, "")
 
 
-def test_context_fields_choose_what_the_panel_sees_and_output_mode_what_comes_back(start, model, tmp_path):
+def test_context_fields_choose_what_the_panel_sees_and_output_mode_what_comes_back(run, model, tmp_path):
     (tmp_path / "discussions").mkdir()
     (tmp_path / "discussions/stage.yaml").write_text(
         "participants: [customer, risk]\ncontext_fields: [ticket]\noutput_mode: synthesis"
@@ -105,7 +103,7 @@ def test_context_fields_choose_what_the_panel_sees_and_output_mode_what_comes_ba
     for name in ("ticket", "card", "policy"):
         (tmp_path / f"{name}.txt").write_text(f"The {name}'s own words.")
     inputs = ["--context", "ticket=ticket.txt", "--context", "card=card.txt", "--file", "policy.txt"]
-    record = json.loads(finish(start("ask", "Refund?", "--format", "stage", "--json", *inputs))[1])
+    record = json.loads(run("ask", "Refund?", "--format", "stage", "--json", *inputs)[1])
     assert sorted(set(re.findall(r"The (\w+)'s own words", "".join(r.text for r in model.requests)))) == [
         "policy",
         "ticket",
@@ -114,11 +112,11 @@ def test_context_fields_choose_what_the_panel_sees_and_output_mode_what_comes_ba
     assert record["brief"]["headline"]
 
 
-def test_the_pipeline_example_in_the_docs_runs(start):
+def test_the_pipeline_example_in_the_docs_runs(run):
     (example,) = re.findall(
         r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/pipelines.md").read_text("utf-8"), re.DOTALL
     )
-    assert finish(start(code=example))[:2] == (0, "Do: Run a small trial first\n")
+    assert run(code=example)[:2] == (0, "Do: Run a small trial first\n")
 
 
 def test_its_worker_never_takes_a_slack_job(world):

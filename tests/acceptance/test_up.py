@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import socket
+from functools import partial
 from threading import Event
 
 import pytest
@@ -15,10 +16,13 @@ from roundtable.sandbox.model.script import Asked
 from roundtable.sandbox.slack import LocalSlack
 from roundtable.store import connect
 from roundtable.store.embedded import redis_url
-from tests.terminal import living, up_in
+from tests import terminal
+from tests.terminal import ROUNDTABLE, living
 from tests.world import reply, until
 
 QUESTION = "Should we offer unlimited PTO?"
+
+up_in = partial(terminal.up_in, program=ROUNDTABLE)
 
 
 @pytest.fixture
