@@ -12,8 +12,9 @@ COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --generate
 run: $(INSTALLED)
 	@exec $(BIN)/roundtable up $(ARGS)
 
+# More processes than two cores, as many tests wait. In file order, so that the slow acceptance tests start first.
 test: $(INSTALLED)
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

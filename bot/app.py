@@ -18,6 +18,7 @@ log = structlog.get_logger()
 
 def build(bot: Services, signing_secret: str | None) -> App:
     app = App(
+        name="roundtable",  # or Bolt finds one by searching every loaded module
         client=bot.slack.web,
         signing_secret=signing_secret or "",
         request_verification_enabled=bool(signing_secret),

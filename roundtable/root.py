@@ -4,6 +4,7 @@ They are at the top of a checkout. The wheel has them inside this package, so th
 program that uses `ask`. Only a process that is ours alone puts them on its path.
 """
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +20,7 @@ def load(module: str) -> ModuleType:
 
 
 def run(module: str) -> None:
+    gc.set_threshold(20_000)  # imports make little garbage, and looking for it would take a quarter of the start
     load(module).main()
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 
@@ -9,6 +10,7 @@ from roundtable.sandbox.slack import sdk_models
 from tests import forking
 from tests.world import world_in
 
+gc.set_threshold(50_000)  # at the default, collecting garbage takes a large share of the run
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -25,6 +27,10 @@ def pytest_configure(config):
     if forking.ADDRESS not in os.environ:  # xdist's workers share their controller's
         config.add_cleanup((stack := ExitStack()).close)
         stack.enter_context(forking.serving())
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

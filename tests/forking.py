@@ -4,6 +4,7 @@ Each is still a process of its own, with its own environment, folder, streams, s
 `test_crew.py` and `test_installed.py` start theirs the ordinary way, and so do the benchmarks.
 """
 
+import atexit
 import gc
 import os
 import runpy
@@ -51,12 +52,12 @@ def run(command, *, timeout, meanwhile=lambda process: None, **how):
 
 
 class Forked:
-    """What is used of `subprocess.Popen`. The process always has a session of its own, and nothing to read."""
+    """What is used of `subprocess.Popen`. The process has nothing to read."""
 
-    def __init__(self, command, *, env, cwd=".", stdout=None, stderr=None, stdin=None, start_new_session=True):
+    def __init__(self, command, *, env, cwd=".", stdout=None, stderr=None, stdin=None, start_new_session=False):
         self.args, self.returncode, self._ended = command, None, Event()
         server = Client(os.environ[ADDRESS])
-        server.send((command, Path(cwd).resolve(), {**env, ADDRESS: os.environ[ADDRESS]}))
+        server.send((start_new_session, command, Path(cwd).resolve(), {**env, ADDRESS: os.environ[ADDRESS]}))
         for number, stream in enumerate((stdout, stderr), 1):
             send_handle(server, stream.fileno() if stream else number, None)
         self.pid = server.recv()
@@ -94,7 +95,7 @@ def serving():
         listener.bind(address := f"{folder}/fork.sock")
         listener.listen()
         command = [sys.executable, "-P", __file__, str(os.getpid())]
-        with subprocess.Popen(command, stdin=listener, env={}, start_new_session=True) as server:
+        with subprocess.Popen(command, stdin=listener, env={}, process_group=0) as server:
             listener.close()
             os.environ[ADDRESS] = address
             try:
@@ -113,6 +114,7 @@ def _serve(parent):
     sys.modules["roundtable.runtime.children"].subprocess = SimpleNamespace(Popen=Forked, DEVNULL=None)
     gc.freeze()
     gc.enable()
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=os.dup(0)) as listener:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -140,13 +142,14 @@ def _stand_in_for(caller, child):
 
 def _fork_for(caller):
     """Take the caller's streams and fork. Only the child returns, with what it is to run."""
-    request = caller.recv()
+    new_session, *request = caller.recv()
     for number in (1, 2):
         os.dup2(stream := recv_handle(caller), number)
         os.close(stream)
     if child := os.fork():
         _stand_in_for(caller, child)
-    os.setsid()
+    if new_session:
+        os.setsid()
     with caller:
         caller.send(os.getpid())
     return request
@@ -172,4 +175,12 @@ def _become(command, folder, env):
 
 
 if __name__ == "__main__":
-    _become(*_fork_for(_serve(int(sys.argv[1]))))
+    status = 1
+    # Registered first, so it runs last: taking every module apart would cost more than the fork did.
+    atexit.register(lambda: (sys.stdout.flush(), sys.stderr.flush(), os._exit(status)))
+    try:
+        _become(*_fork_for(_serve(int(sys.argv[1]))))
+        status = 0
+    except SystemExit as leaving:
+        status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        raise

@@ -19,7 +19,7 @@ from roundtable.slack.manifest import OPTIONAL_SCOPES
 from roundtable.store import keys
 from roundtable.store.embedded import redis_url, revive
 from tests.table import Table
-from tests.terminal import living, up_in
+from tests.terminal import ROUNDTABLE, living, up_in
 from tests.world import until, world_in
 
 
@@ -31,7 +31,7 @@ def test_up_is_no_fault_while_its_worker_starts_restarts_its_redis_and_exits_if_
     with (
         LocalSlack() as slack,
         LocalModel(script) as model,
-        up_in(tmp_path, ROUNDTABLE_METRICS="127.0.0.1:0", **slack.env, **model.env) as up,
+        up_in(tmp_path, program=ROUNDTABLE, ROUNDTABLE_METRICS="127.0.0.1:0", **slack.env, **model.env) as up,
     ):
         os.kill(worker := child(up, "workers.main"), signal.SIGSTOP)
         try:
