@@ -42,7 +42,7 @@ def test_an_outage_is_waited_out_for_nothing_and_the_debates_go_on_whole(world, 
 def test_fifteen_cents_admit_a_whole_debate(world):
     thread = world.ask("budget:0.15 Should we?")
     assert "Cut short" not in thread.brief().shown
-    assert len(thread.asked("ballot")) == 2
+    assert len(thread.asked("ballot")) == 3
 
 
 def test_fifteen_cents_hold_against_a_model_that_uses_all_its_room(world):
@@ -71,7 +71,7 @@ def test_a_pause_during_every_call_costs_nothing_and_strands_nothing(world, budg
         thread.say("resume")
         until(lambda: thread.state.status != "paused")
     assert "Cut short" not in thread.brief().shown
-    assert [len(thread.asked(kind)) for kind in ("frame", "opening", "ballot", "brief")] == [1, 4, 2, 1]
+    assert [len(thread.asked(kind)) for kind in ("frame", "opening", "ballot", "brief")] == [1, 4, 3, 1]
     assert len(thread.audit("pause")) >= 5
     assert charged(thread) == pytest.approx(world.model.bill_usd - billed, abs=1e-4)
 
