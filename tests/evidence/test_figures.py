@@ -278,6 +278,19 @@ def test_a_sums_inputs_are_the_figures_that_it_cites_and_not_others_with_the_sam
     assert [each.claim.source for each in cases[0].bases[1].inputs] == ["costs.csv row 2", "costs.csv row 3"]
 
 
+def test_a_gain_and_a_loss_of_one_size_each_rest_on_their_own_sum_and_a_result_may_equal_a_divisor():
+    library = Library([], question="Rent is €500, against €400 now, and tax is 20% of rent.")
+    listed = [
+        entry("€100", "rent rise", working="500 - 400"),
+        entry("-€100", "rent change", working="400 - 500"),
+        entry("€100", "tax on rent", working="500 * 20 / 100"),
+    ]
+    cases = []
+    assert [claim.grade for claim in Checker(library, listed).claims] == ["calculated"] * 3
+    Checker(library, listed[:2]).texts(["The change is €100 or -€100."], lambda case: cases.append(case) or {})
+    assert [each.claim.working for each in cases[0].bases.values()] == ["500 - 400", "400 - 500"]
+
+
 def test_a_wrong_sum_is_not_saved_by_a_source_that_has_its_result():
     assert Checker(FILES, [entry("€80,000", "stipend", "Budget!22", "140 * 90 * 12")]).claims[0].grade == "estimate"
 

@@ -57,7 +57,9 @@ class Evidence:
 
     def worked_out(self, figure: Figure, about: str, sum_: Sum | None, cited: Sequence[Passage]) -> Iterator[Basis]:
         """The sum, if it comes to the figure, with its sign, from known inputs in its currency."""
-        if not sum_ or figure.negative != (sum_.result < 0) or sum_.result in sum_.inputs:
+        if not sum_ or figure.negative != (sum_.result < 0):
+            return
+        if sum_.result in sum_.inputs and f"/ {sum_.result:g}" not in sum_.written:  # it would only restate a number
             return
         for scale in (1, 100) if figure.percent else (1, 1e3, 1e6):  # its inputs may be in thousands or millions
             if not figure.rounds(replace(figure, values=(Value(abs(sum_.result) * scale),))):

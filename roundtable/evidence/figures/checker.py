@@ -151,7 +151,12 @@ class Checker:
             about, written = text[start:end], text[figure.start : figure.end]
             listed = [each for each in self._listed if figure.repeats(each.figure)]
             listed.sort(
-                key=lambda x: (figure.equals(x.figure), prose.shared(about, x.claim.text, self._language), x.holds)
+                key=lambda x: (
+                    figure.equals(x.figure),
+                    figure.negative == x.figure.negative,
+                    prose.shared(about, x.claim.text, self._language),
+                    x.holds,
+                )
             )
             if listed:
                 basis = listed[-1] if listed[-1].holds else None
