@@ -20,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event, Thread
 from types import SimpleNamespace
+from typing import get_args
 
 ADDRESS = "TESTS_FORK_SERVER"
 PRELOADED = [
@@ -27,6 +28,7 @@ PRELOADED = [
     "workers.main",
     "roundtable.llm.providers.messages",
     "anthropic.resources",
+    "httpcore2",
     "roundtable.sandbox.launch",
     *(f"roundtable.cli.{name}" for name in ("admin", "ask", "doctor", "live", "up")),
 ]
@@ -105,13 +107,26 @@ def serving():
                 server.kill()
 
 
+def _preload():
+    """Import everything, and compile what each worker would compile in its first debate."""
+    from anthropic.types import RawMessageStreamEvent
+
+    from roundtable.panel.build import TEMPLATES
+    from roundtable.runtime import children
+
+    for module in PRELOADED:
+        import_module(module)
+    for name in TEMPLATES.list_templates(["j2"]):
+        TEMPLATES.get_template(name)
+    for event in get_args(get_args(RawMessageStreamEvent)[0]):
+        event.model_rebuild()
+    children.subprocess = SimpleNamespace(Popen=Forked, DEVNULL=None)  # so `up` and `ask` fork their children too
+
+
 def _serve(parent):
     """Fork for each caller, and return in the fork. The server has no threads, which a fork would lose."""
     gc.disable()
-    for module in PRELOADED:
-        import_module(module)
-    # So that `up`, `ask` and the evaluation fork their own children too.
-    sys.modules["roundtable.runtime.children"].subprocess = SimpleNamespace(Popen=Forked, DEVNULL=None)
+    _preload()
     gc.freeze()
     gc.enable()
     gc.set_threshold(20_000)

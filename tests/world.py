@@ -35,7 +35,7 @@ def until(condition, seconds=60):
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting at {condition.__code__.co_filename}:{condition.__code__.co_firstlineno}")
-        time.sleep(0.01)
+        time.sleep(0.025)  # any more often, and asking costs a good part of a core
     return found
 
 
@@ -176,6 +176,7 @@ class Thread:
         return until(lambda: text in self.card.shown)
 
     def brief(self, version=1):
+        until(lambda: len(self.posts("brief")) >= version)  # which costs far less to ask than what is stored
         until(lambda: self.world.engine.debates.load(self.id).thread.ts_of("brief", version))
         return self.posts("brief")[version - 1]
 
