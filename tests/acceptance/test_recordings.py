@@ -27,6 +27,7 @@ def test_a_recording_reaches_its_own_brief_with_nothing_scripted(world, recordin
     thread = play(world, recording.example)
     brief = thread.brief()
     assert recording.replies["brief  0 1"]["reply"]["headline"][:40] in html.unescape(brief.shown)
+    assert (thread.state.outcome.briefs[0].caveats, "(est.)" in brief.shown) == ((), False)
     assert "scripted" not in "".join(post.shown for post in thread.card.replies)
 
 

@@ -21,7 +21,7 @@ from roundtable.sandbox.slack.model import User
 
 LEFT = "This debate has left the recording, so the rest is scripted. "
 THINKING_SECONDS = 6  # before the colleague answers, so that the visitor sees the debate wait
-BEFORE_THE_ANSWER = ("frame", "opening", "gather", "triage")
+NEED_NO_ANSWER = ("frame", "opening", "gather", "triage", "judge")  # they come before it, or are not shown it
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Recording:
     def reply_to(self, asked: Asked) -> dict[str, Any] | None:
         """Nothing, once the visitor has said or done what the recording did not hear."""
         heard = [text for _, text in asked.points]
-        if heard != [self.answer] and (heard or asked.kind not in BEFORE_THE_ANSWER):
+        if heard != [self.answer] and (heard or asked.kind not in NEED_NO_ANSWER):
+            return None
+        if asked.kind == "judge" and LEFT in asked.text:
             return None
         if (asked.kind == "triage" and self.answer not in asked.text) or "Your last brief said" in asked.text:
             return None
