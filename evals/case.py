@@ -96,7 +96,7 @@ def _read(folder: Path, today: date) -> Case:
 def _text(path: Path) -> str:
     if text := read_text(path).strip():
         return text
-    raise ConfigError(f"{shown(path)} is empty. See docs/evaluation.md for what goes in it.")
+    raise ConfigError(f"{shown(path)} is empty. See docs/measurements.md for what goes in it.")
 
 
 def _list(path: Path, shape: type[T], example: str) -> list[T]:

@@ -1,4 +1,10 @@
-"""Opt-in: a debate against a real local model. docs/local-models.md says how to serve one."""
+"""Opt-in: a debate against a real local model. It proves the plumbing, since a model this small does not debate well.
+
+    llama-server -m model.gguf --jinja -c 16384 --port 8080
+    LOCAL_MODEL_URL=http://127.0.0.1:8080 .venv/bin/pytest -s tests/acceptance/test_real_model.py
+
+The test of chat completions needs a chat template that knows tools.
+"""
 
 import json
 import os

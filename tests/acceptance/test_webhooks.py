@@ -42,8 +42,8 @@ class Recorder(BaseHTTPRequestHandler):
 def running_world(tmp_path_factory):
     """Three webhooks: the documented receiver, and two that record what they get, of which one hears of everything."""
     folder = tmp_path_factory.mktemp("world")
-    (source,) = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/webhooks.md").read_text(), re.S)
-    command, streams = [sys.executable, "-c", source, "0"], {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    command = [sys.executable, Path(__file__).parents[2] / "examples/receiver.py", "0"]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as server,
         subprocess.Popen(command, cwd=folder, env={"HOOK_SECRET": SECRET}, text=True, **streams) as receiver,

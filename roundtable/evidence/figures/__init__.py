@@ -1,4 +1,4 @@
-"""No invented figure passes as fact, and no true one is defaced. docs/figures.md gives the rules."""
+"""No invented figure passes as fact, and no true one is defaced. docs/evidence.md gives the rules."""
 
 from roundtable.evidence.figures.checker import Case, Checker, FigureShape, Judge
 
