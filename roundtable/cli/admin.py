@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import click
 
@@ -10,7 +10,7 @@ from roundtable.config.settings import load
 from roundtable.engine import Engine, engine_for
 from roundtable.record import record_of
 from roundtable.record.madr import madr
-from roundtable.store import explained, keys
+from roundtable.store import connect, explained, keys
 from roundtable.store.debates import NewerRecordError
 from roundtable.store.ledger import NOT_HALTED, RESUMED
 
@@ -29,19 +29,33 @@ def _store(if_it_fails: str = "") -> Iterator[Engine]:
         yield engine
 
 
+@contextmanager
+def _stores(if_it_fails: str = "") -> Iterator[list[Engine]]:
+    """A sandbox that is running has a Redis of its own, and with a real key it spends too."""
+    from roundtable.sandbox.launch import running
+
+    with _store(if_it_fails) as engine, ExitStack() as stack:
+        engines = [engine]
+        if url := running(load()).get("REDIS_URL"):
+            click.echo("This also applies to the sandbox that is running.", err=True)
+            engines.append(Engine(stack.enter_context(connect(url)), engine.ledger.budget))
+        yield engines
+
+
 @click.command("stop-all")
 def stop_all() -> None:
     """Stop every debate and refuse new ones, until resume-all."""
-    with _store("Debates may not have been stopped. Run this again once that is fixed, or stop the workers.") as engine:
-        stopped = engine.stop_all()
+    with _stores("Debates may not have been stopped. Run this again once that is fixed, or stop the workers.") as each:
+        stopped = [debate for engine in each for debate in engine.stop_all()]
     click.echo(f"Debates stopped: {len(stopped)}. No call is made until `roundtable resume-all`.")
 
 
 @click.command("resume-all")
 def resume_all() -> None:
     """Allow debates again after stop-all."""
-    with _store() as engine:
-        click.echo(RESUMED if engine.resume_all() else NOT_HALTED)
+    with _stores() as each:
+        resumed = [engine.resume_all() for engine in each]
+    click.echo(RESUMED if any(resumed) else NOT_HALTED)
 
 
 @click.command()

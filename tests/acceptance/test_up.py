@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import socket
+import subprocess
 from functools import partial
 from threading import Event
 
@@ -120,3 +121,12 @@ def test_a_port_that_is_taken_is_named(tmp_path, dead_port):
     with up_in(tmp_path, "--port", str(dead_port)) as up:
         up.says(f"Port {dead_port} is in use")
         assert up.process.wait(60) == 2
+
+
+def test_stop_all_reaches_a_sandbox_that_is_running(tmp_path):
+    with terminal.up_in(tmp_path, "--port", "0") as up:
+        assert up.url
+        env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "ROUNDTABLE_DATA": str(tmp_path / "data")}
+        subprocess.run([ROUNDTABLE, "stop-all"], cwd=tmp_path, env=env, check=True, capture_output=True)
+        up.type("/roundtable usage")
+        until(lambda: "All debates are stopped" in str(up.page()))
