@@ -165,10 +165,11 @@ def test_a_figure_that_the_query_brings_in_is_an_estimate(output):
 
 
 @pytest.mark.parametrize(
-    ("factor", "grade"), [("1.07", "calculated"), ("60", "calculated"), ("-1", "calculated"), ("1.09", "estimate")]
+    ("factor", "grade"),
+    [("1.07", "calculated"), ("60", "calculated"), ("0.6", "calculated"), ("-1", "calculated"), ("1.09", "estimate")],
 )
 def test_a_query_may_use_a_constant_or_a_rate_that_a_source_states(factor, grade):
-    terms = read_file("terms.txt", b"Prices are multiplied by 1.07 at each renewal.")
+    terms = read_file("terms.txt", b"Prices are multiplied by 1.07 at each renewal.\n\nA mile costs 60p.")
     result = query(f'SELECT sum(Cost) * {factor} FROM "a.csv"', COSTS, terms)
     assert [each.grade for each in result.passages] == [grade]
 

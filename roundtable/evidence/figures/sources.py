@@ -51,7 +51,7 @@ def stating(
     library: Library, number: float, first: Sequence[Passage] = (), *, search: bool = True
 ) -> Iterator[tuple[Passage, Figure]]:
     """Each stated figure that a number in a sum could be, whatever it measures."""
-    as_rate = f" {min(number, abs(number - 1)) * 100:.6g}" if number < 2 else ""
+    as_rate = f" {number * 100:.6g} {number * 100:.6g}p {abs(number - 1) * 100:.6g}" if number < 2 else ""
     for passage in candidates(library, first, digits(number) + as_rate if search else ""):
         for figure in figures_in(passage):
             if enters_as(figure, number, exactly=passage.grade == "sourced"):
