@@ -188,7 +188,11 @@ def _repeats(debate: Debate, persona: str, speech: Speech) -> bool:
 
 def scores(debate: Debate, candidates: Sequence[str]) -> tuple[Score, ...]:
     """The candidates' claims to the floor, strongest first."""
-    spoken = debate.transcript.spoken
+    # Openings are written all at once, so the order in which they arrived is chance, and must not choose a speaker.
+    seats = debate.panel.seats
+    spoken = sorted(
+        debate.transcript.spoken, key=lambda t: seats.index(t.persona) if t.task == "opening" else len(seats)
+    )
     latest = [turn.say for turn in spoken[-LATEST:]] + [point.text for point in debate.transcript.points[-LATEST:]]
     subject = set(keywords(" ".join([debate.setup.question, *latest])))
     speakers = [turn.persona for turn in reversed(spoken)]

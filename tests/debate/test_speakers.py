@@ -1,3 +1,4 @@
+from roundtable.debate.commands import Release
 from roundtable.debate.effects import Speak
 from roundtable.debate.transcript import Speech
 from tests.table import Table, in_stage, persona
@@ -77,3 +78,14 @@ def test_the_moderators_picks_are_made_up_from_the_pool_and_one_always_opposes()
     assert seated(subjects=dict.fromkeys(["f", "nobody"], "")) == (["f", "a", "b"], "b")
     assert seated(subjects=dict.fromkeys("fz", ""), specialist=persona("z")) == (["f", "z", "a"], "a")
     assert seated() == (["a", "b", "c"], "c")
+
+
+def test_the_order_in_which_the_openings_arrive_does_not_choose_who_speaks():
+    def speakers(order):
+        table = Table().run(lambda debate: debate.work.of(Speak))
+        table.apply(Release(table.pending(Speak)[0].id))
+        for call in table.pending(Speak)[::order]:
+            table.finish(call)
+        return table.run().speakers(2)
+
+    assert speakers(1) == speakers(-1) != []
