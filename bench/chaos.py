@@ -250,8 +250,9 @@ def problems_in(world, channel, steers, bills):
             yield "turn never taken"
         if len(thread.posts("brief")) != len(state.outcome.briefs):
             yield "brief repeated"
-        if any(len(world.slack.messages(invitation.user)) > 1 for invitation in state.team.invitations):
-            yield "invitation repeated"
+        for invitation in state.team.invitations:  # they may also be told that a stopped debate holds their answer
+            sent = [(message.kind, message.text) for message in world.slack.messages(invitation.user)]
+            yield from (f"{kind} repeated in direct messages" for (kind, _), n in Counter(sent).items() if n > 1)
         heard = [point.reply for point in state.transcript.points] + [each.reply.id for each in state.inbox.waiting]
         if [reply.rpartition("/")[2] for reply in heard] != [steer.ts for steer in steers]:
             yield "reply lost, heard twice or out of order"
