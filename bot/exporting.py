@@ -1,7 +1,7 @@
 """`/roundtable export`: a channel's decisions for a period, as one Word document."""
 
 import time
-from datetime import date, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import structlog
@@ -70,8 +70,8 @@ def submitted(bot: Services, ack: Ack, body: dict[str, Any]) -> None:
 
 def _decided(bot: Services, channel: str, first: str, last: str) -> list[Debate]:
     """Oldest first. One that was later superseded was still a decision of its time."""
-    start = (date.fromisoformat(first) - date(1970, 1, 1)).total_seconds()
-    end = (date.fromisoformat(last) - date(1970, 1, 1) + timedelta(days=1)).total_seconds()
+    start, last_start = (datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() for day in (first, last))
+    end = last_start + DAY
     decisions = bot.engine.decisions
     ids = decisions.between(channel, entries.STANDING, start, end, MAX_DECISIONS + 1)
     ids += decisions.between(channel, entries.SET_ASIDE, 0, end, -1)

@@ -50,6 +50,5 @@ def _months(bot: Services, user: str, channel: str) -> Iterator[str]:
     for month, (total, by_channel) in bot.engine.ledger.months(MONTHS).items():
         theirs = sorted(channels & by_channel.keys(), key=lambda each: -by_channel[each])
         parts = [f"{'here' if each.startswith('D') else f'<#{each}>'} ${by_channel[each]:.2f}" for each in theirs]
-        yield f"*{date.fromisoformat(f'{month}-01'):%B %Y}* ${total:.2f}" + f", of which {', '.join(parts)}" * bool(
-            parts
-        )
+        line = f"*{date.fromisoformat(f'{month}-01'):%B %Y}* ${total:.2f}"
+        yield f"{line}, of which {', '.join(parts)}" if parts else line
