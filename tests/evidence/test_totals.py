@@ -236,3 +236,21 @@ def test_a_random_budget_is_never_summed_wrongly(above, worded, indented):
         assert said == f"{cost:,}" or UNCLEAR in said, rows
         right += said == f"{cost:,}"
     assert right >= (24 if worded or indented else 15)
+
+
+@pytest.mark.parametrize(
+    ("middle", "end", "said"),
+    [
+        ("Lamp,0", "Total,{all}", "{all:,}"),
+        ("Lamp,0", "Mean,{mean}", "{all:,}"),
+        ("of which oak,9", "Total,{all}", "{all:,}"),
+        ("Total May,{half}", "Total June,{half}; Total,{all}", "{all:,}"),
+        ("Lamp,0", "Total,{half}", UNCLEAR),
+        ("Lamp,0", "Yard,{all}", UNCLEAR),
+    ],
+)
+def test_a_table_that_is_long_enough_to_be_added_in_blocks_follows_the_same_rules(middle, end, said):
+    costs = [number % 97 + 1 for number in range(4_100)]
+    half = "; ".join(f"Desk,{cost}" for cost in costs)
+    sums = {"half": sum(costs), "all": 2 * sum(costs), "mean": round(sum(costs) / len(costs))}
+    assert said.format(**sums) in answer(csv(f"Item,Cost; {half}; {middle}; {half}; {end}".format(**sums)))

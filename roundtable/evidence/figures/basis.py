@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from math import isclose
 
@@ -34,10 +35,13 @@ class Evidence:
     """What one reply's figures may rest on. `known` grows as they are checked."""
 
     def __init__(self, library: Library, earlier: Sequence[Claim], language: str) -> None:
-        self.library, self.language = library, language
-        self.known = [
+        self.library, self.earlier, self.language = library, earlier, language
+
+    @cached_property
+    def known(self) -> list[Basis]:
+        return [
             Basis(figure, claim.model_copy(update={"grade": "estimate"}) if figure.hedged else claim)
-            for claim in earlier
+            for claim in self.earlier
             for figure in numbers.scan(claim.figure)
         ]
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from text_to_num import alpha2digit, find_numbers
 
@@ -79,17 +80,19 @@ def same_currency(one: str, other: str) -> bool:
     return len(named) < 2 or ("$" in named and bool(named & notation.DOLLARS))
 
 
-def scan(text: str) -> list[Figure]:
+@lru_cache(maxsize=2048)
+def scan(text: str) -> tuple[Figure, ...]:
     """The quantities in a text, in order: not its dates, times, versions, labels or names."""
-    text = blank(notation.NOT_QUANTITY, text.translate(notation.PLAIN))
-    figures = [*map(_in_digits, notation.NUMBER.finditer(text)), *_in_words(text)]
+    has_digits = bool(re.search(r"\d", text))
+    text = blank(notation.NOT_QUANTITY if has_digits else notation.LINK, text.translate(notation.PLAIN))
+    figures = [*map(_in_digits, notation.NUMBER.finditer(text) if has_digits else ()), *_in_words(text)]
     found: list[Figure] = []
     for figure in sorted(figures, key=lambda each: (each.start, -each.end, not each.currency)):
         if not found or figure.start >= found[-1].end:  # where languages differ, the longest reading wins
             before = notation.HEDGE_BEFORE.search(text, max(figure.start - 15, 0), figure.start)
             read = replace(figure, hedged=bool(before or notation.HEDGE_AFTER.match(text, figure.end)))
             found[-1:] = _pair(text, found[-1], read) if found else [read]
-    return found
+    return tuple(found)
 
 
 def show(number: float) -> str:
@@ -140,11 +143,12 @@ class _Word:
 
 
 def _in_words(text: str) -> Iterator[Figure]:
-    words = [_Word(match) for match in notation.WORD.finditer(text)]
+    languages = [language for language in SPELLED_IN if alpha2digit(text, language, 0) != text]  # a quick first look
+    words = [_Word(match) for match in notation.WORD.finditer(text)] if languages else []
     found = [
         (*x.span(), _myriads(x[0].translate(notation.KANJI))[0].number, True) for x in notation.IN_KANJI.finditer(text)
     ]
-    for language in SPELLED_IN:
+    for language in languages:
         for each in (each for each in find_numbers(words, language, 0) if not each.is_ordinal):
             start, end, number = words[each.start].match.start(), words[each.end - 1].match.end(), each.value
             if number >= 1e6 and (half := notation.HALF.search(text, max(start - 30, 0), start)):

@@ -1,6 +1,5 @@
 """A stored table as typed columns, without the rows that must not count."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,6 +7,8 @@ from datetime import date, timedelta
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 from unicodedata import normalize
+
+from pydantic_core import to_json
 
 from roundtable.debate.setup import Frozen
 from roundtable.evidence.readers.units import currency_in
@@ -22,6 +23,8 @@ _CURRENCY_HEADER = re.compile(r"(?i)\b(?:curr?(?:ency)?|ccy|währung|devise|mone
 _NOT_MONEY = re.compile(r"(?i)\b(?:qty|quantity|units|count|seats|hours|year|id|no|number)\b")
 _BALANCE = re.compile(r"(?i)balance|cumul|kumul|running total|ytd|to date|saldo|solde|残高|累計")
 _TWO_WAYS = re.compile(r"\d[.,]\d{3}\b")  # a reader keeps such a number as text
+_CODE = re.compile(r"0\d+|\d{16,}|[A-Z]+-?\d+")
+_SORTS = re.compile(r"\d{4}\D|\D*$")  # as it reads
 _SAMPLE = 500
 
 
@@ -69,30 +72,41 @@ def typed(table: Table, source: Source) -> Typed:
     cells: list[Sequence[Any]] = [*zip(*(row.cells for row in body), strict=True)] or [()] * len(table.columns)
     named = (each for name, each in zip(table.columns, cells, strict=True) if _names_currencies(name, each))
     currencies = next(named, ())
-    bare = [re.sub(f"{NOTE_MARK}(?= |$)", "", name) or name for name in table.columns]
+    has_units, noted = any(row.units for row in body), [row for row in body if row.noted]
     columns = []
-    for at, name in enumerate(bare):
-        unsure = {cell: number_in(cell) for cell in set(cells[at]) if isinstance(cell, str) and _TWO_WAYS.search(cell)}
-        column = _column(name, [unsure.get(cell) or cell for cell in cells[at]] if unsure else cells[at])
-        remarks = _named("notes at", [row for row in body if row.noted and at in row.noted])
-        if column.type != "VARCHAR" or None in cells[at]:
-            pairs = zip(body, json.loads(column.cells), strict=True)
-            remarks += _named(f"no {name} at", [row for row, value in pairs if value is None])
-        if column.type == "DOUBLE" or any(row.units and row.units[at] for row in body):
-            units, coded = _units(name, at, body, currencies, table.unit)
+    for at, header in enumerate(table.columns):
+        name, values = re.sub(f"{NOTE_MARK}(?= |$)", "", header) or header, cells[at]
+        texts = Counter([cell for cell in values if type(cell) is str])
+        if unsure := {text: number for text in filter(_TWO_WAYS.search, texts) if (number := number_in(text))}:
+            places = (place for place, cell in zip(kept, values, strict=True) if cell in unsure)
+            found.doubts.extend(Doubt(n, "has a figure that can be read two ways", [(n, n)], at, False) for n in places)
+            values = [unsure.get(cell, cell) for cell in values]
+            texts = Counter({text: count for text, count in texts.items() if text not in unsure})
+        kind, values = _typed(name, values, texts)
+        remarks = _named("notes at", [row for row in noted if at in row.noted])
+        if None in values:
+            remarks += _named(f"no {name} at", [row for row, value in zip(body, values, strict=True) if value is None])
+        column = Column(name, kind, _json(values), remarks=remarks)
+        own = [row.units[at] if row.units else "" for row in body] if has_units else [""] * len(body)
+        if kind == "DOUBLE" or any(own):
+            units, coded = _units(name, cells[at], own, currencies, table.unit)
             column = column._replace(units=units, coded=coded)
-            if len(set(cells[at]) - {None}) > 1 and _is_running(name, at, cells):
+            if _is_running(name, at, cells) and len({cell for cell in cells[at] if type(cell) is float}) > 1:
                 ends = [(row.cells[at], row.address) for row in body if isinstance(row.cells[at], float)]
                 first, last = (f"{value:,.15g} at [{address}]" for value, address in ends[:1] + ends[-1:])
                 column = column._replace(running=f"It goes from {first} to {last}.")
-            places = (place for place, cell in zip(kept, cells[at], strict=True) if unsure.get(cell))
-            found.doubts.extend(Doubt(n, "has a figure that can be read two ways", [(n, n)], at, False) for n in places)
-        labels = [] if at or column.type == "DOUBLE" else [cell for cell in cells[0] if cell]
-        is_gappy = 0 < len(set(labels)) == len(labels) <= len(body) * 2 / 3 and bool(cells[0][0])
-        columns.append(column._replace(remarks=remarks, is_gappy=is_gappy))
-    numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join(row.address for row in body))
-    columns.append(Column("row", "INTEGER", json.dumps(numbers)))
-    columns += [_column("section", [sections.get(at) for at in kept])] if sections else []
+        if kind == "VARCHAR":
+            is_text = texts.total() + values.count(None) == len(body)
+            column = column._replace(is_sortable=is_text and all(map(_SORTS.match, texts)))
+        if at == 0 and kind != "DOUBLE" and None in cells[0][1:] and cells[0][0]:
+            labels = [cell for cell in cells[0] if cell]
+            column = column._replace(is_gappy=len(set(labels)) == len(labels) <= len(body) * 2 / 3)
+        columns.append(column)
+    numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join([row.address for row in body]))
+    columns.append(Column("row", "INTEGER", _json(numbers)))
+    if sections:
+        is_sortable = all(map(_SORTS.match, sections.values()))
+        columns.append(Column("section", "VARCHAR", _json([*map(sections.get, kept)]), is_sortable=is_sortable))
     remarks = _named("left out as totals:", [rows[at] for at in sorted(found.left_out)])
     remarks += _named("struck out:", [row for row in rows if row.struck])
     remarks += _named("rows may be missing, by", [rows[each.at] for each in found.doubts if "less" in each.why])
@@ -130,31 +144,32 @@ def _sections(rows: list[Row], totals: list[Node]) -> dict[int, str]:
     return sections
 
 
-def _column(name: str, cells: Sequence[Any]) -> Column:
-    """Of the type that most of its cells have. Digits with a zero in front make it a column of codes."""
-    texts = Counter(cell for cell in cells if isinstance(cell, str))
+def _typed(name: str, cells: Sequence[Any], texts: Counter[str]) -> tuple[str, Sequence[Any]]:
+    """The type that most of a column's cells have, and its values. Digits with a zero in front make it one of codes."""
     filled = len(cells) - cells.count(None)
     if re.search(r"(?i)\bdat(?:e|um)$", name) and not texts and all(25_000 < day < 60_000 for day in cells if day):
-        days = [day and str(date(1899, 12, 30) + timedelta(day)) for day in cells]  # as a spreadsheet counts them
-        return Column(name, "DATE", json.dumps([day or None for day in days]))
-    if texts.total() * 2 <= filled > 0 and not any(re.fullmatch(r"0\d+|\d{16,}|[A-Z]+-?\d+", text) for text in texts):
-        return Column(name, "DOUBLE", json.dumps([cell if isinstance(cell, float) else None for cell in cells]))
-    moments = {text: _moment(match) for text in texts if (match := _MOMENT.fullmatch(text))}
+        return "DATE", [str(date(1899, 12, 30) + timedelta(day)) if day else None for day in cells]  # a spreadsheet's
+    if texts.total() * 2 <= filled > 0 and not any(map(_CODE.fullmatch, texts)):
+        return "DOUBLE", [None if cell in texts else cell for cell in cells] if texts else cells
+    moments = {match[0]: _moment(match) for match in map(_MOMENT.fullmatch, texts) if match}
     dated, timed = (any(mark in each for each in moments.values()) for mark in "-:")
     if moments and sum(texts[text] for text in moments) >= (filled / 2 if dated else filled):
-        kind = "TIMESTAMP" if dated and timed else "DATE" if dated else "TIME"
-        return Column(name, kind, json.dumps([moments.get(cell) for cell in cells]))
-    usual = _usual_spellings(texts)
-    shown = [f"{cell:.15g}" if isinstance(cell, float) else usual.get(cell) for cell in cells]
-    is_sortable = texts.total() == filled and all(re.match(r"\d{4}\D|\D*$", text) for text in texts)
-    return Column(name, "VARCHAR", json.dumps(shown), is_sortable=is_sortable)
+        return "TIMESTAMP" if dated and timed else "DATE" if dated else "TIME", [*map(moments.get, cells)]
+    if (usual := _usual_spellings(texts)) or texts.total() < filled:
+        cells = [f"{cell:.15g}" if isinstance(cell, float) else usual.get(cell, cell) for cell in cells]
+    return "VARCHAR", cells
 
 
 def _usual_spellings(texts: Counter[str]) -> dict[str, str]:
     """Labels that differ only in the width of their letters, or by a closing full stop, are one label."""
-    plain = {text: normalize("NFKC", text).rstrip(".") for text in texts}
-    commonest = {plain[text]: text for text in sorted(texts, key=lambda text: (texts[text], text == plain[text]))}
-    return {text: commonest[plain[text]] for text in texts}
+    plain = {text: normalize("NFKC", text).rstrip(".") for text in texts if not text.isascii() or text.endswith(".")}
+    plain |= {text: text for text in plain.values() if text in texts}
+    commonest = {plain[text]: text for text in sorted(plain, key=lambda text: (texts[text], text == plain[text]))}
+    return {text: commonest[plain[text]] for text in plain}
+
+
+def _json(values: Sequence[Any]) -> str:
+    return to_json(values).decode()
 
 
 def _moment(match: re.Match[str]) -> str:
@@ -163,21 +178,23 @@ def _moment(match: re.Match[str]) -> str:
     return f"{day} {hour}{rest}".strip()
 
 
-def _units(name: str, at: int, rows: list[Row], currencies: Sequence[Any], default: str) -> tuple[list[str], str]:
+def _units(
+    name: str, cells: Sequence[Any], written: list[str], currencies: Sequence[Any], default: str
+) -> tuple[list[str], str]:
     """A cell is in its own currency, or else its header's, its row's, its column's only one, or its table's unit."""
     header = currency_in(name)
-    units = [(row.units[at] if row.units else "") or header for row in rows]
+    units = [own or header for own in written]
     if currencies and not _NOT_MONEY.search(name):
         named = {each: currency_in(each.upper()) or each.upper() for each in set(currencies) if each}
         units = [own if own not in ("", "$") else named.get(its, own) for own, its in zip(units, currencies)]  # noqa: B905
-    found = list(dict.fromkeys(unit for unit, row in zip(units, rows, strict=True) if isinstance(row.cells[at], float)))
+    found = list(dict.fromkeys([unit for unit, cell in zip(units, cells, strict=True) if type(cell) is float]))
     if len(stated := [unit for unit in found if unit]) < 2 and not (currencies and stated and "" in found):
         scale = f" {default}" * (currency_in(default) == default != "" and not re.fullmatch(CURRENCY, default))
         return [unit + scale * (unit not in ("%", header)) for unit in stated] or [
             currency_in(default) * (not _NOT_MONEY.search(name))
         ], "[]"
     codes = {unit: code for code, unit in enumerate(found)}
-    return [unit or "no stated currency" for unit in found], json.dumps([codes.get(unit) for unit in units])
+    return [unit or "no stated currency" for unit in found], _json([*map(codes.get, units)])
 
 
 def _is_running(name: str, at: int, table: list[Sequence[Any]]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import starmap
 
 from roundtable.evidence.packed import fields
 from roundtable.evidence.readers.cells import written
@@ -13,7 +14,7 @@ _REMARKS = re.compile(r" \((?:note: .*|struck out\))")
 
 def rows_of(table: Table, source: Source) -> list[Row]:
     if table.has_units:
-        return list(map(Row._make, fields(table.rows)))
+        return list(starmap(Row, fields(table.rows)))
     shown: dict[str, list[str]] = defaultdict(list)  # by address, the cells with a value from there to the row's end
     for passage in source.passages:
         texts = (

@@ -8,11 +8,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from roundtable.evidence.source import Row
 
 REACH = 60  # how far back a total looks, beyond the starts of sections
+BLOCK = 1_000  # rows
 
 TOTAL_WORD = re.compile(
     r"(?i)\b(?:(?:grand |sub-? ?|sous-)?tota(?:ls?|le|al|ux|les|is)(?: g[eé]n[eé]ral| geral)?"
@@ -24,6 +26,11 @@ _MAY_TOTAL = re.compile(
     r"|\b(?:net|netto|surplus|deficit|profit|loss|difference|balance|margin|ebit(?:da)?|operating income|remaining"
     r"|saldo|ergebnis|überschuss|gewinn|solde|résultat|resultado|beneficio|lucro)\b(?! \d\d\b)|利益|差引"
 )
+OF_WHICH = re.compile(r"(?i)\W*(?:(?:of which|thereof|davon|darunter|de los cuales|dos quais)\b|うち)")
+RESTATES = re.compile(  # "dont" is French for "of which", or the start of "Dont know"
+    r"(?i)\W*(?:(dont\b.*)|average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|média|平均)\W*"
+)
+_REFERENCE = re.compile(r"[!-~]*\d")  # or a date
 
 
 class Claim(IntEnum):
@@ -84,26 +91,45 @@ def close(stated: float, added: float, parts: int) -> bool:
 
 
 def nodes_of(rows: Sequence[Row]) -> Iterator[Node]:
-    """The rows that have figures."""
+    """The rows that have figures. Deep in a long run of plain rows, a whole block of them is one node."""
     described = int(any(isinstance(cell, str) for row in rows[:20] for cell in row.cells))  # labels in the row before
-    for at, row in enumerate(rows):
-        labels = [cell for cell in row.cells if type(cell) is str]
-        if len(labels) + row.cells.count(None) == len(row.cells):
+    blocks = [rows[first : first + BLOCK] for first in range(0, len(rows), BLOCK)]
+    sums = [[], *map(_plain_sums, blocks[:-1]), [], []]
+    for number, block in enumerate(blocks):
+        first = number * BLOCK
+        if all(sums[number : number + 3]):
+            yield Node(first, first + BLOCK - 1, first, "rows", sums[number + 1], Claim.NONE, 1)
             continue
-        claims = list(map(_claim, labels))
-        claim = max(claims, default=Claim.HINT if described else Claim.NONE)
-        label = labels[claims.index(claim)] if labels else ""
-        if row.formula or (claim is Claim.WORD and (len(labels) < max(described, 2) or TOTAL_WORD.fullmatch(label))):
-            claim = Claim.SURE
-        else:
-            described = len(labels) or described
-        figures = [cell if type(cell) is float else 0.0 for cell in row.cells]
-        yield Node(at, at, at, label, figures, claim, 2 * row.depth + (not row.bold))
+        for at, row in enumerate(block, first):
+            labels = [cell for cell in row.cells if type(cell) is str]
+            if len(labels) + row.cells.count(None) == len(row.cells):
+                continue
+            label = max(labels, key=_claim, default="")
+            claim = _claim(label) if labels else Claim.HINT if described else Claim.NONE
+            is_bare = len(labels) < max(described, 2)
+            if row.formula or (claim is Claim.WORD and (is_bare or TOTAL_WORD.fullmatch(label))):
+                claim = Claim.SURE
+            else:
+                described = len(labels) or described
+            figures = [cell if type(cell) is float else 0.0 for cell in row.cells]
+            yield Node(at, at, at, label, figures, claim, 2 * row.depth + (not row.bold))
+
+
+def _plain_sums(rows: Sequence[Row]) -> list[float]:
+    """What each column comes to, if every row has a label and a figure, and nothing marks any of them."""
+    columns = [*zip(*(row.cells for row in rows), strict=True)]
+    kinds = [set(map(type, column)) for column in columns]
+    if {str} not in kinds or {float} not in kinds or any(row.depth or row.bold or row.formula for row in rows):
+        return []
+    labels = filterfalse(_REFERENCE.fullmatch, {cell for column in columns for cell in column if type(cell) is str})
+    if any(_claim(label) or OF_WHICH.match(label) or RESTATES.fullmatch(label) for label in labels):
+        return []
+    return [sum([cell for cell in column if type(cell) is float]) for column in columns]
 
 
 @lru_cache(maxsize=4096)
 def _claim(label: str) -> Claim:
-    if label[-1:].isdigit() and label.isascii() and " " not in label:  # a date or a reference
+    if _REFERENCE.fullmatch(label):
         return Claim.NONE
     return Claim.WORD if TOTAL_WORD.search(label[:80]) else Claim.HINT if _MAY_TOTAL.search(label[:80]) else Claim.NONE
 
@@ -142,7 +168,7 @@ def fold(nodes: list[Node], starts: Starts, *, upward: bool) -> list[Node]:
             del stack[start:], sums[start + 1 :]
             while sections and sections[-1] > start:
                 sections.pop()
-        if stack and (node.parts or stack[-1].parts or abs(node.at - stack[-1].at) > 1):
+        if stack and (node.parts or stack[-1].parts or max(node.at - stack[-1].last, stack[-1].at - node.last) > 1):
             sections.append(len(stack))
         stack.append(node)
         sums.append(tuple(map(operator.add, sums[-1], node.figures)))

@@ -6,14 +6,10 @@ from itertools import combinations, pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
-from roundtable.evidence.tables.outline import Claim, Node, close, marked, unmarked
+from roundtable.evidence.tables.outline import OF_WHICH, RESTATES, Claim, Node, close, marked, unmarked
 
 _INCOMING = re.compile(r"(?i)income|revenue|receipts|assets|einnahmen|erträge|recettes|ingresos|receitas|収入")
 _OUTGOING = re.compile(r"(?i)expen|costs|payments|outgo|liabilit|ausgaben|aufw|dépenses|gastos|despesas|支出")
-_OF_WHICH = re.compile(r"(?i)\W*(?:(?:of which|thereof|davon|darunter|de los cuales|dos quais)\b|うち)")
-_RESTATES = re.compile(  # "dont" is French for "of which", or the start of "Dont know"
-    r"(?i)\W*(?:(dont\b.*)|average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|média|平均)\W*"
-)
 _NEARLY = 0.75  # of the sum of some rows: a figure this large may be their total, mistyped or out of date
 _MOST_SIDES = 12
 
@@ -37,7 +33,7 @@ class Structure(NamedTuple):
 
 def structure(nodes: list[Node]) -> Structure:
     """The plainest reading of the rows, unless another makes the sheet's own totals add up where that does not."""
-    aside = {node.at for node in nodes[1:] if _OF_WHICH.match(node.label)}
+    aside = {node.at for node in nodes[1:] if OF_WHICH.match(node.label)}
     aside |= {node.at for node in nodes[1:] if (node.claim or node.at >= nodes[-4:][0].at) and _is_mean(node, nodes)}
     aside |= {b.at for a, b in pairwise(nodes) if b.rank > a.rank + 1 and b.label.lower().startswith("dont ")}
     nodes = [node for node in nodes if node.at not in aside]
@@ -47,7 +43,7 @@ def structure(nodes: list[Node]) -> Structure:
 
     def others() -> Iterator[Structure]:
         yield _judged(marked(nodes, upward=True), aside)
-        if restating := {node.at for node in nodes if _RESTATES.fullmatch(node.label)}:
+        if restating := {node.at for node in nodes if RESTATES.fullmatch(node.label)}:
             yield _judged(marked([node for node in nodes if node.at not in restating], upward=False), aside | restating)
         for start in (tops, nodes):
             yield from (_judged(marked(each, upward=False), aside) for each in unmarked(start))
@@ -57,12 +53,14 @@ def structure(nodes: list[Node]) -> Structure:
 
 def _is_mean(node: Node, nodes: list[Node]) -> bool:
     """An average that is a formula, or that ends the table and has the figure of one."""
-    if not (match := _RESTATES.fullmatch(node.label)) or match[1]:
+    if not (match := RESTATES.fullmatch(node.label)) or match[1]:
         return False
-    rows = [each.figures for each in nodes if not each.claim and not _RESTATES.fullmatch(each.label)]
-    ends = all(each.claim or _RESTATES.fullmatch(each.label) for each in nodes if each.at > node.at)
-    columns = [(own, column) for own, *column in zip(node.figures, *rows, strict=True) if own and len(column) > 1]
-    fits = (sum(close(own, middle(column), 2) for own, column in columns) for middle in (fmean, median))
+    rows = [each for each in nodes if not each.claim and not RESTATES.fullmatch(each.label)]
+    count = sum(each.last + 1 - each.first for each in rows)
+    ends = all(each.claim or RESTATES.fullmatch(each.label) for each in nodes if each.at > node.at)
+    pairs = zip(node.figures, *(each.figures for each in rows), strict=True)
+    columns = [(own, sum(column) / count, median(column)) for own, *column in pairs if own and count > 1]
+    fits = (sum(close(each[0], each[middle], 2) for each in columns) for middle in (1, 2))
     return node.claim == Claim.SURE or (ends and max(fits) * 2 > len(columns))
 
 
@@ -134,7 +132,7 @@ def _loose_ends(tops: list[Node]) -> Iterator[Doubt]:
                 continue  # each section has a plain "Total"
         elif node.claim == Claim.SURE and any(node.figures):
             why = "is called a total, but does not add up the rows beside it"
-        elif _RESTATES.fullmatch(node.label) and (is_end or _may_restate(node, tops[max(at - 30, 0) : at], after)):
+        elif RESTATES.fullmatch(node.label) and (is_end or _may_restate(node, tops[max(at - 30, 0) : at], after)):
             why = "may be an average or a share of the rows beside it, rather than one of them"
         elif (node.claim == Claim.WORD or (node.claim and not node.label and is_sectioned)) and _outweighs(
             node, *([n] for n in tops[max(at - 1, 0) : at + 2] if n.parts or not n.claim)
