@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from roundtable.debate.setup import Attachment
+from roundtable.evidence.index import while_alive
 from roundtable.evidence.links import Web
+from roundtable.evidence.packed import fields
 from roundtable.evidence.readers import isolated
 from roundtable.evidence.readers.contents import Transcribe, without_model
 from roundtable.evidence.readers.limits import MAX_BYTES, Unreadable
@@ -107,8 +109,9 @@ def _local(path: str) -> bytes:
         raise Unreadable(f"could not read: {getattr(error, 'strerror', error)}; check the path") from None
 
 
+@while_alive
 def _stems(source: Source) -> set[str]:
-    return {match[1] for passage in source.passages if (match := _SHARED_STEM.fullmatch(passage.address))}
+    return {match[1] for each in fields(source.passages) if (match := _SHARED_STEM.fullmatch(each["address"]))}
 
 
 def _apart(source: Source, others: Sequence[Source]) -> Source:

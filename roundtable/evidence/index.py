@@ -3,6 +3,7 @@
 import re
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from threading import Lock
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -15,7 +16,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 Rest = ParamSpec("Rest")
 
-_IGNORED = re.compile(r"""[^\S ]+|age(?<=\bpage)(?= ?\d)""")  # "page 4" is "p.4"
+_IGNORED = re.compile(r"age(?<=\bpage)(?= ?\d)")  # "page 4" is "p.4"
 _MARKS = str.maketrans("", "", " []()'\"`*,.#$")
 
 
@@ -32,7 +33,7 @@ class Index:
         """The passages whose `address_key` is this."""
         with self._lock:
             if self._keys is None:
-                self._keys = address_key("".join(f"\0{each['address']}" for each in fields(self.passages))) + "\0"
+                self._keys = address_key("\0".join(["", *map(itemgetter("address"), fields(self.passages)), ""]))
         found = -1
         while (found := self._keys.find(f"\0{key}\0", found + 1)) >= 0:
             yield self.passages[self._keys.count("\0", 0, found)]
@@ -67,4 +68,4 @@ def of_source(source: Source) -> Index:
 
 def address_key(address: str) -> str:
     """An address without the differences of case, spacing and punctuation that writers make."""
-    return _IGNORED.sub("", address.casefold()).translate(_MARKS)
+    return "".join(_IGNORED.sub("", address.casefold()).translate(_MARKS).split())

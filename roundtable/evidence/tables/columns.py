@@ -1,6 +1,8 @@
 """A stored table as typed columns, without the rows that must not count."""
 
 import re
+import zlib
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -31,9 +33,9 @@ _SAMPLE = 500
 class Column(NamedTuple):
     name: str
     type: str  # in SQL
-    cells: str  # as JSON, which is several times smaller than a list
+    cells: str  # squeezed
     units: Sequence[str] = ("",)  # the currencies that its cells are in, or "%"
-    coded: str = "[]"  # which of those each cell is in, as JSON, if there are several
+    coded: str = ""  # which of those each cell is in, squeezed, if there are several
     remarks: Sequence[str] = ()
     running: str = ""  # if it is a running balance, where it starts and ends
     is_sortable: bool = True
@@ -42,7 +44,7 @@ class Column(NamedTuple):
 
 class Typed(Frozen):
     columns: list[Column]
-    positions: str  # of its rows in the stored table, as JSON
+    positions: str  # of its rows in the stored table, squeezed
     doubts: list[Doubt]
     remarks: list[str]
     parents: set[str]  # the labels, in lower case, of rows that are left out and are not called totals
@@ -86,7 +88,7 @@ def typed(table: Table, source: Source) -> Typed:
         remarks = _named("notes at", [row for row in noted if at in row.noted])
         if None in values:
             remarks += _named(f"no {name} at", [row for row, value in zip(body, values, strict=True) if value is None])
-        column = Column(name, kind, _json(values), remarks=remarks)
+        column = Column(name, kind, _squeezed(values), remarks=remarks)
         own = [row.units[at] if row.units else "" for row in body] if has_units else [""] * len(body)
         if kind == "DOUBLE" or any(own):
             units, coded = _units(name, cells[at], own, currencies, table.unit)
@@ -103,16 +105,16 @@ def typed(table: Table, source: Source) -> Typed:
             column = column._replace(is_gappy=len(set(labels)) == len(labels) <= len(body) * 2 / 3)
         columns.append(column)
     numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join([row.address for row in body]))
-    columns.append(Column("row", "INTEGER", _json(numbers)))
+    columns.append(Column("row", "INTEGER", _squeezed(numbers)))
     if sections:
         is_sortable = all(map(_SORTS.match, sections.values()))
-        columns.append(Column("section", "VARCHAR", _json([*map(sections.get, kept)]), is_sortable=is_sortable))
+        columns.append(Column("section", "VARCHAR", _squeezed([*map(sections.get, kept)]), is_sortable=is_sortable))
     remarks = _named("left out as totals:", [rows[at] for at in sorted(found.left_out)])
     remarks += _named("struck out:", [row for row in rows if row.struck])
     remarks += _named("rows may be missing, by", [rows[each.at] for each in found.doubts if "less" in each.why])
     parents = {node.label.lower() for node in found.totals if node.label and node.name == node.label}
     return Typed(
-        columns=[*_distinct(columns)], positions=str(kept), doubts=found.doubts, remarks=remarks, parents=parents
+        columns=[*_distinct(columns)], positions=_squeezed(kept), doubts=found.doubts, remarks=remarks, parents=parents
     )
 
 
@@ -168,8 +170,13 @@ def _usual_spellings(texts: Counter[str]) -> dict[str, str]:
     return {text: commonest[plain[text]] for text in plain}
 
 
-def _json(values: Sequence[Any]) -> str:
-    return to_json(values).decode()
+def _squeezed(values: Sequence[Any]) -> str:
+    """Compressed JSON, since a worker keeps it and sends it with each query."""
+    return b64encode(zlib.compress(to_json(values), 1)).decode()
+
+
+def as_json(squeezed: str) -> str:
+    return zlib.decompress(b64decode(squeezed)).decode() if squeezed else "[]"
 
 
 def _moment(match: re.Match[str]) -> str:
@@ -192,9 +199,9 @@ def _units(
         scale = f" {default}" * (currency_in(default) == default != "" and not re.fullmatch(CURRENCY, default))
         return [unit + scale * (unit not in ("%", header)) for unit in stated] or [
             currency_in(default) * (not _NOT_MONEY.search(name))
-        ], "[]"
+        ], ""
     codes = {unit: code for code, unit in enumerate(found)}
-    return [unit or "no stated currency" for unit in found], _json([*map(codes.get, units)])
+    return [unit or "no stated currency" for unit in found], _squeezed([*map(codes.get, units)])
 
 
 def _is_running(name: str, at: int, table: list[Sequence[Any]]) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 import duckdb
 
 from roundtable.evidence.readers.values import CURRENCY
-from roundtable.evidence.tables.columns import Answer, Column, Typed
+from roundtable.evidence.tables.columns import Answer, Column, Typed, as_json
 from roundtable.evidence.tables.syntax import FIGURE, Query, Refused, Tree
 
 MAX_ROWS = 50
@@ -143,10 +143,11 @@ class _Run:
         fields = {"position": ("INTEGER", self.tables[name].positions)}
         for at, column in enumerate(self.tables[name].columns):
             is_used = at in self.used[name] or self.query.has_star
-            fields[f"c{at}"] = column.type, column.cells if is_used else "[]"
-            fields[f"u{at}"] = "INTEGER", column.coded if is_used else "[]"
+            fields[f"c{at}"] = column.type, column.cells if is_used else ""
+            fields[f"u{at}"] = "INTEGER", column.coded if is_used else ""
         select = ", ".join(f"unnest(from_json(?, '[\"{kind}\"]')) AS {field}" for field, (kind, _) in fields.items())
-        self._connection.execute(f"CREATE TEMP TABLE t{number} AS SELECT {select}", [v for _, v in fields.values()])
+        values = [as_json(squeezed) for _, squeezed in fields.values()]
+        self._connection.execute(f"CREATE TEMP TABLE t{number} AS SELECT {select}", values)
 
     def _result(self, unit: str, only: tuple[str, str] = ("", "")) -> tuple[list[str], list[tuple[Any, ...]]]:
         """With the amounts in one unit, if one is given, and with only the rows of a table that meet a condition."""
