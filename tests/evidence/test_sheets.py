@@ -11,9 +11,7 @@ from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 
 from roundtable.evidence.library import Library
-from roundtable.evidence.readers import limits, read_file, xlsx
-from roundtable.evidence.readers.delimited import read_delimited
-from roundtable.evidence.readers.limits import Unreadable
+from roundtable.evidence.readers import contents_of, limits, read_file, xlsx
 from roundtable.evidence.source import Source
 from tests.files import saved, workbook
 from tests.sheets import FILES, answer, ask, case, csv, sheet, texts
@@ -218,7 +216,7 @@ def test_a_sheets_page_header_is_read_and_its_chart_is_named():
         cells.add_chart(BarChart())
 
     source = sheet([HEADER, ["Oak", 14]], edit=decorate)
-    assert list(texts(source).items())[2:] == [("b.xlsx page header 1", "Draft, R&D only")]
+    assert list(texts(source).items())[:-2] == [("b.xlsx page header 1", "Draft, R&D only")]
     assert source.problems[0].startswith("1 picture or chart skipped")
 
 
@@ -280,10 +278,9 @@ def test_no_grid_of_odd_cells_breaks_the_reader_or_the_tool():
     for _ in range(100):
         width = chance.randint(1, 7)
         text = "\n".join("\t".join(chance.choices(CELLS, k=width)) for _ in range(chance.randint(1, 12)))
-        try:
-            source = read_delimited("a.tsv", text)
-        except Unreadable:
-            continue
+        contents = contents_of("a.tsv", text.encode())
+        source = contents.source
+        assert not contents.error, text
         assert len(texts(source)) == len(source.passages), text
         for number, table in enumerate(source.tables):
             assert {row.address for row in table.rows} <= texts(source).keys(), text

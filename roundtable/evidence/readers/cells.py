@@ -1,107 +1,89 @@
 """Cells and rows, as every reader of tables hands them over."""
 
-from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-_BLANK = "no value"
-_PLACEHOLDERS = {_BLANK, "", "n/a", "n.a.", "null", "nan", "tbc", "tbd"}
+from roundtable.evidence.readers.units import unit_of
+from roundtable.evidence.readers.values import SIMPLE, readings, sign_of
+
+UNSURE = "unsure"
+
+_PLACEHOLDERS = {"no value", "", "n/a", "n.a.", "null", "nan", "tbc", "tbd"}
 _PLACEHOLDERS |= {"#n/a", "#div/0!", "#ref!", "#value!", "#name", "#num!", "#null!", "#spill!", "#calc!", "#error!"}
 
 
 class Cell(NamedTuple):
     text: str  # as shown to a person
     value: str | float | None  # its number, or else its text, unless that only stands for a blank
+    unit: str = ""
+    way: str = ""  # the one decimal mark or order of day and month that fits it, or UNSURE if two give two values
     span: int = 1  # columns it is merged across
     note: str = ""
     struck: bool = False
 
+    @property
+    def is_figure(self) -> bool:
+        return isinstance(self.value, float) or sign_of(self.text) is not None
 
-class Look(NamedTuple):
-    """What sets a total or a parent apart from the rows that it adds up."""
 
+NO_VALUE = Cell("no value", None)
+
+Entry = str | float | Cell  # a text or a plain number becomes a cell only when asked for, so that millions fit
+
+
+class Line(NamedTuple):
+    """A row that is not blank, and what sets a total or a parent apart from the rows that it adds up."""
+
+    number: int
+    entries: dict[int, Entry]  # by column number
     depth: int = 0  # outline level and indent
     bold: bool = False
     formula: bool = False  # its figures are worked out from other rows
 
-
-NO_VALUE = Cell(_BLANK, None)
-PLAIN = Look()
-
-
-class Line:
-    """A row that is not blank: its number, and its filled cells by column number.
-
-    The cells are held as one string and one tuple, so that two million of them fit in memory.
-    """
-
-    __slots__ = ("_joined", "columns", "figures", "look", "number", "special")
-
-    def __init__(self, number: int, cells: Mapping[int, Cell], look: Look = PLAIN) -> None:
-        self.number, self.look = number, look
-        self.columns = _shared(tuple(cells))
-        self.special = {at: cell for at, cell in cells.items() if cell.span > 1 or cell.note or cell.struck} or None
-        self.rewrite(
-            [cell.text for cell in cells.values()],
-            [cell.value if isinstance(cell.value, float) else None for cell in cells.values()],
-        )
-
-    def rewrite(self, texts: Sequence[str], figures: Sequence[float | None]) -> None:
-        self._joined = "|".join(texts)
-        if self._joined.count("|") >= len(texts) > 0:  # a bar would pass for the start of another cell
-            self._joined = "|".join(text.replace("|", "¦") for text in texts)
-        self.figures = tuple(figures)
+    @property
+    def cells(self) -> dict[int, Cell]:
+        return {column: cell_of(self.entries[column]) for column in sorted(self.entries)}
 
     @property
     def texts(self) -> list[str]:
-        return self._joined.split("|") if self.columns else []
+        return [cell.text for cell in self.cells.values()]
 
     @property
-    def values(self) -> list[str | float | None]:
-        return [_value(text) if each is None else each for text, each in zip(self.texts, self.figures, strict=True)]
-
-    @property
-    def cells(self) -> dict[int, Cell]:
-        """A copy: changing it does not change the line."""
-        cells = dict(zip(self.columns, map(Cell, self.texts, self.values), strict=True))
-        for at, cell in (self.special or {}).items():
-            cells[at] = cell._replace(text=cells[at].text, value=cells[at].value)
-        return cells
-
-    def with_cell(self, column: int, cell: Cell) -> "Line":
-        return Line(self.number, dict(sorted((self.cells | {column: cell}).items())), self.look)
+    def figures(self) -> list[int]:
+        """The columns that hold one."""
+        return [column for column, cell in self.cells.items() if cell.is_figure]
 
 
-def line_of(number: int, texts: Iterable[str], look: Look = PLAIN) -> Line:
-    """A row of text alone, made without a `Cell` for each."""
-    line, filled = Line.__new__(Line), {at: text for at, text in enumerate(map(_tidy, texts), 1) if text}
-    line.number, line.look, line.special, line.columns = number, look, None, _shared(tuple(filled))
-    line.rewrite(list(filled.values()), [None] * len(filled))
-    return line
+@lru_cache(maxsize=4096)
+def cell_of(entry: Entry) -> Cell:
+    if isinstance(entry, str):
+        return written(entry)
+    return entry if isinstance(entry, Cell) else Cell(f"{entry:.15g}", entry)
 
 
 def written(text: str) -> Cell:
-    return Cell(text := _tidy(text), _value(text))
+    """On one line, and with its value if it is a number that has one meaning. Exports write ="007" to keep zeros."""
+    if SIMPLE.fullmatch(text):
+        return Cell(text, float(text), "", "." * ("." in text))
+    if not text.isalnum():
+        text = " ".join(text.split()).replace("|", "¦")  # a bar would pass for the start of another cell
+        text = text[2:-1] if text[:2] == '="' and text[-1] == '"' and len(text) > 3 else text
+    if not (found := readings(text)):
+        return Cell(text, None if text.lower().strip("-–—?") in _PLACEHOLDERS else text)
+    if len({value for _, value in found.values()}) > 1:
+        return Cell(text, text, "", UNSURE)
+    way, *others = found
+    return with_unit(*found[way], "" if others else way)
 
 
-def _tidy(text: str) -> str:
-    """On one line. Exports keep leading zeros by writing ="007"."""
-    if text.isalnum():
-        return text
-    text = " ".join(text.split()).replace("|", "¦")
-    return text[2:-1] if text[:2] == '="' and text[-1] == '"' and len(text) > 3 else text
+def with_unit(text: str, value: str | float, way: str = "") -> Cell:
+    return Cell(text, value, unit_of(text) if isinstance(value, float) else "", way)
+
+
+def used_columns(lines: list[Line]) -> list[int]:
+    return sorted(set[int]().union(*(line.entries for line in lines)))
 
 
 @cache
 def letters(column: int) -> str:
     return letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
-
-
-@lru_cache(maxsize=4096)
-def _value(text: str) -> str | None:
-    return None if text.lower().strip("-–—?") in _PLACEHOLDERS else text
-
-
-@lru_cache(maxsize=1024)
-def _shared(columns: tuple[int, ...]) -> tuple[int, ...]:
-    return columns

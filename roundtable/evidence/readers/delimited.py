@@ -3,71 +3,54 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from roundtable.evidence.readers.cells import PLAIN, Line, Look, line_of
-from roundtable.evidence.readers.grid import check_size, read_grid
+from roundtable.evidence.readers.draft import Draft
+from roundtable.evidence.readers.grid import Grid
 from roundtable.evidence.readers.limits import MAX_CHARS, Unreadable
-from roundtable.evidence.source import Source
 
 csv.field_size_limit(MAX_CHARS)
 
 _INDENT = re.compile(r'"?([ \xa0]{2,40})[^\W\d]')
+_DECIMALS = re.compile(r"\s*[^,\n]*(?:\n *-?[\d.]*(?:,\d+)? *)*+")  # one column, whose commas separate nothing
 
 
-def read_delimited(name: str, text: str) -> Source:
+def read_delimited(draft: Draft, data: bytes) -> None:
     """Rows are numbered as a spreadsheet would show them."""
+    text = draft.decoded(data)
     if fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL):
         text = fenced[1]
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = hint[1], text[hint.end() :]
     else:
-        separator = max("\t;,|", key=lambda each: _fit(text, each))
-    lines: list[Line] = []
-    count = 0
-    indented = enumerate(_lines(text), 1) if re.search("[ \xa0]{2}", text) else ()
-    indents = {at: len(indent[1]) for at, line in indented if (indent := _INDENT.match(line))}
-    rows = _rows(text, separator)
+        separator = max("\t;|" if _DECIMALS.fullmatch(text) else "\t;,|", key=lambda each: _fit(text, each))
+    lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+    if '"' in text:
+        _check_quotes(_reader(lines, separator, strict=True))
+    grid, rows = Grid(lambda number: f"{draft.name} row {number}"), _reader(lines, separator)
     for number, row in enumerate(rows, 1):
-        depth = indents.get(rows.line_num, 0)
-        if (line := line_of(number, row, Look(depth) if depth else PLAIN)).columns:
-            lines.append(line)
-            check_size(len(lines), count := count + len(line.columns))
-    return read_grid(name, lines, european=separator == ";")
+        indent = _INDENT.match(lines[rows.line_num - 1])
+        grid.add_texts(number, row, len(indent[1]) if indent else 0)
+    draft.add(grid.source(draft.name, european=separator == ";"))
 
 
-def _lines(text: str) -> Iterator[str]:
-    """One at a time, since a StringIO would copy the text at four bytes a character."""
-    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+def _reader(lines: list[str], separator: str, *, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
-    return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _rows(text: str, separator: str) -> Any:
-    """A quote that never closes would swallow every later row, so it is refused."""
-    probe = _reader(text, separator, strict=True)
+def _check_quotes(rows: Any) -> None:
+    """A quote that never closes would swallow every later row."""
     good = 0
     try:
-        for _ in probe if '"' in text else ():
-            good = probe.line_num
+        for _ in rows:
+            good = rows.line_num
     except csv.Error:
-        if probe.line_num > good + 1:
+        if rows.line_num > good + 1:
             raise Unreadable(f"a quotation mark on line {good + 1} is never closed; fix it and attach again") from None
-    return _reader(text, separator)
 
 
 def _fit(text: str, separator: str) -> int:
     """How many of the first rows it splits into the same number of fields. Ties go to the rarer character."""
-    widths = Counter(len(row) for row in islice(_reader(text[:200_000], separator), 200) if len(row) > 1)
-    if separator == "," and _is_one_column_of_decimals(text):
-        return 0
-    return max(widths.values(), default=0)
-
-
-def _is_one_column_of_decimals(text: str) -> bool:
-    header, *rows = text[:10_000].strip().split("\n")[:50]
-    return "," not in header and all(re.fullmatch(r"-?[\d.]*(,\d+)?", row.strip()) for row in rows)
+    rows = islice(_reader(text[:200_000].split("\n"), separator), 200)
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)

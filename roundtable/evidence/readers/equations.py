@@ -1,49 +1,29 @@
 """An Office equation on one line, such as `(sales-costs)/12`."""
 
 import re
+from collections import defaultdict
 
-from roundtable.evidence.readers.package import Element, tag
+from roundtable.evidence.readers.package import Element, attributes, tag
+
+_FORMS = {"f": "({num}/{den})", "rad": "{e}^(1/{deg})", "func": "{fName} {e}", "d": "{begChr}{all}{endChr}"}
+_FORMS |= dict.fromkeys(("sSup", "sSub", "sSubSup", "sPre", "limLow", "limUpp"), "{e}{sub}{lim}{sup} ")
+_FORMS |= {"nary": "{chr}{sub}{sup} {e}", "acc": "{e}{chr}", "bar": "{e}\u0305", "del": ""}
+_DEFAULTS = {"rad": {"deg": "2"}, "nary": {"chr": "∫"}, "acc": {"chr": "\u0302"}}
+_DEFAULTS |= {"d": {"begChr": "(", "sepChr": "|", "endChr": ")"}, "mr": {"sepChr": ", "}}
+_DEFAULTS |= {kind: {"sepChr": "; "} for kind in ("m", "eqArr", "oMathPara")}
+_SIGNS = {"sub": "_", "lim": "_", "sup": "^"}
 
 
 def equation(element: Element) -> str:
-    def part(name: str) -> str:
-        return "".join(equation(child) for child in element if tag(child) == name)
-
-    def grouped(name: str, before: str = "") -> str:
-        text = part(name)
-        return text and before + (text if re.fullmatch(r"[\d.,]+|[^\W\d]+|\([^()]*\)", text) else f"({text})")
-
-    def sign(name: str, default: str) -> str:
-        settings = (each for child in element if tag(child).endswith("Pr") for each in child if tag(each) == name)
-        return next((str(value) for each in settings for value in each.attrib.values()), default)
-
-    def joined(joint: str) -> str:
-        return joint.join(equation(child) for child in element if not tag(child).endswith("Pr"))
-
-    match tag(element):
-        case "t":
-            return element.text or ""
-        case "del":
-            return ""
-        case "f":
-            return f"({grouped('num')}/{grouped('den')})"
-        case "sSup" | "sSub" | "sSubSup" | "sPre":
-            return f"{grouped('e')}{grouped('sub', '_')}{grouped('sup', '^')} "
-        case "limLow" | "limUpp":
-            return f"{part('e')}{grouped('lim', '_' if tag(element) == 'limLow' else '^')} "
-        case "rad":
-            degree = grouped("deg")
-            return f"({part('e')})^(1/{degree})" if degree else f"√({part('e')})"
-        case "nary":
-            return f"{sign('chr', '∫')}{grouped('sub', '_')}{grouped('sup', '^')} ({part('e')})"
-        case "func":
-            return f"{part('fName')} {grouped('e')}"
-        case "d":
-            return sign("begChr", "(") + joined(sign("sepChr", "|")) + sign("endChr", ")")
-        case "acc" | "bar":
-            return grouped("e") + sign("chr", "\u0302" if tag(element) == "acc" else "\u0305")
-        case "m" | "eqArr" | "oMathPara":
-            return joined("; ")
-        case "mr":
-            return joined(", ")
-    return joined("")
+    if (kind := tag(element)) == "t":
+        return element.text or ""
+    parts, texts = defaultdict(str, _DEFAULTS.get(kind, {})), []
+    for child in element:
+        if tag(child).endswith("Pr"):
+            parts |= {tag(setting): attributes(setting).get("val", "") for setting in child}
+        elif text := equation(child):
+            texts.append(text)
+            is_one = re.fullmatch(r"[\d.,]+|[^\W\d]+|\([^()]*\)", text)
+            parts[tag(child)] = _SIGNS.get(tag(child), "") + (text if is_one else f"({text})")
+    parts["all"] = parts["sepChr"].join(texts)
+    return _FORMS.get(kind, "{all}").format_map(parts)

@@ -3,78 +3,51 @@
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
-_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[#0?.][#0?,.]*|.', re.IGNORECASE)
+_TOKEN = re.compile(
+    r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|@|(;)|(General|[#0?.][#0?,.]*)', re.IGNORECASE
+)
 _MASK = re.compile(r"0+(?:[- /]0+)+")
+_SIGN = re.compile("[-−(]")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
-
-
-class _Section(NamedTuple):
-    before: str
-    digits: str
-    after: str
-    percent: bool
 
 
 def shown(number: float, code: str) -> str:
     """Where the format rounds or scales the figure by over 1%, the stored figure follows in brackets."""
-    value = Decimal(f"{number:.15g}")
+    value, (sections, percent) = Decimal(f"{number:.15g}"), _parsed(code)
     if _MASK.fullmatch(mask := re.sub(r'[\\"]', "", code)) and value == abs(int(value)):
         places = mask.count("0")
         padded = str(int(value)).zfill(places)
         return mask.replace("0", "{}").format(padded[: 1 - places], *padded[1 - places :])
-    sections = _sections(code)
-    if not sections or not sections[0].digits:
-        return _plain(value)
-    own_sign = value < 0 and len(sections) > 1 and bool(re.search("[-−(]", sections[1].before + sections[1].after))
-    before, digits, after, percent = sections[1] if own_sign and sections[1].digits else sections[0]
-    sign = "-" if value < 0 and not re.search("[-−(]", before + after) else ""
+    is_own = value < 0 and len(sections) > 1 and _SIGN.search("".join(sections[1]))  # negatives have a section
+    before, digits, after = sections[1] if is_own else sections[0]
+    before = "-" * (value < 0 and not _SIGN.search(before + after)) + before
     value = (value * 100 if percent else value).normalize()
     if digits.lower() == "general":
-        return f"{sign}{before}{_plain(abs(value))}{after}".strip()
-    pattern = digits.rstrip(",")
-    whole, _, decimals = pattern.partition(".")
-    scaled = abs(value).scaleb(-3 * (len(digits) - len(pattern)))
+        return f"{before}{abs(value):{'f' if abs(value.adjusted()) < 20 else ''}}{after}"
+    whole, _, decimals = (pattern := digits.rstrip(",")).partition(".")
+    scaled = abs(value).scaleb(-3 * (len(digits) - len(pattern)))  # each closing comma drops three digits
     rounded = scaled.quantize(Decimal(1).scaleb(-len(decimals)), context=_EXACT)
     integer, _, fraction = format(rounded, ",f" if "," in whole else "f").partition(".")
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
-    figure = integer.zfill(whole.count("0")) + (f".{fraction}" if fraction else "")
-    text = f"{sign}{before}{figure}{after}".strip()
+    text = f"{before}{integer.zfill(whole.count('0'))}{fraction and '.'}{fraction}{after}"
     if abs(rounded - abs(value)) * 100 > abs(value) > Decimal("1e-9"):
-        stored = value if abs(value) >= 1000 else Decimal(f"{value:.4g}")
-        text += f" (stored as {stored:,f}{'%' * percent})"
+        text += f" (stored as {value if abs(value) >= 1000 else Decimal(f'{value:.4g}'):,f}{'%' * percent})"
     return text
 
 
-def _plain(value: Decimal) -> str:
-    return format(value, "f") if abs(value.adjusted()) < 20 else str(value)
-
-
 @lru_cache(maxsize=256)
-def _sections(code: str) -> list[_Section]:
-    """Empty for fractions, exponents, conditions and masks such as phone numbers, which show as plain numbers."""
-    sections = [_Section("", "", "", False)]
-    for token in _TOKEN.findall(code):
-        before, digits, after, percent = sections[-1]
-        if token == ";":
-            sections.append(_Section("", "", "", False))
-        elif token[0] in "#0?." or token.lower() == "general":
-            if digits:
-                return []
-            sections[-1] = _Section(before, token, after, percent)
-        elif re.match(r"\[[<>=]", token):
-            return []
-        else:
-            text = _literal(token)
-            before, after = (before, after + text) if digits else (before + text, after)
-            sections[-1] = _Section(before, digits, after, percent or token == "%")
-    return sections
+def _parsed(code: str) -> tuple[list[list[str]], bool]:
+    """For positives and negatives, the text before the digits, the digits and the text after; and if it is in percent.
 
+    Fractions, exponents, conditions and masks such as phone numbers show as plain numbers.
+    """
 
-def _literal(token: str) -> str:
-    if token.startswith("[$"):  # a currency and its locale
-        return token[2:-1].partition("-")[0]
-    if token[0] in "[_*@":  # colour and padding
-        return ""
-    return token[1:] if token[0] == "\\" else token.strip('"')
+    def spelt(token: re.Match[str]) -> str:
+        quoted, escaped, currency, end, digits = token.groups("")  # colour and padding leave nothing
+        return f"\0{digits}\0" if digits else "\n" if end else quoted + escaped + currency
+
+    sections = [section.split("\0") for section in _TOKEN.sub(spelt, code).split("\n")[:2]]
+    if len(sections[0]) != 3 or re.search(r"\[[<>=]", code):
+        return [["", "General", ""]], False
+    return [each for each in sections if len(each) == 3], "%" in _TOKEN.sub("", code)

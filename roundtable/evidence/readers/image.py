@@ -4,13 +4,14 @@ import io
 from base64 import b64encode
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, ImageSequence
 
-from roundtable.evidence.readers.contents import Contents, Picture
-from roundtable.evidence.readers.limits import MAX_PAGES, MAX_PICTURES, MAX_PIXELS, MB, too_large
-from roundtable.evidence.source import Source
+from roundtable.evidence.readers.contents import Picture
+from roundtable.evidence.readers.draft import Draft
+from roundtable.evidence.readers.limits import MAX_PAGES, MAX_PIXELS, MB, too_large
 
 LONG_SIDE = 1_800  # pixels
 
@@ -22,26 +23,21 @@ register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # checked here, with a clearer message
 
 
-def read_image(name: str, data: bytes) -> Contents:
+def read_image(draft: Draft, data: bytes) -> None:
     image = Image.open(io.BytesIO(data), formats=_FORMATS)
     image.draft("RGB", (LONG_SIDE, LONG_SIDE))  # a large JPEG is decoded at a fraction of its size
     frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax's pages, and no animation
-    pages = islice((page for frame in frames for page in _pages(frame)), MAX_PAGES)
-    pictures = (
-        picture(name, number, page) if number <= MAX_PICTURES else Picture(file=name, page=number)
-        for number, page in enumerate(pages, 1)
-    )
-    return Contents(source=Source(name=name), pictures=tuple(pictures))
+    for number, page in enumerate(islice((page for frame in frames for page in _pages(frame)), MAX_PAGES), 1):
+        draft.scan(Picture(file=draft.name, page=number, **encoded(page) if draft.wants_scans else {}))
 
 
-def picture(file: str, page: int, image: Image.Image) -> Picture:
+def encoded(image: Image.Image) -> dict[str, Any]:
     """As PNG, which keeps small print sharp, unless that is large, as it is for a photo."""
     image.thumbnail((LONG_SIDE, LONG_SIDE))
-    image.save(saved := io.BytesIO(), "png")
-    if saved.tell() <= _PNG_BYTES:
-        return Picture(file=file, page=page, media_type="image/png", data=b64encode(saved.getvalue()).decode())
-    image.save(saved := io.BytesIO(), "jpeg", quality=85)
-    return Picture(file=file, page=page, media_type="image/jpeg", data=b64encode(saved.getvalue()).decode())
+    image.save(saved := io.BytesIO(), kind := "png")
+    if saved.tell() > _PNG_BYTES:
+        image.save(saved := io.BytesIO(), kind := "jpeg", quality=85)
+    return {"media_type": f"image/{kind}", "data": b64encode(saved.getvalue()).decode()}
 
 
 def _pages(image: Image.Image) -> Iterator[Image.Image]:

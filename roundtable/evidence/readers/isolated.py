@@ -15,7 +15,7 @@ from threading import BoundedSemaphore, Thread, Timer
 
 import structlog
 
-from roundtable.evidence.readers import contents_of, is_plain_text, limits
+from roundtable.evidence.readers import TEXT, contents_of, limits, reader_of
 from roundtable.evidence.readers.contents import Contents
 
 AT_ONCE = 2  # calls of each function
@@ -35,7 +35,7 @@ _idle: list[Child] = []
 
 def read(name: str, data: bytes, suffix: str | None = None, *, check: Callable[[], None] = lambda: None) -> Contents:
     """As `contents_of`. `check` is called while waiting, and if it raises, the child is killed."""
-    if len(data) <= SHORT_TEXT and is_plain_text(name, data, suffix):
+    if len(data) <= SHORT_TEXT and reader_of(name, data, suffix) == TEXT:
         return contents_of(name, data, suffix)
     try:
         reply = call(f"{__package__}:contents_of", (name, data, suffix), seconds := limits.MAX_SECONDS, check)

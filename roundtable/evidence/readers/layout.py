@@ -1,60 +1,64 @@
 """Finds the tables in a sheet as people lay them out: stacked or side by side, with titles and footnotes."""
 
+import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from roundtable.evidence.readers.cells import PLAIN, Cell, Line
+from roundtable.evidence.readers.cells import Line, used_columns
 from roundtable.evidence.readers.headers import header_rows, is_labels, names
-from roundtable.evidence.readers.values import DATE, is_figure
 
 _SAMPLE_ROWS = 200
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d?:.*)?$")
 
 
-@dataclass
 class Block:
     """One table. `above` is its titles and header, and `below` its footnotes."""
 
-    above: list[Line]
-    headers: dict[int, str]
-    body: list[Line]
-    below: list[Line]
-    titles: list[str]
-    footnotes: list[str]
+    def __init__(self, lines: list[Line]) -> None:
+        start = next((at for at, line in enumerate(lines) if not _is_note(line)), 0)
+        first, last = header_rows(lines) or (start, start)
+        self.headers = names(lines[first:last])
+        repeated = [line.entries for line in lines[first:last] if len(line.entries) > 1 or last - first == 1]
+        rest = [line for line in lines[last:] if line.entries not in repeated]
+        end = len(rest)
+        while end > 1 and len(self.headers) != 1 and _is_note(rest[end - 1]):
+            end -= 1
+        while end < len(rest) and rest[end].number == rest[end - 1].number + 1 and not _is_footnote(rest[end]):
+            end += 1
+        self.above, self.body, self.below = lines[:last], rest[:end], rest[end:]
+        self.titles, self.footnotes = ([" ".join(line.texts) for line in part] for part in (lines[:first], self.below))
 
 
 def blocks_of(lines: list[Line]) -> list[Block]:
     """Left to right, then top to bottom. A wide table may stand over a pair, so each of a stack is parted again."""
     stacked = (part for pane in _side_by_side(lines) for part in _stacked(pane))
-    return [_block(pane) for part in stacked for pane in _side_by_side(part)]
+    return [Block(pane) for part in stacked for pane in _side_by_side(part)]
 
 
 def _stacked(lines: list[Line]) -> list[list[Line]]:
     starts = [0]
-    for index in range(2, len(lines) - 1):
-        if lines[index].number - lines[max(index - 4, 0)].number == min(index, 4):
-            continue  # no blank row is near
+    gaps = {at for at, (above, line) in enumerate(pairwise(lines), 1) if line.number > above.number + 1}
+    for index in sorted({at for gap in gaps for at in range(max(gap, 2), min(gap + 4, len(lines) - 1))}):
         start = index
         while start > max(starts[-1] + 1, index - 3) and _is_preamble(lines[start - 1]):
             start -= 1
-        gaps = [at for at in range(start, index + 1) if lines[at].number > lines[at - 1].number + 1]
-        if gaps and _heads_another_table(lines[start - 1], lines[index], lines[index + 1]):
-            starts.append(gaps[0])
+        near = gaps.intersection(range(start, index + 1))
+        if near and _heads_another_table(lines[start - 1], lines[index], lines[index + 1]):
+            starts.append(min(near))
     return [lines[start:end] for start, end in pairwise([*starts, len(lines)]) if start < end]
 
 
 def _side_by_side(lines: list[Line]) -> list[list[Line]]:
     if not (cuts := list(_cuts(lines))):
         return [lines]
-    panes: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+    panes: dict[int, list[Line]] = defaultdict(list)
     for line in lines:
-        parts: dict[int, dict[int, Cell]] = {}
-        for column, cell in line.cells.items():
-            parts.setdefault(bisect_right(cuts, column), {})[column] = cell
-        for number, cells in parts.items():  # its look is that of its first label
-            panes[number].append(Line(line.number, cells, line.look if line.columns[0] in cells else PLAIN))
-    return [pane for pane in panes if pane]
+        for nth, (pane, columns) in enumerate(groupby(sorted(line.entries), lambda at: bisect_right(cuts, at))):
+            part = {column: line.entries[column] for column in columns}  # the row's look is that of its first label
+            panes[pane].append(Line(line.number, part) if nth else line._replace(entries=part))
+    return [panes[pane] for pane in sorted(panes)]
 
 
 def _cuts(lines: list[Line]) -> Iterator[int]:
@@ -62,17 +66,15 @@ def _cuts(lines: list[Line]) -> Iterator[int]:
 
     Each side must have labels and then figures of its own, since blank columns also space out a single table.
     """
-    used = sorted({column for columns in {line.columns for line in lines} for column in columns})
-    header = next((line for line in lines[:10] if len(line.columns) > 3), None)
+    used = used_columns(lines)
     starts = {b for a, b in pairwise(used) if b > a + 1}
-    if header and is_labels(header):
-        starts.update(at for at, text in zip(header.columns, header.texts, strict=True) if text == header.texts[0])
-    if not (starts := starts - set(used[:1])):
-        return
+    if (header := next((line for line in lines[:10] if len(line.entries) > 3), None)) and is_labels(header):
+        first = header.texts[0]
+        starts.update(at for at, cell in header.cells.items() if cell.text == first and at > used[0])
     lean = dict.fromkeys(used, 0)  # above zero for a column of figures
-    for line in lines[:_SAMPLE_ROWS]:
+    for line in lines[:_SAMPLE_ROWS] if starts else ():
         for column, cell in line.cells.items():
-            lean[column] += 3 if is_figure(cell) else -1 if cell.value is not None else 0
+            lean[column] += 3 if cell.is_figure else -1 if cell.value is not None else 0
 
     def is_table(start: int, end: int) -> bool:
         inside = [lean[column] for column in used[bisect_left(used, start) : bisect_left(used, end)]]
@@ -85,36 +87,20 @@ def _cuts(lines: list[Line]) -> Iterator[int]:
 
 
 def _is_note(line: Line) -> bool:
-    return len(line.columns) == 1 and not any(map(is_figure, line.cells.values()))
+    return len(line.entries) == 1 and not line.figures
 
 
 def _is_preamble(line: Line) -> bool:
     """A title, or a tier of merged group names."""
-    return _is_note(line) or (any(cell.span > 1 for cell in (line.special or {}).values()) and is_labels(line))
+    return _is_note(line) or (any(cell.span > 1 for cell in line.cells.values()) and is_labels(line))
 
 
 def _heads_another_table(before: Line, line: Line, after: Line) -> bool:
     """After a blank row: labels wherever the row before had figures, and figures again beneath."""
-    if len(line.columns) < 2 or not is_labels(line, after) or is_labels(before) or is_labels(after):
+    if len(line.entries) < 2 or not is_labels(line, after) or is_labels(before) or is_labels(after):
         return False
-    dates = sum(bool(DATE.fullmatch(text)) for text in line.texts)
-    return dates != 1 and all(column in line.columns for column, cell in after.cells.items() if is_figure(cell))
-
-
-def _block(lines: list[Line]) -> Block:
-    first, last = header_rows(lines) or (next((at for at, line in enumerate(lines) if not _is_note(line)), 0),) * 2
-    headers = names(lines[first:last])
-    repeated = [line.texts for line in lines[first:last] if len(line.columns) > 1 or last - first == 1]
-    body = [line for line in lines[last:] if line.texts not in repeated or line.special]
-    end = len(body)
-    while end > 1 and len(headers) != 1 and _is_note(body[end - 1]):
-        end -= 1
-    while 0 < end < len(body) and body[end].number == body[end - 1].number + 1 and not _is_footnote(body[end]):
-        end += 1
-    titles, footnotes = ([" ".join(line.texts) for line in part] for part in (lines[:first], body[end:]))
-    return Block(lines[:last], headers, body[:end], body[end:], titles, footnotes)
+    return sum(bool(_DATE.match(text)) for text in line.texts) != 1 and line.entries.keys() >= set(after.figures)
 
 
 def _is_footnote(line: Line) -> bool:
-    text = line.texts[0]
-    return text[0] in "*#†¹²³" or ": " in text or text.count(" ") > 3
+    return bool(re.match(r"[*#†¹²³]|.*: |(\S+ ){4}", line.texts[0]))

@@ -21,6 +21,7 @@ EMPTY = "has no text; attach a copy with something in it"
 STRUCK_OUT = "struck-out text left out; remove the line from what should count"
 OUT_OF_MEMORY = "too large to read within the limit on memory; attach only the part that matters"
 PASSWORD = "needs a password; attach a copy without one"
+SKIPPED = "skipped; attach a screenshot of any that matters"
 UNKNOWN_KIND = "not a kind of file that can be read; attach it as PDF, .docx, .xlsx, CSV, text or a picture"
 
 
@@ -37,11 +38,10 @@ def check_bytes(size: int) -> None:
         raise too_large(f"{MAX_BYTES // MB} MB")
 
 
-def check_chars(count: int) -> None:
-    if count > MAX_CHARS:
-        raise too_large(f"{MAX_CHARS:,} characters")
+def at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise too_large(f"{limit:,} {what}")
 
 
 def check_elements(count: int) -> None:
-    if count > MAX_ELEMENTS:
-        raise too_large(f"{MAX_ELEMENTS:,} pieces of text and formatting")
+    at_most(count, MAX_ELEMENTS, "pieces of text and formatting")

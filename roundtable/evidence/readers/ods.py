@@ -1,142 +1,122 @@
 """OpenDocument spreadsheets, streamed. Calamine would drop their merges, notes and formats, and show hidden rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import partial
-from itertools import chain, takewhile
-from typing import NamedTuple
+from functools import cache
+from itertools import takewhile
 
-from roundtable.evidence.readers.cells import NO_VALUE, Cell
+from roundtable.evidence.readers.cells import NO_VALUE, Entry, cell_of, with_unit
+from roundtable.evidence.readers.draft import Draft
 from roundtable.evidence.readers.limits import too_large
-from roundtable.evidence.readers.odt import add_margins
-from roundtable.evidence.readers.package import Element, Package, streamed
+from roundtable.evidence.readers.odt import add_margins, add_style, extent
+from roundtable.evidence.readers.package import Element, Package, attributes, streamed, tag, whole
 from roundtable.evidence.readers.sheet import (
     LAST_COLUMN,
     Found,
     Sheet,
-    Sheets,
     Style,
     adds_rows,
     of_runs,
-    typed_cell,
+    read_sheets,
+    typed,
     with_note,
 )
-from roundtable.evidence.readers.values import respelt
+from roundtable.evidence.readers.values import numbers
+from roundtable.evidence.readers.walker import Look, Styles, has
 
-OFFICE, TABLE, TEXT, STYLE, FO = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "table", "text", "style", "xsl-fo-compatible")
-)
-_POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1}
-_POINTS_IN_AN_INDENT = 10
+_INDENTS = {"cm": 2.835, "mm": 0.2835, "in": 7.2, "pt": 0.1}  # in each unit, at ten points to an indent
 _STREAMED = ("spreadsheet", "style", "table", "table-row-group", "table-row", "table-column", "frame")
-_BREAKS = {f"{TEXT}{name}" for name in ("p", "s", "tab", "line-break")}
-
-Events = Iterator[tuple[str, Element]]
 
 
-class Named(NamedTuple):
-    """What a named style sets."""
-
-    cell: Style = Style()
-    raised: bool = False
-    hidden: bool = False
+def read_ods(draft: Draft, package: Package) -> None:
+    shared = package.xml("styles.xml")
+    read_sheets(draft, _Book(package, shared).sheets())
+    add_margins(draft, shared)
 
 
-_UNNAMED = Named()
+class _Book:
+    def __init__(self, package: Package, shared: Element) -> None:
+        self._events, self._styles = streamed(package.chunks("content.xml"), *_STREAMED, starts=True), Styles()
+        self._style = cache(lambda name: _style(self._styles.look(name)))
+        for style in shared.iter("{*}style"):
+            add_style(self._styles, style)
+
+    def sheets(self) -> Iterator[tuple[str, Callable[[Sheet], None] | None]]:
+        for name, element in self._events:
+            if name == "style":
+                add_style(self._styles, element)
+            elif name == "<table" and (own := attributes(element)).get("name"):
+                is_hidden = self._styles.look(own.get("style-name")).get("display") == "false"
+                yield own["name"], None if is_hidden else self._read
+            elif name == "spreadsheet":
+                return
+        raise too_large("the limit on markup")  # a sheet ended the stream, so those after it cannot be read
+
+    def _read(self, sheet: Sheet) -> None:
+        columns: list[str | None] = []  # the style of each
+        number, level = 1, 0
+        for name, element in takewhile(lambda event: event[0] != "table", self._events):
+            hidden = (own := attributes(element)).get("visibility", "visible") != "visible"
+            level += (name == "<table-row-group") - (name == "table-row-group")
+            sheet.draft.skipped += name == "frame"
+            if name == "table-row":
+                found, times = (
+                    list(self._cells(element, columns, number, sheet)),
+                    whole(own.get("number-rows-repeated")),
+                )
+                for at in range(number, number + times) if found else ():
+                    sheet.add_row(at, found, level, hidden)
+                number += times
+            elif name == "table-column":
+                times = min(extent(element)[0], LAST_COLUMN - len(columns))
+                sheet.hide(len(columns) + 1, len(columns) + times * hidden)
+                columns += [own.get("default-cell-style-name")] * times
+
+    def _cells(self, row: Element, columns: list[str | None], number: int, sheet: Sheet) -> Iterator[Found]:
+        column = 1
+        for element in row:
+            own, (times, across, down) = attributes(element), extent(element)
+            if tag(element) == "table-cell" and (entry := self._entry(element, own)) != "":
+                sheet.merged += [(column, number, column + across - 1, number + down - 1)] * (across * down > 1)
+                formula = re.sub(r"^\w*:?=|[\[\].]", "", own.get("formula", "")).replace(";", ",")
+                for at in range(column, min(column + times, LAST_COLUMN + 1)):
+                    style = self._style(own.get("style-name") or (columns[at - 1] if at <= len(columns) else None))
+                    yield at, entry, style, adds_rows(formula, at) if formula else None
+            column += times
+
+    def _entry(self, element: Element, own: dict[str, str]) -> Entry:
+        """A number is shown as the spreadsheet showed it in its own locale, if that is within 1% of what it stores."""
+        entry, kind = of_runs(run for p in element if tag(p) == "p" for run in self._runs(p, {})), own.get("value-type")
+        text = entry if isinstance(entry, str) else cell_of(entry).text
+        if kind in ("float", "currency", "percentage") and not text.startswith(("#", "Err:")):
+            value = float(own.get("value", 0))
+            fitting = (
+                with_unit(shown, value)
+                for shown, near in numbers(text).values()
+                if abs(near - value) <= abs(value) / 100
+            )
+            entry = next(fitting, None) or typed(value, "0.####%" if kind == "percentage" else "General")
+        elif kind == "date":
+            entry = typed(datetime.fromisoformat(own.get("date-value", "")))
+        elif "formula" in own and not (kind or len(element)):
+            return NO_VALUE
+        notes = [
+            "".join(p.itertext()) for note in element if tag(note) == "annotation" for p in note.iterfind(".//{*}p")
+        ]
+        return with_note(entry, " ".join(notes)) if notes else entry
+
+    def _runs(self, element: Element, look: Look) -> Iterator[tuple[str, Look]]:
+        look = look | self._styles.look(attributes(element).get("style-name"))
+        yield " " * (tag(element) in ("p", "s", "tab", "line-break")) + (element.text or ""), look
+        for child in element:
+            yield from self._runs(child, look)
+            yield child.tail or "", look
 
 
-def sheets(package: Package) -> Sheets:
-    styles: dict[str | None, Named] = {}
-    margins = package.xml("styles.xml")
-    events = streamed(package.chunks("content.xml"), *_STREAMED, starts=True)
-    for name, element in chain((("style", each) for each in margins.iter(f"{STYLE}style")), events):
-        if name == "style":
-            parent = styles.get(element.get(f"{STYLE}parent-style-name"), _UNNAMED)
-            styles[element.get(f"{STYLE}name", "")] = _named(element, parent)
-        elif name == "<table" and (title := element.get(f"{TABLE}name")):
-            hidden = styles.get(element.get(f"{TABLE}style-name"), _UNNAMED).hidden
-            yield title, None if hidden else partial(_read, events, styles, margins)
-        elif name == "spreadsheet":
-            return
-    raise too_large("the limit on markup")  # a sheet ended the stream, so those after it cannot be read
-
-
-def _read(events: Events, styles: dict[str | None, Named], margins: Element, sheet: Sheet) -> None:
-    columns: list[str | None] = [None]  # the style of each
-    number, level = 1, 0
-    for name, element in takewhile(lambda event: event[0] != "table", events):
-        hidden = element.get(f"{TABLE}visibility", "visible") != "visible"
-        level += (name == "<table-row-group") - (name == "table-row-group")
-        sheet.around.pictures += name == "frame"
-        if name == "table-row":
-            found, times = list(_cells(element, styles, columns)), _times(element, "rows-repeated")
-            for at in range(number, number + times) if found else ():
-                sheet.add(at, (each for each, _ in found), level=level, hidden=hidden)
-            sheet.merged += [(c[0], number, c[0] + c[1].span - 1, number + down - 1) for c, down in found if down > 1]
-            number += times
-        elif name == "table-column":
-            times = min(_times(element, "columns-repeated"), LAST_COLUMN + 1 - len(columns))
-            if hidden:
-                sheet.hide(len(columns), len(columns) + times - 1)
-            columns += [element.get(f"{TABLE}default-cell-style-name")] * times
-    add_margins(sheet.around, margins)
-
-
-def _cells(row: Element, styles: dict[str | None, Named], columns: list[str | None]) -> Iterator[tuple[Found, int]]:
-    """Each filled cell, and how many rows it is merged down."""
-    column = 1
-    for element in row:
-        times = _times(element, "columns-repeated")
-        formula = element.get(f"{TABLE}formula")
-        is_filled = len(element) or formula or element.get(f"{OFFICE}value-type")
-        if is_filled and element.tag == f"{TABLE}table-cell" and (cell := _cell(element, styles)).text:
-            across = _times(element, "columns-spanned")
-            for at in range(column, min(column + times, LAST_COLUMN + 1)):
-                name = element.get(f"{TABLE}style-name") or (columns[at] if at < len(columns) else None)
-                adds = adds_rows(re.sub(r"^\w*:?=|[\[\].]", "", formula).replace(";", ","), at) if formula else None
-                found = at, cell._replace(span=across) if across > 1 else cell, styles.get(name, _UNNAMED).cell, adds
-                yield found, _times(element, "rows-spanned")
-        column += times
-
-
-def _cell(element: Element, styles: dict[str | None, Named]) -> Cell:
-    kind = element.get(f"{OFFICE}value-type")
-    cell = of_runs(run for each in element if each.tag == f"{TEXT}p" for run in _runs(each, styles, _UNNAMED))
-    if kind in ("float", "currency", "percentage") and not cell.text.startswith(("#", "Err:")):
-        value = float(element.get(f"{OFFICE}value", 0))
-        cell = respelt(cell.text, value) or typed_cell(value, "0.####%" if kind == "percentage" else "General")
-    elif kind == "date":
-        cell = typed_cell(datetime.fromisoformat(element.get(f"{OFFICE}date-value", "")))
-    elif not (kind or len(element)):
-        return NO_VALUE
-    if (note := element.find(f"{OFFICE}annotation")) is not None:
-        return with_note(cell, " ".join("".join(each.itertext()) for each in note.iter(f"{TEXT}p")))
-    return cell
-
-
-def _runs(element: Element, styles: dict[str | None, Named], style: Named) -> Iterator[tuple[str, bool, bool]]:
-    if element.tag == f"{TEXT}span":
-        style = styles.get(element.get(f"{TEXT}style-name"), style)
-    yield " " * (element.tag in _BREAKS) + (element.text or ""), style.cell.struck, style.raised
-    for child in element:
-        yield from _runs(child, styles, style)
-        yield child.tail or "", style.cell.struck, style.raised
-
-
-def _times(element: Element, what: str) -> int:
-    return max(int(element.get(f"{TABLE}number-{what}", 1)), 1)
-
-
-def _named(element: Element, parent: Named) -> Named:
-    given = {key: value for child in element for key, value in child.items()}
-    cell = parent.cell
-    if weight := given.get(f"{FO}font-weight"):
-        cell = cell._replace(bold=weight in ("bold", "600", "700", "800", "900"))
-    if line := given.get(f"{STYLE}text-line-through-style"):
-        cell = cell._replace(struck=line != "none")
-    if margin := re.fullmatch(r"(\d{1,4}(?:\.\d+)?)(cm|mm|in|pt)", given.get(f"{FO}margin-left", "")):
-        cell = cell._replace(indent=round(float(margin[1]) * _POINTS[margin[2]] / _POINTS_IN_AN_INDENT))
-    is_raised = bool(re.match(r"super|[1-9]", given.get(f"{STYLE}text-position", "")))
-    return Named(cell, is_raised, given.get(f"{TABLE}display") == "false")
+def _style(look: Look) -> Style:
+    margin = re.fullmatch(r"(\d{1,4}(?:\.\d+)?)(cm|mm|in|pt)", look.get("margin-left", ""))
+    indent = round(float(margin[1]) * _INDENTS[margin[2]]) if margin else 0
+    return Style(
+        "General", look.get("font-weight") in ("bold", "600", "700", "800", "900"), has(look, "struck"), indent
+    )

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,20 +10,30 @@ from xml.etree.ElementTree import XMLPullParser
 
 from lxml import etree  # type: ignore[import-untyped]
 
-from roundtable.evidence.readers.limits import MAX_MARKUP, MB, PASSWORD, Unreadable, check_elements, too_large
+from roundtable.evidence.readers.limits import (
+    MAX_MARKUP,
+    MAX_UNPACKED,
+    MB,
+    PASSWORD,
+    Unreadable,
+    check_elements,
+    too_large,
+)
 
 Element = Any
 
+TRUE = ("on", "1", "true")
+
 _CHUNK = 256 * 1024
-_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
-_WORD = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self.data, self._archive = data, zipfile.ZipFile(io.BytesIO(data))
         self.names = {name.lower(): name for name in self._archive.namelist()}
         self._pieces = self._bytes = 0
+        if sum(part.file_size for part in self._archive.infolist()) > MAX_UNPACKED:  # zipfile unpacks no more than this
+            raise too_large(f"{MAX_UNPACKED // MB} MB unpacked")
         if any(b"encryption-data" in chunk for chunk in self.chunks("META-INF/manifest.xml")):
             raise Unreadable(PASSWORD)
 
@@ -32,18 +43,14 @@ class Package:
             while chunk := part.read(_CHUNK):
                 yield chunk
 
-    def count(self, name: str) -> None:
+    def xml(self, name: str) -> Element:
         for chunk in self.chunks(name):
-            self._pieces += pieces(chunk)
-            self._bytes += len(chunk)
+            self._pieces, self._bytes = self._pieces + pieces(chunk), self._bytes + len(chunk)
             check_elements(self._pieces)
             if self._bytes > MAX_MARKUP:
                 raise too_large(f"{MAX_MARKUP // MB} MB of text and styles unpacked")
-
-    def xml(self, name: str) -> Element:
-        self.count(name)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
-        return etree.fromstring(b"".join(self.chunks(name)).replace(_STRICT, _WORD), parser)
+        return etree.fromstring(b"".join(self.chunks(name)), parser)
 
     def links(self, part: str) -> dict[str, tuple[str, str]]:
         """By id, the kind and the name of each part that this one refers to."""
@@ -84,6 +91,18 @@ def tag(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def attribute(element: Element, name: str) -> str:
-    """Whatever its namespace."""
-    return next((str(value) for key, value in element.items() if key.rpartition("}")[2] == name), "")
+def attributes(*elements: Element) -> dict[str, str]:
+    """Without their namespaces, so that Strict Open XML reads as the usual kind does."""
+    return {key.rpartition("}")[2]: value for element in elements for key, value in element.items()}
+
+
+def whole(value: str | None, default: int = 1) -> int:
+    """An attribute that should be a whole number."""
+    return int(value) if value and re.fullmatch(r"\s*[0-9]{1,9}\s*", value) else default
+
+
+def settings(element: Element, *path: str) -> dict[str, str]:
+    """The values of the children at the end of this path. One that is present without a value is on."""
+    if not path:
+        return {tag(child): attributes(child).get("val", "on") for child in element}
+    return next((settings(child, *path[1:]) for child in element if tag(child) == path[0]), {})

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from roundtable.evidence.readers.cells import line_of
+from roundtable.evidence.readers.cells import Line
 from roundtable.evidence.readers.headers import is_labels
 from roundtable.evidence.readers.pdf_phrases import LEADS, Box
 from roundtable.evidence.readers.text import raised
@@ -27,7 +27,7 @@ Row = list[Box]
 
 
 @dataclass
-class Grid:
+class Region:
     """A table, or a row by itself. `extents` are its columns, and `bottom` is how far down the page it reaches."""
 
     rows: list[list[str]]
@@ -42,28 +42,30 @@ class Grid:
         return text.replace(": | ", ": ") if len(rows) == 1 else text
 
 
-def arranged(boxes: list[Box], typed_in: Iterable[Box] = (), before: Grid | None = None) -> list[Grid]:
+def arranged(boxes: list[Box], typed_in: Iterable[Box] = (), before: Region | None = None) -> list[Region]:
     """`boxes` are in the order in which they were drawn. What is typed in joins the column that has its label."""
     if len(boxes) > _MOST_PHRASES:
-        return [Grid([[box.text]]) for box in (*boxes, *typed_in)]
+        return [Region([[box.text]]) for box in (*boxes, *typed_in)]
     columns = list(_page_columns(boxes))
     for typed in typed_in:
         beside = (each for each in columns if any(box.is_level_with(typed) and box.left < typed.left for box in each))
         [columns[0], *beside][-1].append(typed)
     tables = [table for column in columns for table in _tables(_rows(column))]
-    grids = [_grid(table, _columns(table)) for table in tables]
+    regions = [_region(table, _columns(table)) for table in tables]
     top = sorted(range(len(tables))[:_MARGIN_LINES], key=lambda at: (len(tables[at]) < 2, len(tables[at][0]) < 2))
     if before and top and (rest := _continued(before, tables[top[0]], is_first=not top[0])):
-        grids[top[0]] = rest
-    return grids
+        regions[top[0]] = rest
+    return regions
 
 
-def open_table(grids: list[Grid]) -> Grid | None:
+def open_table(regions: list[Region]) -> Region | None:
     """The table that a page ends with, but for its footer."""
-    return next((grid for grid in grids[: -_MARGIN_LINES - 1 : -1] if len(grid.rows) > 1 or grid.continues), None)
+    return next(
+        (region for region in regions[: -_MARGIN_LINES - 1 : -1] if len(region.rows) > 1 or region.continues), None
+    )
 
 
-def _continued(before: Grid, table: list[Row], *, is_first: bool) -> Grid | None:
+def _continued(before: Region, table: list[Row], *, is_first: bool) -> Region | None:
     """The rest of a table keeps to its columns, and starts with figures or with the same header."""
     columns: list[tuple[Box, dict[int, str]]] = [(extent, {}) for extent in before.extents]
     for number, cell in ((number, cell) for number, row in enumerate(table) for cell in row):
@@ -71,11 +73,12 @@ def _continued(before: Grid, table: list[Row], *, is_first: bool) -> Grid | None
         if extent.overlap(cell) <= 0 or number in texts:
             return None
         texts[number] = cell.text
-    rest = _grid(table, columns)
+    rest = _region(table, columns)
     rest.continues, rest.header = True, before.header
+    if rest.rows[0] == before.header:
+        return rest if is_first or before.bottom < _FOOT else None
     has_figures = any(number_in(text) is not None for text in rest.rows[0][1:])
-    fits = rest.rows[0] == before.header or (has_figures and not is_labels(line_of(0, rest.rows[0])))
-    return rest if fits and (is_first or before.bottom < _FOOT or rest.rows[0] != before.header) else None
+    return rest if has_figures and not is_labels(Line(0, dict(enumerate(filter(None, rest.rows[0]))))) else None
 
 
 def _page_columns(boxes: list[Box]) -> Iterator[list[Box]]:
@@ -162,7 +165,7 @@ def _belongs(row: Row, table: list[Row]) -> bool:
     return max(sum(row[0].overlap(cell) > 0 for cell in above) for above in (table[0], *table[-20:])) == 1
 
 
-def _grid(table: list[Row], columns: list[tuple[Box, dict[int, str]]]) -> Grid:
+def _region(table: list[Row], columns: list[tuple[Box, dict[int, str]]]) -> Region:
     rows: list[list[str]] = []
     for number, row in enumerate(table):
         texts = [_DOTS.sub(" … ", column.get(number, "")).replace("|", "¦") for _, column in columns]
@@ -170,7 +173,7 @@ def _grid(table: list[Row], columns: list[tuple[Box, dict[int, str]]]) -> Grid:
             rows[-1] = [f"{above} {text}".strip() for above, text in zip(rows[-1], texts, strict=True)]
         else:
             rows.append(texts)
-    return Grid(rows, [extent for extent, _ in columns], table[-1][0].bottom, header=rows[0])
+    return Region(rows, [extent for extent, _ in columns], table[-1][0].bottom, header=rows[0])
 
 
 def _wraps(row: Row, above: Row) -> bool:

@@ -3,15 +3,16 @@
 import ctypes
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from roundtable.evidence.readers.encoding import clean, paired
-from roundtable.evidence.readers.limits import check_chars
-from roundtable.evidence.readers.pdf_layout import Grid, arranged
+from roundtable.evidence.readers.limits import MAX_CHARS, SKIPPED, STRUCK_OUT, at_most
+from roundtable.evidence.readers.pdf_layout import Region, arranged
 from roundtable.evidence.readers.pdf_phrases import Box, phrases, struck
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
@@ -21,48 +22,39 @@ _THIN, _DRAWING = 3, 20  # points
 _MOST_LINES = 2_000
 
 
-class Page(NamedTuple):
-    text: str  # that at another angle, such as a watermark, comes last, and then its comments
-    grids: list[Grid]
-    has_struck: bool
-    has_drawing: bool  # a shape with no text in it, as a chart's lines and bars are
+class Page:
+    """In its `text`, what is at another angle, such as a watermark, comes last, and then its comments."""
 
-
-def read_page(page: Any, before: Grid | None) -> Page:
-    """`before` is a table that may run on to it."""
-    by_angle: dict[int, list[Box]] = {}
-    with closing(page.get_textpage()) as letters:
-        for quarter, letter in _letters(letters):
-            by_angle.setdefault(quarter, []).append(letter)
-    upright = max(by_angle, key=lambda quarter: sum(len(box.text) for box in by_angle[quarter]), default=0)
-    main = by_angle.pop(upright, [])
-    drawn = [_turned(shape, upright) for shape in shapes(page)]
-    left_out = struck(main, [line for line in drawn if line.size < _THIN < line.right - line.left][:_MOST_LINES])
-    for letter in left_out:
-        letter.text = _GAP
-    boxes, notes = phrases(main), list(_annotations(page))
-    large = [each for each in drawn if min(each.size, each.right - each.left) > _DRAWING][:_MOST_LINES]
-    has_drawing = any(not any(s.bottom < b.middle < s.top and s.overlap(b) > 0 for b in boxes) for s in large)
-    grids = arranged(boxes, [_turned(box, upright) for box in notes if isinstance(box, Box)], before)
-    for grid in grids:
-        grid.rows[:] = [[_cleaned(text) for text in row] for row in grid.rows]
-    rest = (grid for each in by_angle.values() for grid in arranged(phrases(each)))
-    lines = "\n".join(map(str, [*grids, *rest, *(note for note in notes if isinstance(note, str))])).split("\n")
-    return Page("\n".join(filter(None, map(_cleaned, lines))), grids, bool(left_out), has_drawing)
+    def __init__(self, page: Any, before: Region | None) -> None:
+        """`before` is a table that may run on to it."""
+        by_angle: dict[int, list[Box]] = defaultdict(list)
+        with closing(page.get_textpage()) as letters:
+            for quarter, letter in _letters(letters):
+                by_angle[quarter].append(letter)
+        upright = max(by_angle, key=lambda quarter: sum(len(box.text) for box in by_angle[quarter]), default=0)
+        main, notes = by_angle.pop(upright, []), list(_annotations(page))
+        self.shapes = [_turned(shape, upright) for shape in _objects(page, raw.FPDF_PAGEOBJ_PATH)]
+        area = sum(box.size * box.width for box in _objects(page, raw.FPDF_PAGEOBJ_IMAGE))
+        self.pictured = area / max(page.get_width() * page.get_height(), 1)  # as a share of the page
+        left_out = struck(main, [line for line in self.shapes if line.size < _THIN < line.width][:_MOST_LINES])
+        for letter in left_out:
+            letter.text = _GAP
+        boxes, large = phrases(main), [each for each in self.shapes if min(each.size, each.width) > _DRAWING]
+        self.problems = [STRUCK_OUT] if left_out else []
+        if area or not all(
+            any(map(shape.holds, boxes)) for shape in large[:_MOST_LINES]
+        ):  # a chart's bars hold no text
+            self.problems.append(f"pictures or charts {SKIPPED}")
+        self.regions = arranged(boxes, [_turned(box, upright) for box in notes if isinstance(box, Box)], before)
+        for region in self.regions:
+            region.rows[:] = [[_cleaned(text) for text in row] for row in region.rows]
+        rest = (region for each in by_angle.values() for region in arranged(phrases(each)))
+        lines = "\n".join(map(str, [*self.regions, *rest, *(note for note in notes if isinstance(note, str))]))
+        self.text = "\n".join(filter(None, map(_cleaned, lines.split("\n"))))
 
 
 def _cleaned(text: str) -> str:
     return " ".join(clean(paired(text.translate(_LIGATURES))).split())
-
-
-def shapes(page: Any) -> list[Box]:
-    return list(_objects(page, raw.FPDF_PAGEOBJ_PATH))
-
-
-def pictured(page: Any) -> float:
-    """The share of the page under pictures."""
-    area = sum(box.size * (box.right - box.left) for box in _objects(page, raw.FPDF_PAGEOBJ_IMAGE))
-    return float(area / max(page.get_width() * page.get_height(), 1))
 
 
 def _objects(page: Any, kind: int) -> Iterator[Box]:
@@ -79,7 +71,7 @@ def _letters(letters: Any) -> Iterator[tuple[int, Box]]:
     A plain word comes whole, which is several times quicker.
     """
     handle, rect = letters.raw, raw.FS_RECTF()
-    check_chars(count := letters.count_chars())
+    at_most(count := letters.count_chars(), MAX_CHARS, "characters")
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
     text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
 

@@ -24,6 +24,10 @@ class Box:
         return self.top - self.bottom
 
     @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
@@ -37,6 +41,9 @@ class Box:
 
     def is_raised_after(self, other: "Box") -> bool:
         return self.size < 0.85 * other.size and self.bottom > other.bottom + 0.2 * other.size
+
+    def holds(self, other: "Box") -> bool:
+        return self.bottom < other.middle < self.top and self.overlap(other) > 0
 
     def overlap(self, other: "Box") -> float:
         return min(self.right, other.right) - max(self.left, other.left)

@@ -6,20 +6,12 @@ from itertools import groupby
 
 from striprtf.striprtf import rtf_to_text
 
+from roundtable.evidence.readers.draft import Draft, Slot
 from roundtable.evidence.readers.encoding import paired
 from roundtable.evidence.readers.limits import check_elements
-from roundtable.evidence.readers.prose import Prose, Slot
-from roundtable.evidence.source import Source
 
 _TOKEN = re.compile(r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
-_LOOKS = {
-    "strike": "struck",
-    "striked": "struck",
-    "v": "hidden",
-    "deleted": "hidden",
-    "super": "raised",
-    "up": "raised",
-}
+_LOOKS = {"strike": "struck", "striked": "struck", "v": "unseen", "deleted": "unseen", "super": "up", "up": "up"}
 _CELL, _OPEN, _CLOSE = "\ue000", "\ue001", "\ue002"
 _ASIDES = re.compile("(header|footer)[lrf]?|footnote|annotation")
 _KINDS = {"header": "page header", "footer": "page footer", "footnote": "footnote", "annotation": "comment"}
@@ -27,22 +19,20 @@ _AS_TEXT = {"cell": _CELL, "nestcell": " ", "row": r"\par ", "tab": " "}
 _CHARACTERS = ("u", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote")
 
 
-def read_rtf(name: str, data: bytes) -> Source:
+def read_rtf(draft: Draft, data: bytes) -> None:
     check_elements(data.count(b"\\"))
-    prose = Prose(name)
-    marked = "".join(_marked(re.sub(r"\\\*\s*(?=\\(?:footnote|annotation))", "", _spelt_out(data)), prose))
-    prose.pictures = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
+    marked = "".join(_marked(re.sub(r"\\\*\s*(?=\\(?:footnote|annotation))", "", _spelt_out(data)), draft))
+    draft.skipped = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
     text = paired(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
     aside = re.compile(f"{_OPEN}(header|footer|footnote|annotation):([^{_OPEN}{_CLOSE}]*){_CLOSE}")
     for kind, said in aside.findall(text):
-        prose.aside(_KINDS[kind], said.replace(_CELL, " "))
+        draft.aside(_KINDS[kind], said.replace(_CELL, " "))
     for in_table, lines in groupby(aside.sub("", text).split("\n"), lambda line: _CELL in line):
         if in_table:
-            prose.table(map(Slot, line.split(_CELL)) for line in lines)
+            draft.table(map(Slot, line.split(_CELL)) for line in lines)
         else:
             for line in lines:
-                prose.paragraph(line)
-    return prose.source()
+                draft.paragraph(line)
 
 
 def _spelt_out(data: bytes) -> str:
@@ -53,7 +43,7 @@ def _spelt_out(data: bytes) -> str:
         return re.sub(rb"[\x80-\xff]", lambda byte: b"\\'%02x" % byte[0][0], data).decode()
 
 
-def _marked(rtf: str, prose: Prose) -> Iterator[str]:
+def _marked(rtf: str, draft: Draft) -> Iterator[str]:
     """The same RTF as a reader sees it, with each table row on one line and a mark after each cell."""
     looks: list[frozenset[str]] = [frozenset()]  # one for each open group
     in_table = False
@@ -71,10 +61,10 @@ def _marked(rtf: str, prose: Prose) -> Iterator[str]:
         elif word in _LOOKS:
             looks[-1] = look - {_LOOKS[word]} if match[2] == "0" else look | {_LOOKS[word]}
         elif word in ("plain", "nosupersub", "sub"):
-            looks[-1] = frozenset() if word == "plain" else look - {"raised"}
+            looks[-1] = frozenset() if word == "plain" else look - {"up"}
         elif word in _AS_TEXT or (in_table and (word in ("par", "line") or token in ("\\\n", "\\\r"))):
             token = "{}" + _AS_TEXT.get(word, " ")
         elif word in _CHARACTERS or (not word and token not in ("\\*", "\\\n", "\\\r")):
-            struck, is_raised = "struck" in look, "raised" in look and token[0] != "\\"
-            token = "" if "hidden" in look else prose.styled(token, struck=struck, superscript=is_raised)
+            struck, is_raised = "struck" in look, "up" in look and token[0] != "\\"
+            token = "" if "unseen" in look else draft.styled(token, struck=struck, superscript=is_raised)
         yield f"{token} " if word and token == match[0] and token[-1] != " " else token

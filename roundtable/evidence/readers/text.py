@@ -1,25 +1,15 @@
-"""Plain text, Markdown and code, in passages addressed by line."""
+"""Cuts text into passages, and writes names and superscripts so that they cannot mislead."""
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import count
+from itertools import count, zip_longest
 
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.readers.encoding import clean
 from roundtable.evidence.readers.limits import PASSAGE_CHARS
-from roundtable.evidence.source import Source
 
 _NAME_CHARS = 60
 _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
-
-
-def read_text(name: str, text: str) -> Source:
-    lines = [line.rstrip() for line in text.split("\n")]
-    passages: list[Passage] = []
-    for first, last in _spans(lines):
-        span = f"L{first + 1}" if first == last else f"L{first + 1}-{last + 1}"
-        passages += passages_of(f"{name} {span}", "\n".join(lines[first : last + 1]))
-    return Source(name=name, passages=tuple(passages))
 
 
 def distinct(name: str, taken: Collection[str]) -> str:
@@ -43,11 +33,11 @@ def passages_of(address: str, text: str, *, limit: int = PASSAGE_CHARS, link: st
     """One passage or, past the limit, several: the second is at `<address> part 2`."""
     return [
         Passage(address=address if number == 1 else f"{address} part {number}", text=piece, link=link)
-        for number, piece in enumerate(_pieces(text, limit), 1)
+        for number, piece in enumerate(pieces(text, limit), 1)
     ]
 
 
-def _pieces(text: str, limit: int) -> Iterator[str]:
+def pieces(text: str, limit: int) -> Iterator[str]:
     """Cuts at the largest break in reach, so that a figure or a cell stays whole."""
     start = 0
     while start < len(text):
@@ -60,18 +50,18 @@ def _pieces(text: str, limit: int) -> Iterator[str]:
         start = end
 
 
-def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """First and last lines of each passage. One ends when full, or at a paragraph's end once it has some length."""
-    first, last, size = -1, -1, 0
-    for number, line in enumerate(lines):
-        if not line:
-            continue
-        gap = number - last
-        enough = PASSAGE_CHARS // 8 if line.startswith("#") else PASSAGE_CHARS // 2
-        if first >= 0 and (size + gap + len(line) > PASSAGE_CHARS or (gap > 1 and size > enough)):
-            yield first, last
-            first = -1
-        first, size = (number, len(line)) if first < 0 else (first, size + gap + len(line))
-        last = number
-    if first >= 0:
-        yield first, last
+def spans(text: str) -> Iterator[tuple[str, str]]:
+    """Such as `L10-24`, with its text. One ends when full, or at a paragraph's end once it has some length."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    filled = [number for number, line in enumerate(lines) if line]
+    first, size = min(filled, default=0), 0
+    for last, following in zip_longest(filled, filled[1:]):
+        size += len(lines[last])
+        if following:
+            gap, line = following - last, lines[following]
+            enough = PASSAGE_CHARS // 8 if line.startswith("#") else PASSAGE_CHARS // 2
+            if size + gap + len(line) <= PASSAGE_CHARS and (gap == 1 or size <= enough):
+                size += gap
+                continue
+        yield f"L{first + 1}" + f"-{last + 1}" * (last > first), "\n".join(lines[first : last + 1])
+        first, size = following, 0

@@ -2,114 +2,91 @@
 
 from collections.abc import Iterator
 
+from roundtable.evidence.readers.draft import Draft, Slot
 from roundtable.evidence.readers.equations import equation
-from roundtable.evidence.readers.package import Element, Package, attribute, tag
-from roundtable.evidence.readers.prose import Prose, Slot, whole
-from roundtable.evidence.readers.text import raised
-from roundtable.evidence.readers.word_styles import OFF, Styles, W, value
-from roundtable.evidence.source import Source
+from roundtable.evidence.readers.numbering import WordLists
+from roundtable.evidence.readers.package import TRUE, Element, Package, attributes, settings, tag, whole
+from roundtable.evidence.readers.walker import RAISED, Look, Styles, Walker
 
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "Fallback", "rt"}  # a fallback is a second copy, and rt a reading aid
-_MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": " "}
 _SYMBOLS = {"F0A3": "≤", "F0B3": "≥", "F0B1": "±", "F0B4": "×", "F02D": "−", "F025": "%", "F06D": "µ"}
 
 
-def read_word(name: str, data: bytes) -> Source:
-    return _Document(name, Package(data)).read()
+def read_word(draft: Draft, package: Package) -> None:
+    main = min((part for part in package.names if part.startswith("word/document")), key=len)
+    body, links, document = package.xml(main), package.links(main), _Document(draft, package)
+    for reference in body.iter("{*}headerReference", "{*}footerReference"):
+        kind, part = links.pop(attributes(reference).get("id", ""), ("", ""))
+        draft.aside(f"page {kind}", document.text(package.xml(part)))
+    document.block(body, {})
+    for kind, places in document.references.items():
+        notes = {attributes(note).get("id"): note for note in package.xml(f"word/{kind}s.xml")}
+        for note, place in [(notes[key], place) for key, place in places.items() if key in notes]:
+            if kind == "comment":
+                draft.aside(kind, f"{attributes(note).get('author', '')}, at {place}: {document.text(note)}")
+            else:
+                draft.paragraph(document.text(note), f"{kind} {place}")
 
 
-class _Document:
-    def __init__(self, name: str, package: Package) -> None:
-        self._package, self._prose = package, Prose(name)
-        self._styles = Styles(self._part("styles"), self._part("numbering"))
-        self._notes: dict[str, dict[str, int]] = {"footnote": {}, "endnote": {}}  # their numbers, by id
-        self._comments: dict[str, str] = {}  # their places, by id
+class _Document(Walker):
+    has_loose_text = False
 
-    def read(self) -> Source:
-        main = min((part for part in self._package.names if part.startswith("word/document")), key=len)
-        body, links = self._package.xml(main), self._package.links(main)
-        for reference in body.iter(f"{W}headerReference", f"{W}footerReference"):
-            kind, part = links.pop(attribute(reference, "id"), ("", ""))
-            self._prose.aside(f"page {kind}", self._text(self._package.xml(part)))
-        for block in _children(body, "p", "tbl", "altChunk"):
-            if tag(block) == "tbl":
-                self._prose.table(map(self._row, _children(block, "tr")))
-            elif tag(block) == "altChunk":
-                self._prose.problems.append("an embedded document was skipped; open the file in Word and save again")
-            elif len(block):
-                self._prose.paragraph(self._text(block))
-        for kind, numbers in self._notes.items():
-            notes = {note.get(f"{W}id"): note for note in self._part(f"{kind}s")}
-            for key, number in list(numbers.items()):
-                if key in notes:
-                    self._prose.paragraph(self._text(notes[key]), f"{kind} {number}")
-        for comment in self._part("comments"):
-            if (place := self._comments.get(comment.get(f"{W}id"))) is not None:
-                self._prose.aside("comment", f"{comment.get(f'{W}author', '')}, at {place}: {self._text(comment)}")
-        return self._prose.source()
+    def __init__(self, draft: Draft, package: Package) -> None:
+        super().__init__(draft)
+        # By id, the number of each note that the text refers to, and the place of each comment.
+        self.references: dict[str, dict[str | None, str]] = {"footnote": {}, "endnote": {}, "comment": {}}
+        self._lists, self._styles = WordLists(package.xml("word/numbering.xml")), Styles()
+        for style in package.xml("word/styles.xml").iter("{*}style"):
+            own = settings(style, "rPr") | settings(style, "pPr", "numPr")
+            self._styles[attributes(style).get("styleId")] = settings(style).get("basedOn"), own
 
-    def _part(self, name: str) -> Element:
-        return self._package.xml(f"word/{name}.xml")
+    def visit(self, element: Element, look: Look) -> None:
+        match kind := tag(element):
+            case "t":
+                self.write(element.text or "", look)
+            case "r":
+                own = settings(element, "rPr")
+                self.inside(element, look | self._styles.look(own.get("rStyle")) | own)
+            case "p" if len(element):
+                own = settings(element, "pPr") | settings(element, "pPr", "numPr")
+                look = self._styles.look(own.get("pStyle")) | own
+                is_removed = settings(element, "pPr", "rPr").keys() & {"del", "moveFrom"}
+                self.block(element, look, "" if is_removed else self._lists.number(look))
+            case "tbl":
+                self.table(element, look, map(self._slots, _children(element, "tr")))
+            case "oMath" | "oMathPara":
+                self.write(equation(element), look)
+            case "txbxContent":
+                self.write(f"\n{self.text(element)}\n", {})
+            case "footnoteReference" | "endnoteReference":
+                numbers = self.references[kind.removesuffix("Reference")]
+                self.write(numbers.setdefault(attributes(element).get("id"), str(len(numbers) + 1)), look | RAISED)
+            case "commentReference":
+                self.references["comment"][attributes(element).get("id")] = self.draft.place
+            case "checkBox":
+                state = settings(element).get("checked") or settings(element).get("default")
+                self.write("☒ " if state in TRUE else "☐ ", look)
+            case "sym" if attributes(element).get("font") == "Symbol":
+                self.write(_SYMBOLS.get(attributes(element).get("char", "").upper(), " "), look)
+            case "blip" | "imagedata" | "chart" | "relIds":
+                self.draft.skipped += 1
+            case "altChunk":
+                self.draft.problems.append("an embedded document was skipped; open the file in Word and save again")
+            case _ if kind not in _UNSEEN:
+                self.write(_MARKS.get(kind, ""), look)
+                self.inside(element, look)
 
-    def _row(self, row: Element) -> Iterator[Slot]:
-        if before := whole(value(row, "trPr", "gridBefore"), 0):
+    def _slots(self, row: Element) -> Iterator[Slot]:
+        if before := whole(settings(row, "trPr").get("gridBefore"), 0):
             yield Slot("", before)
         for cell in _children(row, "tc"):
-            continues = value(cell, "tcPr", "vMerge") in ("on", "continue")
-            yield Slot(None if continues else self._text(cell), whole(value(cell, "tcPr", "gridSpan")))
-
-    def _text(self, element: Element, style: str | None = None) -> str:
-        """`style` is that of the paragraph around it."""
-        kind = tag(element)
-        if kind in _UNSEEN:
-            return ""
-        if kind == "t":
-            return element.text or ""
-        if kind in ("oMath", "oMathPara"):
-            return equation(element)
-        if kind in ("footnoteReference", "endnoteReference"):
-            numbers = self._notes[kind.removesuffix("Reference")]
-            return raised(str(numbers.setdefault(element.get(f"{W}id", ""), len(numbers) + 1)))
-        if kind == "commentReference":
-            self._comments[element.get(f"{W}id")] = self._prose.place
-        if kind == "checkBox":
-            return "☐ " if (value(element, "checked") or value(element, "default")) in (None, *OFF) else "☒ "
-        if kind == "sym":
-            return (
-                _SYMBOLS.get(element.get(f"{W}char", "").upper(), " ") if element.get(f"{W}font") == "Symbol" else " "
-            )
-        if kind == "p":
-            return self._paragraph(element)
-        text = _MARKS.get(kind, "") + "".join([self._text(child, style) for child in element])
-        if kind in ("drawing", "pict", "object"):
-            self._prose.pictures += any(True for _ in element.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds"))
-            return f"\n{text}" if text else ""
-        return self._run(element, text, style) if kind == "r" else text
-
-    def _paragraph(self, paragraph: Element) -> str:
-        removed = any(value(paragraph, "pPr", "rPr", change) for change in ("del", "moveFrom"))
-        number = "" if removed else self._styles.number(paragraph)
-        style = value(paragraph, "pPr", "pStyle")
-        text = "".join([self._text(child, style) for child in paragraph])
-        return f"{number}{text}\n" if text.strip() else ""
-
-    def _run(self, run: Element, text: str, style: str | None) -> str:
-        styles = (value(run, "rPr", "rStyle"), style)
-
-        def setting(name: str) -> str | None:
-            found = self._styles.setting(run, styles, "rPr", name)
-            return None if found in OFF else found
-
-        if not text or setting("vanish"):
-            return ""
-        struck = bool(setting("strike") or setting("dstrike"))
-        return self._prose.styled(text, struck=struck, superscript=setting("vertAlign") == "superscript")
+            own = settings(cell, "tcPr")
+            yield Slot(None if own.get("vMerge") in ("on", "continue") else self.text(cell), whole(own.get("gridSpan")))
 
 
-def _children(element: Element, *tags: str) -> Iterator[Element]:
+def _children(element: Element, name: str) -> Iterator[Element]:
     """Looks through content controls and other wrappers."""
     for child in element:
-        if tag(child) in tags:
-            yield child
-        elif tag(child) not in _UNSEEN:
-            yield from _children(child, *tags)
+        if tag(child) not in _UNSEEN:
+            yield from [child] if tag(child) == name else _children(child, name)
