@@ -13,8 +13,8 @@ from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.evidence.recall import recall
 from roundtable.store import connect, keys
-from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
+from roundtable.store.entries import words_of
 from tests.table import ASKER, Table
 from workers.chores import apply_retention
 
@@ -87,7 +87,7 @@ def fill(engine, channels, words):
             "outcome": Outcome(briefs=[brief.model_copy(update={"summary": summary})]),
         }
         debate = decided.debate.model_copy(update=changes)
-        with engine.redis.pipeline(transaction=False) as pipe:
-            engine.debates.save(pipe, decided.model_copy(update={"id": debate.id, "debate": debate}), set())
-            engine.decisions.index(pipe, debate, None, words_of(debate))
-            pipe.execute()
+        pipe = engine.transactions.begin()
+        engine.debates.save(pipe, decided.model_copy(update={"id": debate.id, "debate": debate}), set())
+        engine.decisions.index(pipe, debate, None, words_of(debate))
+        assert engine.transactions.commit(pipe, debate.id, None)

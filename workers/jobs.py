@@ -1,7 +1,11 @@
-"""The one entry point of every RQ job: lease an effect, carry it out, and apply its result."""
+"""The one entry point of every RQ job: lease an effect, carry it out, and apply its result.
+
+The effects that the result starts go to this worker's idle threads, and through the queue only if it has none.
+"""
 
 import time
 from contextvars import ContextVar
+from functools import partial
 from typing import assert_never
 
 import structlog
@@ -26,23 +30,28 @@ log = structlog.get_logger()
 
 def run(debate_id: str, effect_id: str) -> None:
     services = SERVICES.get()
-    engine, lease = services.engine, Lease(services.lane, f"{debate_id}/{effect_id}")
-    claimed, stored = engine.claim(debate_id, lease)
-    if not claimed:
-        return
+    lease = Lease(services.lane, f"{debate_id}/{effect_id}")
+    claimed, stored, _ = services.engine.claim(lease)
+    if claimed and stored and effect_id in stored.pending:
+        _see_through(Job(services, stored, lease))
+    elif claimed:
+        services.engine.drop(lease)
+
+
+def _see_through(job: Job) -> None:
+    services, lease = job.services, job.lease
+    structlog.contextvars.bind_contextvars(debate=lease.debate_id)
     services.leases.add(lease)
     try:
-        with structlog.contextvars.bound_contextvars(debate=debate_id):
-            if stored and (effect := stored.pending.get(effect_id)):
-                engine.apply(debate_id, _carry_out(Job(services, stored, lease), effect), lease)
-            else:
-                engine.drop(services.lane, debate_id, effect_id)
-                engine.agenda.release(lease)
+        stored, started = job.engine.conclude(lease, _carry_out(job, job.effect))
     except Exception:
-        engine.agenda.release(lease)
+        job.engine.agenda.release(lease)
         raise
     finally:
         services.leases.discard(lease)
+    for following in (Job(services, stored, each) for each in started if stored):
+        if not services.pools[following.effect.pool].offer(partial(_see_through, following)):
+            job.engine.agenda.give_back(following.lease, following.effect.pool)
 
 
 def _carry_out(job: Job, effect: Pending) -> Result | Tick:

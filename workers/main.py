@@ -14,7 +14,9 @@ from roundtable.config.webhooks import secrets_of, webhooks_of
 from roundtable.runtime import metrics
 from roundtable.runtime.process import serve
 from roundtable.store import keys
-from workers import chores, pool, sweeper
+from workers import chores, sweeper
+from workers.jobs import SERVICES
+from workers.pool import Pool
 from workers.services import Services
 
 DRAIN_SECONDS = 25
@@ -54,8 +56,10 @@ def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None
     sizes = {"model": size, "triage": max(size // 4, 4), "quick": max(size // 2, 4)}
     if lane != keys.SLACK:
         sizes = {"model": min(size, 8), "quick": 2}
-    queue = services.engine.agenda.queue
-    threads = [thread for name, n in sizes.items() for thread in pool.start(services, queue(lane, name), n, stopping)]
+    services.pools = {name: Pool(services.engine.agenda.queue(lane, name), n, stopping) for name, n in sizes.items()}
+    SERVICES.set(services)
+    for pool in services.pools.values():
+        pool.start()
     for routine, seconds in ROUTINES.items():
         Thread(target=_repeat, args=(routine, services, seconds, done), daemon=True).start()
     if lane == keys.SLACK:
@@ -65,10 +69,10 @@ def work(settings: Settings, redis_url: str, stopping: Event, lane: str) -> None
     log.info("ready", threads=sizes)
     stopping.wait()
 
-    _join(threads, DRAIN_SECONDS)
+    _drain(services, DRAIN_SECONDS)
     for lease in list(services.leases):  # another worker will take these up
         lease.lost.set()
-    _join(threads, 2)
+    _drain(services, 2)
     done.set()
 
 
@@ -82,10 +86,10 @@ def _repeat(routine: Callable[[Services], None], services: Services, seconds: fl
         done.wait(seconds)
 
 
-def _join(threads: list[Thread], seconds: float) -> None:
+def _drain(services: Services, seconds: float) -> None:
     deadline = time.monotonic() + seconds
-    for thread in threads:
-        thread.join(max(deadline - time.monotonic(), 0))
+    for pool in services.pools.values():
+        pool.wait_until_idle(max(deadline - time.monotonic(), 0))
 
 
 if __name__ == "__main__":

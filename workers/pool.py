@@ -1,10 +1,13 @@
-"""Threads that take RQ jobs from a queue. A call mostly waits, and a process for each would take ten times the memory.
+"""Threads that carry out one kind of work. A call mostly waits, and a process for each would take ten times the memory.
 
 RQ's `Worker` is made to own a process, and keeps a record of each job so as to recover it. Here the agenda brings back
-whatever does not finish, so a thread only has to take a job and perform it.
+whatever does not finish, so a pool only has to perform the jobs of its queue, and the work that it is offered.
 """
 
-from threading import Event, Semaphore, Thread
+from collections.abc import Callable
+from contextvars import copy_context
+from queue import SimpleQueue
+from threading import Condition, Event, Thread
 
 import structlog
 from redis import RedisError
@@ -12,48 +15,70 @@ from rq import Queue
 from rq.exceptions import DequeueTimeout
 from rq.job import Job
 
-from workers.jobs import SERVICES
-from workers.services import Services
-
-POLLING_THREADS = 2  # of a pool's idle threads; the rest wait their turn without troubling Redis
 POLL_SECONDS = 1  # and so how long an idle pool takes to stop
 
 log = structlog.get_logger()
 
 
-def start(services: Services, queue: Queue, size: int, stopping: Event) -> list[Thread]:
-    arguments = (services, queue, stopping, Semaphore(POLLING_THREADS))
-    threads = [Thread(target=_serve, args=arguments, daemon=True) for _ in range(size)]
-    for thread in threads:
-        thread.start()
-    return threads
+class Pool:
+    def __init__(self, queue: Queue, size: int, stopping: Event) -> None:
+        self._queue, self._size, self._stopping = queue, size, stopping
+        self._work = SimpleQueue[Callable[[], object]]()
+        self._busy, self._freed = 0, Condition()
 
+    def start(self) -> None:
+        for target in (self._poll, *[self._serve] * self._size):
+            Thread(target=copy_context().run, args=(target,), daemon=True).start()
 
-def _serve(services: Services, queue: Queue, stopping: Event, polling: Semaphore) -> None:
-    SERVICES.set(services)
-    while not stopping.is_set():
-        try:
-            with polling:
-                job = None if stopping.is_set() else _take(queue)
-        except RedisError as error:
-            log.warning("redis_unavailable", error=type(error).__name__)
-            stopping.wait(1)
-            continue
-        if job:
-            _perform(job)
+    def offer(self, work: Callable[[], object]) -> bool:
+        """Start work at once, if a thread is idle. That means that no job is waiting for one."""
+        with self._freed:
+            if self._busy == self._size or self._stopping.is_set():
+                return False
+            self._busy += 1
+        self._work.put(work)
+        return True
 
+    def wait_until_idle(self, seconds: float) -> None:
+        with self._freed:
+            self._freed.wait_for(lambda: not self._busy, seconds)
 
-def _take(queue: Queue) -> Job | None:
-    try:
-        _, job_id = queue.lpop([queue.key], POLL_SECONDS, queue.connection)
-    except DequeueTimeout:
+    def _poll(self) -> None:
+        """A job is taken only with a thread kept for it, so that another worker can have it meanwhile."""
+        while not self._stopping.is_set():
+            with self._freed:
+                self._freed.wait_for(lambda: self._busy < self._size)
+                self._busy += 1
+            if job := self._take():
+                self._work.put(job.perform)
+            else:
+                self._free()
+
+    def _take(self) -> Job | None:
+        while not self._stopping.is_set():
+            try:
+                _, job_id = self._queue.lpop([self._queue.key], POLL_SECONDS, self._queue.connection)
+                return self._queue.fetch_job(job_id.decode())
+            except DequeueTimeout:
+                continue
+            except RedisError as error:
+                log.warning("redis_unavailable", error=type(error).__name__)
+                self._stopping.wait(1)
         return None
-    return queue.fetch_job(job_id.decode())
 
+    def _serve(self) -> None:
+        """A thread cannot be interrupted, so it has no time limit. Each call has one, and the sweeper the rest."""
+        while True:
+            work = self._work.get()
+            try:
+                work()
+            except Exception:
+                log.exception("job_abandoned")
+            finally:
+                structlog.contextvars.unbind_contextvars("debate")
+                self._free()
 
-def _perform(job: Job) -> None:
-    """A thread cannot be interrupted, so a job has no time limit. Each call has its own, and the sweeper the rest."""
-    try:
-        job.perform()
-    except Exception:
-        log.exception("job_abandoned", debate=job.args[0])
+    def _free(self) -> None:
+        with self._freed:
+            self._busy -= 1
+            self._freed.notify_all()

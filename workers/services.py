@@ -13,7 +13,8 @@ from roundtable.slack.thread import Thread
 from roundtable.store import connect, keys
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import HALTED
-from roundtable.store.stored import Stored
+from roundtable.store.stored import Pending, Stored
+from workers.pool import Pool
 
 
 class Services:
@@ -27,6 +28,7 @@ class Services:
         self.dossiers = Dossiers(settings, self.engine.debates)
         self.slack = Slack(env.slack_bot_token or "", env.slack_api_url, config.admins) if lane == keys.SLACK else None
         self.leases: set[Lease] = set()
+        self.pools: dict[str, Pool] = {}
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Job:
     services: Services
     stored: Stored
     lease: Lease
+
+    @property
+    def effect(self) -> Pending:
+        return self.stored.pending[self.lease.effect_id]
 
     @property
     def debate(self) -> Debate:

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import cast
+from threading import Lock
+from typing import NamedTuple, cast
+from weakref import WeakValueDictionary
 
 from redis import Redis
 from redis.client import Pipeline
@@ -11,28 +13,41 @@ from redis.client import Pipeline
 from roundtable.config.prices import MILLION
 from roundtable.config.schema import Budget
 from roundtable.config.settings import Settings
-from roundtable.debate.commands import Expire, Halt, Tick
-from roundtable.debate.effects import Answer
-from roundtable.debate.facts import Erased
-from roundtable.debate.results import WasRead
+from roundtable.debate.commands import Halt, Tick
+from roundtable.debate.facts import Fact
 from roundtable.debate.state import Debate
+from roundtable.engine.changes import Before, save_evidence
 from roundtable.engine.deliveries import Deliveries
 from roundtable.engine.step import Event, step
 from roundtable.engine.webhooks import Attempted
 from roundtable.slack.thread import Place, Thread
 from roundtable.store import check, connect, keys
 from roundtable.store.agenda import Agenda, Lease
-from roundtable.store.debates import Debates, NewerRecordError, lane_of, message_names, used_names
-from roundtable.store.decisions import Decisions, words_of
+from roundtable.store.debates import Debates, NewerRecordError, lane_of
+from roundtable.store.decisions import Decisions
 from roundtable.store.embedded import redis_url
+from roundtable.store.entries import words_of
 from roundtable.store.ledger import HALTED, Ledger
 from roundtable.store.stored import Stored
 from roundtable.store.teams import Teams
+from roundtable.store.transaction import Transactions
+
+
+class Claim(NamedTuple):
+    held: bool
+    stored: Stored | None
+    again: bool  # the post may have been sent before
+
+
+class Applied(NamedTuple):
+    stored: Stored | None  # to read and not to change; None once it has been erased
+    leases: list[Lease]  # on the effects that the caller must now start, or give back
 
 
 class Engine:
     def __init__(self, redis: Redis, budget: Budget) -> None:
         self.redis = redis
+        self.transactions = Transactions(redis)
         self.debates = Debates(redis)
         self.teams = Teams(redis, self.debates)
         self.agenda = Agenda(redis)
@@ -40,23 +55,31 @@ class Engine:
         self.decisions = Decisions(redis)
         self.deliveries = Deliveries(redis)
         self.webhooks: tuple[str, ...] = ()  # those to tell of decisions: the bot and the Slack workers set it
+        self._locks = WeakValueDictionary[str, Lock]()
 
     def open(self, debate: Debate, place: Place | None = None) -> None:
         """Start a debate. Opening the same id again changes nothing."""
         stored = Stored(id=debate.id, debate=debate, thread=place and Thread(place=place))
         self._commit(debate.id, Tick(), new=stored.model_dump_json().encode())
 
-    def apply(self, debate_id: str, event: Event, lease: Lease | None = None) -> Debate | None:
-        """The debate after the event, or None if it has been erased. A job's lease ends in the same transaction."""
-        return self._commit(debate_id, event, lease)
+    def apply(self, debate_id: str, event: Event) -> Debate | None:
+        """The debate after the event, or None if it has been erased."""
+        stored = self._commit(debate_id, event).stored
+        return stored.debate if stored else None
 
-    def claim(self, debate_id: str, lease: Lease) -> tuple[bool, Stored | None]:
-        """Whether the lease was taken or renewed, and the debate as it then was, in one round trip."""
+    def conclude(self, lease: Lease, result: Event) -> Applied:
+        """Apply a job's result, and end its lease in the same transaction."""
+        return self._commit(lease.debate_id, result, lease)
+
+    def claim(self, lease: Lease, sending: str = "") -> Claim:
+        """Take or renew a lease, read its debate, and note any post as about to be sent, in one round trip."""
         with self.redis.pipeline(transaction=False) as pipe:
             self.agenda.claim_in(pipe, lease)
-            pipe.get(keys.debate(debate_id))
-            claimed, raw = pipe.execute()
-        return bool(claimed), self.debates.shared(raw)
+            pipe.get(keys.debate(lease.debate_id))
+            if sending:
+                pipe.sadd(keys.sent(lease.debate_id), sending)
+            held, raw, *newly_noted = pipe.execute()
+        return Claim(bool(held), self.debates.shared(raw), again=newly_noted == [0])
 
     def stop_all(self, user: str = "") -> list[Debate]:
         """Refuse every call from now on, and stop the debates that are under way."""
@@ -73,72 +96,57 @@ class Engine:
         self.debates.log(keys.SWITCH, {"action": "resume-all", "user": user or "the command line"})
         return bool(self.redis.delete(keys.HALTED))
 
-    def drop(self, lane: str, debate_id: str, effect_id: str) -> None:
+    def drop(self, lease: Lease) -> None:
         """Take off the agenda an effect that its debate no longer has, as after an upgrade."""
-        self.apply(debate_id, Tick())
-        with self.redis.pipeline() as pipe:
-            self.agenda.remove(pipe, lane, debate_id, effect_id)
-            pipe.execute()
+        self.apply(lease.debate_id, Tick())
+        self.redis.zrem(keys.agenda(lease.lane), lease.name)
+        self.agenda.release(lease)
 
-    def _commit(
-        self, debate_id: str, event: Event, lease: Lease | None = None, new: bytes | None = None
-    ) -> Debate | None:
-        def commit(pipe: Pipeline) -> Debate | None:
-            wanted = (key(debate_id) for key in (keys.debate, keys.billed, keys.unmetered))
-            raw, billed, unmetered = cast(list[bytes | None], pipe.mget(*wanted))
-            if (stored := self.debates.opened(raw or new)) is None:
-                return None
-            debate, lane = stored.debate, lane_of(stored.debate)
-            status, pending, names, words = debate.status, set(stored.pending), message_names(stored), words_of(debate)
-            sources, used, was_reading = _sources(debate), used_names(debate), _is_reading(debate)
-            debate.cost_at_most = bool(unmetered)
-            facts = step(stored, event, time.time(), int(billed or 0) / MILLION, self.webhooks)
+    def _commit(self, debate_id: str, event: Event, lease: Lease | None = None, new: bytes | None = None) -> Applied:
+        # The lock only spares threads from deciding in vain. What keeps steps apart is the transaction.
+        with self._locks.setdefault(debate_id, Lock()):
+            while True:
+                wanted = (key(debate_id) for key in (keys.debate, keys.billed, keys.unmetered))
+                raw, billed, unmetered = cast(list[bytes | None], self.redis.mget(*wanted))
+                if (stored := self.debates.opened(raw or new)) is None:
+                    return Applied(None, [])
+                before, pipe = Before.of(stored, is_new=not raw), self.transactions.begin()
+                stored.debate.cost_at_most = bool(unmetered)
+                facts = step(stored, event, time.time(), int(billed or 0) / MILLION, self.webhooks)
+                self._save(pipe, stored, before, facts)
+                save_evidence(pipe, stored.debate, before, event)
+                leases = self._schedule(pipe, stored, before, lease)
+                if stored.debate.erased and not stored.pending:
+                    self.debates.delete(pipe, stored)
+                if self.transactions.commit(pipe, debate_id, raw):
+                    return Applied(stored, leases)
 
-            pipe.multi()
-            self.debates.save(pipe, stored, names)
-            self.debates.log(debate_id, *filter(None, (fact.audit() for fact in facts)), pipe=pipe)
-            for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
-                self.deliveries.note(pipe, debate_id, attempt)
-            if any(isinstance(fact, Erased) for fact in facts) or (
-                isinstance(event, Expire) and (sources - _sources(debate) or used - used_names(debate))
-            ):
-                pipe.sadd(keys.STILL_ON_DISK, debate_id)
-            if gone := used - used_names(debate):
-                pipe.zrem(keys.USED, *gone)
-            if found := used_names(debate) - used:
-                pipe.zadd(keys.USED, dict.fromkeys(found, 0))
-            for source in sources - _sources(debate):
-                pipe.hdel(keys.sources(debate_id), source)
-            if debate.erased or (isinstance(event, Expire) and not _sources(debate)):
-                pipe.delete(keys.sources(debate_id), keys.pages(debate_id))
-            elif was_reading and not _is_reading(debate):
-                pipe.delete(keys.pages(debate_id))
-            if isinstance(event, WasRead):
-                for source in _sources(debate) - sources:
-                    pipe.hset(keys.sources(debate_id), source, event.texts[source])
-            self.decisions.index(pipe, debate, words, words_of(debate))
-            if debate.status != status or not raw:
-                self.debates.file(pipe, debate)
-                pipe.hincrby(keys.STATUSES, debate.status)
-            if not debate.wants_slot:
-                self.ledger.release(pipe, debate_id)
-            for effect_id in pending - stored.pending.keys():
-                self.agenda.remove(pipe, lane, debate_id, effect_id)
-            for effect in stored.pending.values():
-                if effect.id not in pending:
-                    self.agenda.add(pipe, lane, debate_id, effect, time.time())
-            if lease:
-                self.agenda.release(lease, pipe)
-            if debate.erased and not stored.pending:
-                self.debates.delete(pipe, stored)
-            return debate
+    def _save(self, pipe: Pipeline, stored: Stored, before: Before, facts: list[Fact]) -> None:
+        debate = stored.debate
+        self.debates.save(pipe, stored, before.messages)
+        self.debates.log(debate.id, *filter(None, (fact.audit() for fact in facts)), pipe=pipe)
+        for attempt in (fact for fact in facts if isinstance(fact, Attempted)):
+            self.deliveries.note(pipe, debate.id, attempt)
+        self.decisions.index(pipe, debate, before.words, words_of(debate))
+        if debate.status != before.status:
+            self.debates.file(pipe, debate)
+            pipe.hincrby(keys.STATUSES, debate.status)
+        if not debate.wants_slot:
+            self.ledger.release(pipe, debate.id)
 
-        result = self.redis.transaction(commit, keys.debate(debate_id), value_from_callable=True)  # type: ignore[arg-type]
-        return cast(Debate | None, result)
-
-
-def _sources(debate: Debate) -> set[str]:
-    return {reading.source for reading in debate.evidence.readings if reading.source}
+    def _schedule(self, pipe: Pipeline, stored: Stored, before: Before, ended: Lease | None) -> list[Lease]:
+        """What is due is enqueued or, at the end of a job, leased to that job's worker."""
+        lane, pending, now, leases = lane_of(stored.debate), stored.pending, time.time(), []
+        for effect_id in before.pending - pending.keys():
+            self.agenda.remove(pipe, lane, stored.id, effect_id)
+        for effect in (effect for effect in pending.values() if effect.id not in before.pending):
+            if ended and effect.at <= now:
+                leases.append(self.agenda.add_leased(pipe, lane, stored.id, effect, now))
+            else:
+                self.agenda.add(pipe, lane, stored.id, effect, now)
+        if ended:
+            self.agenda.release_in(pipe, ended)
+        return leases
 
 
 @contextmanager
@@ -148,7 +156,3 @@ def engine_for(settings: Settings) -> Iterator[tuple[Engine, str]]:
         check(url)
         with connect(url) as redis:
             yield Engine(redis, settings.config.budget), url
-
-
-def _is_reading(debate: Debate) -> bool:
-    return bool(debate.evidence.unread or debate.work.of(Answer))

@@ -48,6 +48,14 @@ class Lease:
     token: str = field(default_factory=lambda: uuid4().hex)
     lost: Event = field(default_factory=Event)
 
+    @property
+    def debate_id(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def effect_id(self) -> str:
+        return self.name.partition("/")[2]
+
 
 class Agenda:
     def __init__(self, redis: Redis) -> None:
@@ -60,6 +68,21 @@ class Agenda:
         pipe.zadd(keys.agenda(lane), {f"{debate_id}/{effect.id}": now + LEASE_SECONDS if due else effect.at})
         if due:
             self.enqueue(pipe, lane, effect.pool, debate_id, effect.id)
+
+    def add_leased(self, pipe: Pipeline, lane: str, debate_id: str, effect: Effect, now: float) -> Lease:
+        """Add an effect as though its job had been enqueued, taken and claimed."""
+        lease = Lease(lane, f"{debate_id}/{effect.id}")
+        pipe.zadd(keys.agenda(lane), {lease.name: now + LEASE_SECONDS + 0.1})
+        pipe.set(keys.lease(lease.name), lease.token, ex=LEASE_SECONDS)
+        return lease
+
+    def give_back(self, lease: Lease, pool: Pool) -> None:
+        """Enqueue a leased effect for whichever worker is first to have room for it."""
+        with self.redis.pipeline() as pipe:
+            pipe.multi()
+            pipe.eval(RELEASE, 1, keys.lease(lease.name), lease.token)
+            self.enqueue(pipe, lease.lane, pool, lease.debate_id, lease.effect_id)
+            pipe.execute()
 
     def enqueue(self, pipe: Pipeline, lane: str, pool: Pool, debate_id: str, effect_id: str) -> None:
         self.queue(lane, pool).enqueue_call(ENTRY_POINT, (debate_id, effect_id), ttl=JOB_SECONDS, pipeline=pipe)
@@ -98,8 +121,11 @@ class Agenda:
         """Whether a worker is still at it, even if it has been cancelled."""
         return bool(self.redis.exists(keys.lease(f"{debate_id}/{effect_id}")))
 
-    def release(self, lease: Lease, pipe: Pipeline | None = None) -> None:
-        (self.redis if pipe is None else pipe).eval(RELEASE, 1, keys.lease(lease.name), lease.token)
+    def release(self, lease: Lease) -> None:
+        self.redis.eval(RELEASE, 1, keys.lease(lease.name), lease.token)
+
+    def release_in(self, transaction: Pipeline, lease: Lease) -> None:
+        transaction.execute_command("RELEASE", keys.lease(lease.name), lease.token)  # type: ignore[no-untyped-call]
 
     def has_workers(self, lane: str) -> bool:
         return bool(self.redis.exists(keys.alive(lane)))

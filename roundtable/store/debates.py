@@ -110,10 +110,6 @@ class Debates:
     def source(self, debate_id: str, source_key: str) -> bytes | None:
         return cast(bytes | None, self.redis.hget(keys.sources(debate_id), source_key))
 
-    def sending(self, debate_id: str, message_id: str) -> bool:
-        """Note that a message is about to be sent. True if it may have been sent before."""
-        return not self.redis.sadd(keys.sent(debate_id), message_id)
-
     def not_sent(self, debate_id: str, message_id: str) -> None:
         self.redis.srem(keys.sent(debate_id), message_id)
 

@@ -7,7 +7,7 @@ A person's id serves as the channel of the briefs that were sent to them.
 import json
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import partial
+from contextlib import suppress
 from itertools import accumulate
 from math import log
 from typing import NamedTuple, cast
@@ -20,28 +20,14 @@ from roundtable.stems import terms
 from roundtable.store import keys
 from roundtable.store.debates import Debates, NewerRecordError, strings
 from roundtable.store.entries import DECIDED, EVERY, Entry, words_of
-
-__all__ = ["Decisions", "Found", "words_of"]
+from roundtable.store.transaction import Transactions
 
 MAX_QUERY_WORDS = 40
 MAX_SEARCH_WORDS = 8
 SAMPLE = 300  # of the decisions that use a word; one that common says little anyway
 MAX_UNION = 20_000  # how many matches of single words one search may add up
 
-# A debate's own key names every set that holds it, so it leaves no trace even if words are read differently by then.
-# A set of its own channel is named without the channel's prefix, and any other in full.
-REPLACE = """
-local own, id, prefix, root = KEYS[1], ARGV[1], ARGV[2], ARGV[4]
-local function key(name) return string.sub(name, 1, #root) == root and name or prefix .. name end
-for name in string.gmatch(redis.call('GET', own) or '', '[^\\n]+') do redis.call('ZREM', key(name), id) end
-local names = {}
-for name, score in pairs(cjson.decode(ARGV[3])) do
-  redis.call('ZADD', key(name), score, id)
-  table.insert(names, name)
-end
-if #names > 0 then redis.call('SET', own, table.concat(names, '\\n')) else redis.call('DEL', own) end
-"""
-# The others take many channels in one call. This gives the size of each set.
+# Each script takes many channels in one call. This gives the size of each set.
 SIZES = """
 local sizes = {}
 for i, key in ipairs(KEYS) do sizes[i] = redis.call('ZCARD', key) end
@@ -87,7 +73,7 @@ class Decisions:
         for stem, weight in after.weights().items():
             scores[keys.word(after.language, stem)] = repr(weight + debate.created_at / 1e12)
         prefix = keys.index_of(debate.channel)
-        pipe.eval(REPLACE, 1, keys.holders(debate.id), debate.id, prefix, json.dumps(scores), keys.INDEX)
+        pipe.execute_command("REINDEX", keys.holders(debate.id), debate.id, prefix, keys.INDEX, json.dumps(scores))  # type: ignore[no-untyped-call]
         pipe.sadd(keys.LANGUAGES, after.language)
         (pipe.srem if after.erased else pipe.sadd)(keys.INDEXED, debate.id)
 
@@ -98,8 +84,10 @@ class Decisions:
                 self.redis.unlink(name)
         indexed = set(strings(self.redis.smembers(keys.INDEXED)))
         missing = [debate_id for debate_id in Debates(self.redis).last_active()[::-1] if debate_id not in indexed]
+        transactions = Transactions(self.redis)
         for debate_id in missing:
-            self.redis.transaction(partial(self._index_stored, debate_id), keys.debate(debate_id))
+            while not self._index_stored(transactions, debate_id):
+                pass  # it changed meanwhile
         return len(missing)
 
     def shelf(self, channels: Collection[str], name: str, most: int, *, due_by: float | None = None) -> Found:
@@ -150,14 +138,12 @@ class Decisions:
         enough = [debate_id for debate_id, count in shared.items() if count >= needed[debate_id]]
         return sorted(enough, key=lambda debate_id: -weight[debate_id])[:most]
 
-    def _index_stored(self, debate_id: str, pipe: Pipeline) -> None:
-        try:
-            debate = Debates(self.redis).get(debate_id)
-        except (NewerRecordError, ValueError):  # one unreadable record must not hide the rest
-            return
-        if debate:
-            pipe.multi()
-            self.index(pipe, debate, None, words_of(debate))
+    def _index_stored(self, transactions: Transactions, debate_id: str) -> bool:
+        pipe, raw = transactions.begin(), cast(bytes | None, self.redis.get(keys.debate(debate_id)))
+        with suppress(NewerRecordError, ValueError):  # one unreadable record must not hide the rest
+            if stored := Debates(self.redis).opened(raw):
+                self.index(pipe, stored.debate, None, words_of(stored.debate))
+        return transactions.commit(pipe, debate_id, raw)
 
     def _stems(self, text: str, most: int) -> dict[str, list[str]]:
         """Nothing says which language a few words are in, so they are read in each that is in use."""

@@ -9,7 +9,6 @@ from roundtable.runtime.crew import Crew
 from roundtable.store.agenda import POOLS
 from tests.terminal import living
 from tests.world import until, world_in
-from workers.pool import POLLING_THREADS
 
 
 @pytest.mark.skipif(len(getattr(os, "sched_getaffinity", lambda _: ())(0)) < 2, reason="needs Linux and two cores")
@@ -30,7 +29,7 @@ def test_another_worker_starts_only_past_the_share_of_a_core_and_ends_with_the_f
             until(lambda: world.engine.agenda.has_workers("slack"))
             crew.grow_if_busy()
             assert len(ours() - others) == workers
-            clients = world.engine.redis.info  # the idle threads of each of a worker's pools wait on its queue
-            polling = workers * len(POOLS) * POLLING_THREADS
+            clients = world.engine.redis.info  # each of a worker's pools waits on its queue
+            polling = workers * len(POOLS)
             assert children.watch(until=lambda: clients()["blocked_clients"] == polling)
         assert ours() == others

@@ -16,8 +16,8 @@ from roundtable.evidence.library import Library
 from roundtable.evidence.recall import in_full, recall
 from roundtable.evidence.tools.lookup import read
 from roundtable.store import connect, entries, keys
-from roundtable.store.decisions import words_of
 from roundtable.store.embedded import redis_url
+from roundtable.store.entries import words_of
 from tests.dump import contents, restore
 from tests.table import ASKER, Table, cites, in_stage
 
@@ -52,10 +52,10 @@ def keep(engine, table, channel="C"):
     """Store a debate under an id of its own, a little later than the last."""
     number = next(NUMBERS)
     debate = table.debate.model_copy(update={"id": f"d{number}", "channel": channel, "created_at": 1.8e9 + number})
-    with engine.redis.pipeline() as pipe:
-        engine.debates.save(pipe, table.stored.model_copy(update={"id": debate.id, "debate": debate}), set())
-        engine.decisions.index(pipe, debate, None, words_of(debate))
-        pipe.execute()
+    pipe = engine.transactions.begin()
+    engine.debates.save(pipe, table.stored.model_copy(update={"id": debate.id, "debate": debate}), set())
+    engine.decisions.index(pipe, debate, None, words_of(debate))
+    assert engine.transactions.commit(pipe, debate.id, None)
     return debate.id
 
 

@@ -48,8 +48,8 @@ def opened(services):
     redis = services.engine.redis
     redis.config_resetstat()
     apply_retention(services)
-    calls = {name: stats["calls"] for name, stats in redis.info("commandstats").items()}
-    return calls.get("cmdstat_exec", 0), sum(calls.values())
+    calls = {name: stats["calls"] - stats["failed_calls"] for name, stats in redis.info("commandstats").items()}
+    return calls.get("cmdstat_evalsha", 0), sum(calls.values())
 
 
 def test_decisions_that_the_release_stored_are_opened_once_and_their_posts_are_not_edited(worker):

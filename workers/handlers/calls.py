@@ -62,8 +62,7 @@ def ask(
     raises `unusable`, and may be called more than once. `began` is called whenever a reply starts to arrive.
     A failed effect is tried again by the rules. A handler that does so itself gives the reasons as `errors`.
     """
-    effect = job.stored.pending[job.lease.name.rpartition("/")[2]]
-    whys = [error.removeprefix(REJECTED) for error in (*effect.errors, *errors) if error.startswith(REJECTED)]
+    whys = [error.removeprefix(REJECTED) for error in (*job.effect.errors, *errors) if error.startswith(REJECTED)]
     was_cut_off = any(why.startswith(UNUSABLE["cut_off"]) for why in whys)
     request = _for_this_attempt(job, request, whys)
     request = replace(request, may_use_tools=bool(tools and tools.calls > 0))

@@ -27,10 +27,11 @@ def send(job: Job, effect: Send) -> Result:
         return Sent(effect.id, "", "", "")
     if not post.user:
         _pace(job, post.to or debate.channel, posts=1)
-    again, findable = debates.sending(debate.id, post.id), not post.user and post.kind != "export" and not debate.closed
-    if again and findable and (found := sender.find(job.slack, debate, job.thread, post)):
-        return Sent(effect.id, *found)
-    claimed, latest = job.engine.claim(debate.id, job.lease)
+    claimed, latest, again = job.engine.claim(job.lease, sending=post.id)
+    if again and not post.user and post.kind != "export" and not debate.closed:
+        if found := sender.find(job.slack, debate, job.thread, post):
+            return Sent(effect.id, *found)
+        claimed, latest, _ = job.engine.claim(job.lease)  # looking took a while
     if latest and not claimed:
         raise CancelledError
     if not (latest and latest.thread and presenter.may_send(latest.debate, latest.thread, post)):
