@@ -28,8 +28,10 @@ def message(bot: Services, event: dict[str, Any]) -> None:
     if not (deleted or from_a_person(found)):
         return
     channel, ts = event["channel"], event.get("deleted_ts") or found["ts"]
-    for user_of_it in bot.engine.debates.using(channel, ts) if deleted else ():
-        bot.apply(user_of_it, TakeOut((ts,)))
+    if deleted:
+        bot.engine.debates.note_deleted(channel, ts)  # first, so that a search sees this or is seen below
+        for user_of_it in bot.engine.debates.using(channel, ts):
+            bot.apply(user_of_it, TakeOut((ts,)))
     debate_id = bot.engine.debates.owner(channel, found.get("thread_ts") or ts)
     if debate_id and deleted:
         bot.apply(debate_id, Deleted(ts))

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import cast
@@ -99,6 +99,13 @@ class Debates:
         return [
             name.removeprefix(start) for name in strings(self.redis.zrangebylex(keys.USED, f"[{start}", f"({start}~"))
         ]
+
+    def note_deleted(self, channel: str, ts: str) -> None:
+        self.redis.set(keys.deleted(channel, ts), 1, ex=3600)
+
+    def deleted(self, channel: str, messages: Iterable[str]) -> tuple[str, ...]:
+        """Those of the messages that were deleted lately."""
+        return tuple(ts for ts in messages if self.redis.exists(keys.deleted(channel, ts)))
 
     def unfinished(self) -> list[str]:
         return strings(self.redis.smembers(keys.UNFINISHED))

@@ -52,6 +52,11 @@ def erased(channel: str, ts: str) -> str:
     return f"{PREFIX}erased:{channel}/{ts}"
 
 
+def deleted(channel: str, ts: str) -> str:
+    """String, kept an hour: this message was deleted, though a search that is under way may have read it."""
+    return f"{PREFIX}deleted:{channel}/{ts}"
+
+
 def taken(channel: str, ts: str) -> str:
     """String, kept a month: this message to Roundtable was heard, or was missed and has been offered back."""
     return f"{PREFIX}taken:{channel}/{ts}"

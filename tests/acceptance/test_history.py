@@ -128,6 +128,24 @@ def test_a_message_that_is_taken_out_or_deleted_is_neither_kept_nor_sent_again(w
     assert [name in text for name in ("Quentin", "Xavier", "Yolanda")] == [False, False, True]
 
 
+def test_a_message_that_is_deleted_after_slack_sent_it_to_a_search_is_not_used(world):
+    earlier(world, "The warehouse lease is a bargain, says Quentin.", 12)
+    wrong = earlier(world, "Xavier saw our depot flood.", 13)
+
+    def script(asked):
+        if asked.kind != "frame":
+            return None
+        world.slack.delete(wrong)  # the channel has been read, and is about to be searched again
+        until(lambda: world.engine.debates.deleted(world.channel, [wrong.ts]))
+        return {"search": ["depot"]}
+
+    world.script(script)
+    thread = world.ask(QUESTION)
+    thread.brief()
+    assert "Quentin" in sent(thread)
+    assert "Xavier" not in sent(thread) + stored(world)
+
+
 def test_forgetting_and_retention_reach_what_was_used(world):
     signed = earlier(world, "The lease was signed by Zebedee.")
     cited = {"claim": "It is signed.", "source": f"Slack: Berlin {date_of(float(signed.ts))}", "quote": "by Zebedee"}

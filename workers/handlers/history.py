@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from roundtable.debate import team
-from roundtable.debate.commands import Found
+from roundtable.debate.commands import Found, TakeOut
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import CancelledError
 from roundtable.debate.transcript import Need
@@ -30,7 +30,10 @@ def searcher(job: Job, seconds: float = WAIT_SECONDS) -> Callable[[Sequence[str]
     def search(queries: Sequence[str]) -> Job:
         if not queries:
             return job
-        job.engine.apply(debate.id, Found(tuple(history.search(queries[:MAX_QUERIES])), history.reach))
+        found = history.search(queries[:MAX_QUERIES])
+        job.engine.apply(debate.id, Found(tuple(found), history.reach))
+        if gone := job.engine.debates.deleted(debate.channel, {each.ts for each in found}):  # since Slack sent them
+            job.engine.apply(debate.id, TakeOut(gone))
         if (stored := job.engine.debates.load(debate.id)) is None or stored.debate.erased:
             raise CancelledError
         return replace(job, stored=stored)
