@@ -8,7 +8,7 @@ from roundtable.debate.state import Addressed, Debate, Handled, Waiting
 from roundtable.debate.transcript import PEOPLE, Intent, Meaning, Point, Reply, Unread
 
 VERDICTS = ("approve", "approved", "reject", "rejected", "lgtm")
-STEER = Meaning(intent="steer")
+STEER = Meaning(intent="steer")  # how a reply is taken without triage
 
 
 def hear(debate: Debate, reply: Reply) -> None:
@@ -80,7 +80,8 @@ def work_through(debate: Debate) -> None:
             _queue(debate, debate.team.sealed.pop(0), STEER if stopped else None, is_point=True)
         elif (ready := _next_in_line(debate, stopped=stopped)) and ready.meaning:
             debate.inbox.waiting.remove(ready)
-            _make_point(debate, ready.reply, ready.meaning)
+            is_edit = any(point.reply == ready.reply.id for point in debate.transcript.points)
+            (_read_again if is_edit else _make_point)(debate, ready.reply, ready.meaning)
         else:
             break
     wanted = {
@@ -228,6 +229,14 @@ def reopen(debate: Debate, user: str, at: float) -> None:
         debate.outcome.reopen_at = at
 
 
+def _read_again(debate: Debate, reply: Reply, meaning: Meaning) -> None:
+    """What triage makes of an edited point. If it could not be asked, the earlier reading stands."""
+    for point in debate.transcript.points:
+        differs = (point.option, point.objects) != (meaning.option, meaning.objects)
+        if point.reply == reply.id and differs and meaning != STEER:
+            _revise(debate, point, point.text, meaning)
+
+
 def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
     asked = [question.number for question in debate.open_questions]
     point = Point(
@@ -284,21 +293,29 @@ def _words(reply: Reply) -> str:
 
 
 def _reword(debate: Debate, reply: Reply) -> None:
-    """An option that was named outright is named anew. A change after the brief is news, unless it still objects."""
+    """The new words count at once. Unless they say outright what they are for, triage reads them again."""
     for point in debate.transcript.points:
         if point.reply == reply.id and point.text != _words(reply):
             was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
-            now = intents.meaning_of(reply) or (STEER if was else point)
-            debate.transcript = debate.transcript.with_change(
-                point,
-                text=_words(reply),
-                option=now.option,
-                objects=now.objects,
-                after=point.after if point.objects and now.objects else len(debate.outcome.briefs),
-                retracted=point.retracted and not now.objects,
-            )
-            debate.inbox.revision += 1
-            debate.tell(facts.PointChanged(reply.id, point.user, deleted=False))
+            now = intents.meaning_of(reply)
+            _revise(debate, point, _words(reply), now or (STEER if was else point))
+            _take_out(debate, reply.id)
+            if not (now or debate.closed):
+                debate.inbox.waiting.append(Waiting(reply=reply, is_point=True))
+
+
+def _revise(debate: Debate, point: Point, text: str, meaning: Meaning | Point) -> None:
+    """A change after the brief is news, unless the point still objects."""
+    debate.transcript = debate.transcript.with_change(
+        point,
+        text=text,
+        option=meaning.option,
+        objects=meaning.objects,
+        after=point.after if point.objects and meaning.objects else len(debate.outcome.briefs),
+        retracted=point.retracted and not meaning.objects,
+    )
+    debate.inbox.revision += 1
+    debate.tell(facts.PointChanged(point.reply, point.user, deleted=False))
 
 
 def _take_out(debate: Debate, reply: str) -> None:

@@ -2,8 +2,9 @@
 
 import pytest
 
+from roundtable.debate import position
 from roundtable.debate.commands import AskPeople, Close, Expire, Plan, SetReview, Supersede, Unhear, Withhold
-from roundtable.debate.effects import Answer, Read
+from roundtable.debate.effects import Answer, Read, Triage
 from roundtable.debate.people import Task
 from roundtable.debate.results import Answered
 from roundtable.debate.setup import MAX_REPLY_CHARS, Attachment
@@ -53,6 +54,22 @@ def test_an_edit_changes_only_its_own_point():
     table = briefed().say("It rains", ts="2000.1").say("It is cold", BEA, ts="2000.2").run()
     table.say("It snows", ts="2000.1", edited=2001)
     assert [point.text for point in table.debate.transcript.points] == ["It snows", "It is cold"]
+
+
+@pytest.mark.parametrize(("before", "after"), [(True, False), (False, True), (True, True)])
+def test_an_edit_in_ones_own_words_is_read_again_and_stays_one_point(before, after):
+    table = briefed()
+    table.meaning = lambda reply: Meaning(intent="steer", objects=after if reply.edited else before, answers=())
+    table.say("At first", BEA, ts="2000.1").run().say("On reflection", BEA, ts="2000.1", edited=2001).run()
+    assert [(point.text, point.objects) for point in table.debate.transcript.points] == [("On reflection", after)]
+    assert position.objectors(table.debate) == [BEA] * after
+
+
+def test_an_edited_objection_stands_when_triage_fails():
+    table = briefed()
+    table.meaning = lambda reply: Meaning(intent="steer", objects=True)
+    table.say("Too deer", BEA, ts="2000.1").run().say("Too dear", BEA, ts="2000.1", edited=2001)
+    assert position.objectors(table.fail(Triage, "error").run().debate) == [BEA]
 
 
 def test_deleting_a_question_cancels_its_answer_and_no_other():
