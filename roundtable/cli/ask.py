@@ -11,7 +11,8 @@ from rich.text import Text
 from roundtable.cli import terminal
 from roundtable.config.asking import BadRequest, Request
 from roundtable.debate.state import Debate
-from roundtable.record import Record, record_of
+from roundtable.record import record_of, wording
+from roundtable.record.language import Language
 from roundtable.runtime.children import caught_signals
 from roundtable.text import printable
 
@@ -57,7 +58,7 @@ def ask(
             debate = terminal.run(request, attached, inputs, signals, live.show)
     except BadRequest as error:
         raise click.UsageError(printable(str(error))) from None
-    conclude(console, record_of(debate))
+    conclude(console, debate)
     if as_json:
         click.echo(record_of(debate, debate.setup.format.output_mode).model_dump_json(indent=2, ensure_ascii=True))
     sys.exit(EXIT_CODES.get(debate.status, 1))
@@ -95,14 +96,15 @@ class Live:
         self.progress.update(f"{stage.capitalize()}, ${debate.cost_usd:.2f} of ${debate.setup.budget_usd:.2f}")
 
 
-def conclude(console: Console, record: Record) -> None:
+def conclude(console: Console, debate: Debate) -> None:
+    record, cost = record_of(debate), wording.cost(debate, debate.cost_usd, Language())
     console.print()
     if record.brief:
         console.print(Markdown(record.brief.text, hyperlinks=False), soft_wrap=False)
         console.print()
     if votes := ", ".join(f"{persona} {vote}" for persona, vote in record.votes.final.items()):
         _line(console, "Votes", votes)
-    _line(console, f"{record.status.replace('_', ' ').capitalize()}, ${record.cost_usd:.2f}.", record.reason or "")
+    _line(console, f"{record.status.replace('_', ' ').capitalize()}, {cost}.", record.reason or "")
 
 
 def _line(console: Console, label: str, text: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from typing import cast
@@ -59,21 +60,16 @@ class Ledger:
 
     def settled_usd(self, cap: Cap) -> float:
         """What has been spent against a cap, leaving out the reservations of calls in flight."""
-        with self.redis.pipeline() as pipe:
-            pipe.get(cap.key)
-            pipe.hvals(keys.ATTEMPTS)
-            total, attempts = pipe.execute()
-        reserved = [a["amount"] for a in map(json.loads, attempts) if any(c["key"] == cap.key for c in a["caps"])]
-        return float(int(total or 0) - sum(reserved)) / MILLION
+        return self._settled_usd([cap.key])[cap.key]
 
     def months(self, count: int) -> dict[str, tuple[float, dict[str, float]]]:
         """Of the latest months, newest first, those with any spend: its total, and its parts by channel."""
         year, month = map(int, _today().split("-")[:2])
         names = [f"{n // 12}-{n % 12 + 1:02}" for n in range(12 * year + month - 1, 0, -1)[:count]]
-        found = {}
-        for name in names:
-            caps = [Cap("", keys.spend(f"{scope}:{name}"), 0) for scope in ("month", "urgent")]
-            if total := sum(map(self.settled_usd, caps)):
+        totals = {name: (keys.spend(f"month:{name}"), keys.spend(f"urgent:{name}")) for name in names}
+        settled, found = self._settled_usd([key for both in totals.values() for key in both]), {}
+        for name, (routine, urgent) in totals.items():
+            if total := settled[routine] + settled[urgent]:
                 parts = cast(dict[bytes, bytes], self.redis.hgetall(keys.by_channel(name)))
                 found[name] = total, {channel.decode(): int(spent) / MILLION for channel, spent in parts.items()}
         return found
@@ -158,6 +154,16 @@ class Ledger:
     def slots(self) -> tuple[int, int]:
         """How many debates have a slot, and how many wait for one."""
         return self.redis.hlen(keys.HOLDS), self.redis.zcard(keys.WAITING)
+
+    def _settled_usd(self, totals: list[str]) -> dict[str, float]:
+        with self.redis.pipeline() as pipe:
+            pipe.mget(totals)
+            pipe.hvals(keys.ATTEMPTS)
+            charged, attempts = pipe.execute()
+        settled = Counter({key: int(amount or 0) for key, amount in zip(totals, charged, strict=True)})
+        for attempt in map(json.loads, attempts):
+            settled.subtract({cap["key"]: attempt["amount"] for cap in attempt["caps"]})
+        return {key: settled[key] / MILLION for key in totals}
 
     def _caps(self, debate: Debate, *, follow_up: bool = False) -> list[Cap]:
         shared = self.shared_caps()

@@ -31,7 +31,7 @@ def briefed(votes="AAAA", **words):
 def test_slack_the_terminal_and_the_export_show_the_same_words():
     table = briefed("AAAB", body=BODY, steps=(NextStep(text="Sign", role="the buyer", due="2027-01-15"),))
     record, console = record_of(table.say("object: Too soon").run().debate), Console(file=io.StringIO(), width=200)
-    conclude(console, record)
+    conclude(console, table.debate)
     words = [
         "Rent it.",
         "[reply 1] agrees.",
@@ -74,3 +74,9 @@ def test_what_the_brief_leaves_for_the_record_is_not_in_its_text():
     record = record_of(briefed(otherwise=("rents double",), assumptions=("that it is for sale",)).debate)
     assert record.brief.text == "**Rent it.**"
     assert (record.brief.choose_otherwise_if, record.brief.assumptions) == (["rents double"], ["that it is for sale"])
+
+
+def test_the_terminal_says_when_a_cost_is_only_the_most_that_it_can_be():
+    debate, console = briefed().debate, Console(file=io.StringIO(), width=200)
+    conclude(console, debate.model_copy(update={"cost_usd": 0.4, "cost_at_most": True}))
+    assert "Recommended, at most $0.40." in console.file.getvalue()
