@@ -302,6 +302,8 @@ def _reword(debate: Debate, reply: Reply) -> None:
             _take_out(debate, reply.id)
             if not (now or debate.closed):
                 debate.inbox.waiting.append(Waiting(reply=reply, is_point=True))
+            if links := tuple(each for each in reply.attachments if each.kind == "link" and each.ref not in point.text):
+                debate.evidence.unread.append(Unread(attachments=links, reply=reply.id))
 
 
 def _revise(debate: Debate, point: Point, text: str, meaning: Meaning | Point) -> None:

@@ -72,6 +72,14 @@ def test_an_edited_objection_stands_when_triage_fails():
     assert position.objectors(table.fail(Triage, "error").run().debate) == [BEA]
 
 
+def test_a_link_that_an_edit_adds_is_read_and_an_earlier_one_is_not_read_twice():
+    old, new = (Attachment(kind="link", name=name, ref=f"https://{name}/") for name in ("old.example", "new.example"))
+    table = Table().run(in_stage("round")).say(f"See {old.ref}", ts="2000.1", attachments=(old,))
+    table.run(lambda debate: debate.evidence.readings)
+    table.say(f"See {old.ref} and {new.ref}", ts="2000.1", edited=2001, attachments=(old, new)).run()
+    assert [reading.name for reading in table.debate.evidence.readings] == [old.name, new.name]
+
+
 def test_deleting_a_question_cancels_its_answer_and_no_other():
     table = briefed().say("Finance, why?", ts="2000.1").say("Legal, why?", ts="2000.2").apply(Unhear("2000.1"))
     assert [call.persona for call in table.pending(Answer)] == ["legal"]
