@@ -48,6 +48,18 @@ def test_the_rest_of_a_column_settles_an_ambiguous_number():
     assert rows(read_file("a.csv", b"Item;Cost\nDesk;1.234\nPen;2,50\n")) == [("Desk", 1234), ("Pen", 2.5)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Oak", "R-12", "USD5", "Rs 5", "kr-5", "May 5 2026", "NULL", "no value", "tbd", "a  b", "007", "-0.5", "1.234"],
+)
+def test_a_cell_reads_the_same_in_a_plain_column_as_beside_others(text):
+    plain, mixed = (read_file("a.csv", f"Item,Value\na,{text}\nb,{other}".encode()) for other in (text, "?"))
+    assert (texts(plain)["a.csv row 2"], plain.tables[0].rows[0]) == (
+        texts(mixed)["a.csv row 2"],
+        mixed.tables[0].rows[0],
+    )
+
+
 def test_a_row_of_units_joins_the_header():
     source = read_file("a.csv", b"Item,Cost,Share\n-,$,%\nDesk,5,7\n")
     assert texts(source)["a.csv row 3"] == "Item: Desk | Cost ($): 5 | Share (%): 7"

@@ -1,15 +1,19 @@
 """Cells and rows, as every reader of tables hands them over."""
 
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from roundtable.evidence.readers.units import unit_of
-from roundtable.evidence.readers.values import SIMPLE, readings, sign_of
+from roundtable.evidence.readers.values import CURRENCY, SIMPLE, readings, sign_of
 
 UNSURE = "unsure"
 
 _PLACEHOLDERS = {"no value", "", "n/a", "n.a.", "null", "nan", "tbc", "tbd"}
 _PLACEHOLDERS |= {"#n/a", "#div/0!", "#ref!", "#value!", "#name", "#num!", "#null!", "#spill!", "#calc!", "#error!"}
+# Plain words, which cannot be an amount, a date or one of the above.
+_WORDS = re.compile(rf"(?!{CURRENCY}|\w+ \d|(?i:no value|null|nan|tb[cd]))[A-Za-z][\w-]*+(?: [\w-]++)*+")
 
 
 class Cell(NamedTuple):
@@ -54,6 +58,32 @@ class Line(NamedTuple):
         return [column for column, cell in self.cells.items() if cell.is_figure]
 
 
+class Column(NamedTuple):
+    """The fields of a column's cells. One that no cell has may be empty."""
+
+    texts: Sequence[str]  # each with its remarks
+    values: Sequence[str | float | None]
+    units: Sequence[str] = ()
+    ways: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    struck: Sequence[bool] = ()
+
+
+def column_of(entries: list[Any]) -> Column:
+    """Most of a long table is plain numbers and plain words, of which no cells need be made."""
+    if set(map(type, distinct := set(entries))) == {str}:
+        if all(map(SIMPLE.fullmatch, distinct)):
+            return Column(entries, list(map(float, entries)))
+        if all(map(_WORDS.fullmatch, distinct)):
+            return Column(entries, entries)
+    texts, values, units, ways, _, notes, struck = zip(*map(cell_of, entries), strict=True)
+    if not any(notes) and not any(struck):
+        return Column(texts, values, units if any(units) else (), ways)
+    remarks = zip(texts, struck, notes, strict=True)
+    remarked = [text + " (struck out)" * is_struck + (note and f" (note: {note})") for text, is_struck, note in remarks]
+    return Column(remarked, values, units, ways, notes, struck)
+
+
 @lru_cache(maxsize=4096)
 def cell_of(entry: Entry) -> Cell:
     if isinstance(entry, str):
@@ -78,6 +108,10 @@ def written(text: str) -> Cell:
 
 def with_unit(text: str, value: str | float, way: str = "") -> Cell:
     return Cell(text, value, unit_of(text) if isinstance(value, float) else "", way)
+
+
+def line_of(number: int, texts: Iterable[str], depth: int = 0) -> Line:
+    return Line(number, {at: text for at, text in enumerate(texts, 1) if text.strip()}, depth)
 
 
 def used_columns(lines: list[Line]) -> list[int]:

@@ -1,11 +1,13 @@
 """CSV and TSV, with whichever separator the file uses."""
 
 import csv
+import io
 import re
 from collections import Counter
 from itertools import islice
 from typing import Any
 
+from roundtable.evidence.readers.cells import line_of
 from roundtable.evidence.readers.draft import Draft
 from roundtable.evidence.readers.grid import Grid
 from roundtable.evidence.readers.limits import MAX_CHARS, Unreadable
@@ -25,13 +27,13 @@ def read_delimited(draft: Draft, data: bytes) -> None:
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = max("\t;|" if _DECIMALS.fullmatch(text) else "\t;,|", key=lambda each: _fit(text, each))
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+    lines = io.StringIO(text).readlines()
     if '"' in text:
         _check_quotes(_reader(lines, separator, strict=True))
     grid, rows = Grid(lambda number: f"{draft.name} row {number}"), _reader(lines, separator)
     for number, row in enumerate(rows, 1):
         indent = _INDENT.match(lines[rows.line_num - 1])
-        grid.add_texts(number, row, len(indent[1]) if indent else 0)
+        grid.add(line_of(number, row, len(indent[1]) if indent else 0))
     draft.add(grid.source(draft.name, european=separator == ";"))
 
 

@@ -16,6 +16,7 @@ from roundtable.evidence.readers.text import passages_of, raised, spans
 from roundtable.evidence.source import Source, Table
 
 _PAGE_NUMBER = re.compile(r"(?i)(?:page|of|\d{1,4}|\W)*+")
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*m")  # in a log
 _MOST_COLUMNS = 1_000
 
 
@@ -129,6 +130,6 @@ class Draft:
 
 def read_text(draft: Draft, data: bytes) -> None:
     """Plain text, Markdown and code, in passages addressed by line."""
-    at_most(len(text := draft.decoded(data)), MAX_CHARS, "characters")
+    at_most(len(text := draft.decoded(_COLOURS.sub(b"", data))), MAX_CHARS, "characters")
     for place, span in spans(text):
         draft.write(place, span)

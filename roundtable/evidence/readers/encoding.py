@@ -27,7 +27,6 @@ def paired(text: str) -> str:
 
 def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     """The text, and what the card should say of a guess."""
-    data = re.sub(rb"\x1b\[[0-9;]*m", b"", data)  # a log's colours
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if not encoding:
         raise Unreadable(UNKNOWN_KIND)

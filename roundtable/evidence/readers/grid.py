@@ -3,13 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import chain, compress, count, repeat, zip_longest
+from typing import Any
 
 from roundtable.debate.transcript import Passage
 from roundtable.evidence.packed import joined, pack
-from roundtable.evidence.readers.cells import UNSURE, Cell, Line, cell_of, letters, used_columns, with_unit
+from roundtable.evidence.readers.cells import UNSURE, Cell, Line, cell_of, column_of, letters, used_columns, with_unit
 from roundtable.evidence.readers.layout import Block, blocks_of
-from roundtable.evidence.readers.limits import PASSAGE_CHARS, at_most
+from roundtable.evidence.readers.limits import PASSAGE_CHARS, at_most, too_large
 from roundtable.evidence.readers.text import pieces
 from roundtable.evidence.readers.units import unit_in
 from roundtable.evidence.readers.values import readings
@@ -22,12 +23,12 @@ MAX_LABELLED_CHARS = 200_000_000
 NOTE_CHARS = 500
 
 _HEADER_CHARS = 120
-_BATCH = 1_000  # passages that are written out before they are packed
+_BATCH = 20_000  # cells that are written out before they are packed
 
 
 def check_size(rows: int, cells: int) -> None:
-    at_most(rows, MAX_ROWS, "rows")
-    at_most(cells, MAX_CELLS, "cells")
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise too_large(f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{MAX_CELLS:,} cells")
 
 
 class Grid:
@@ -39,8 +40,7 @@ class Grid:
         self.merged: list[tuple[int, int, int, int]] = []  # left, top, right and bottom
         self._address = address
         self._parts: dict[int, int] = {}  # by row: tables side by side are at `Budget!5` and `Budget!5 part 2`
-        self._packed: list[Sequence[Passage]] = []
-        self._passages: list[dict[str, str]] = []
+        self._passages: list[Sequence[Passage]] = []
         self._chars = 0
 
     def add(self, line: Line) -> None:
@@ -48,9 +48,6 @@ class Grid:
             self.lines.append(line)
             self.rows, self.cells = self.rows + 1, self.cells + len(line.entries)
             check_size(self.rows, self.cells)
-
-    def add_texts(self, number: int, texts: Iterable[str], depth: int = 0) -> None:
-        self.add(Line(number, {at: text for at, text in enumerate(texts, 1) if text.strip()}, depth))
 
     def source(self, name: str, *, european: bool = False) -> Source:
         """Its first table is called `name`, and any other by its rows."""
@@ -61,8 +58,11 @@ class Grid:
         for block in blocks:
             notes, columns, ways = block.titles + block.footnotes, _columns(block), _Ways(block.body, european)
             unit = unit_in(block.titles) or unit_in(block.footnotes) if notes else unit_in(blocks[0].titles)
+            headers = {at: block.headers.get(at, "")[:_HEADER_CHARS] for at in columns.values()}
+            step = _BATCH // (len(headers) + 1) + 10
+            batches = (block.body[at : at + step] for at in range(0, len(block.body), step))
             self._write_apart(block.above)
-            rows = pack(Row, self._rows(block, list(columns.values()), ways, unit))
+            rows = pack(Row, chain.from_iterable(self._write(batch, headers, ways, unit) for batch in batches))
             self._write_apart(block.below)
             problems = problems or list(ways.doubts.values())
             if rows:
@@ -71,11 +71,11 @@ class Grid:
                     title += f" part {len(tables) + 1}"
                 note = "; ".join(filter(None, [*(notes or [unit]), ways.assumption]))[:NOTE_CHARS]
                 tables.append(Table(name=title, columns=(*columns,), rows=rows, note=note, unit=unit, has_units=True))
-        passages = joined(Passage, [*self._packed, pack(Passage, self._passages)])
-        return Source(name=name, passages=passages, tables=tuple(tables), problems=tuple(problems))
+        return Source(name=name, passages=joined(Passage, self._passages), tables=(*tables,), problems=(*problems,))
 
-    def labelled(self, number: int, columns: Iterable[int], headers: Iterable[str], texts: Iterable[str]) -> list[str]:
-        return [f"{head}: {text}" if head else text for head, text in zip(headers, texts, strict=False) if text]
+    def labels(self, column: int, header: str, numbers: Sequence[int]) -> list[str]:
+        """What goes before a column's cell in each of these rows."""
+        return [header and f"{header}: "] * len(numbers)
 
     def _merge(self) -> None:
         """A merged label applies to every row that it covers. A merged figure counts once."""
@@ -90,40 +90,51 @@ class Grid:
                 for line in covered[:1] if cell.is_figure else covered:
                     line.entries[left] = cell
 
-    def _rows(self, block: Block, columns: list[int], ways: "_Ways", unit: str) -> Iterator[Row]:
-        """Writes the passages of each row as it goes."""
-        headers, places = [block.headers.get(column, "")[:_HEADER_CHARS] for column in columns], range(len(columns))
-        for number, entries, depth, bold, formula in block.body:
-            cells = list(map(cell_of, map(entries.get, columns, repeat(""))))
-            texts, values, units, spellings, _, notes, struck = zip(*cells, strict=True)
-            if UNSURE in spellings:
-                texts, values, units, *_ = zip(*map(ways.settled, cells, columns, repeat(number)), strict=True)
-            if any(notes) or any(struck):
-                texts = tuple(map(_remarked, cells, texts))
-            address = self._write(number, self.labelled(number, columns, headers, texts), unit)
-            struck, notes = tuple(compress(places, struck)), tuple(compress(places, notes))
-            yield Row(address, values, depth, bold, formula, struck, notes, units if any(units) else ())
+    def _write(self, lines: list[Line], headers: dict[int, str], ways: "_Ways | None", unit: str) -> Iterator[Any]:
+        """Adds the rows' passages, and gives each row's fields. A column at a time is far quicker than a cell."""
+        numbers, entries, *looks = zip(*lines, strict=True)
+        columns, labelled = [], []
+        for at, header in headers.items():
+            column = column_of(own := [each.get(at, "") for each in entries])
+            if ways and UNSURE in column.ways:
+                column = column_of(list(map(ways.settled, map(cell_of, own), repeat(at), numbers)))
+            pairs = zip(self.labels(at, header, numbers), column.texts, strict=True)
+            labelled.append([text and label + text for label, text in pairs])
+            columns.append(column)
+        texts = [" | ".join(filter(None, row)) for row in zip(*labelled, strict=True)]
+        addresses = self._add_passages(numbers, texts, unit and f" | unit: {unit}")
+        _, values, units, _, notes, struck = zip(*columns, strict=True)
+        by_row = zip(*values, strict=True), *looks, _places(struck), _places(notes), _filled(units)
+        return zip(addresses, *by_row, strict=False)
 
     def _write_apart(self, lines: list[Line]) -> None:
         """Titles, headers and footnotes, which have no header themselves."""
         for line in lines:
-            texts = map(_remarked, line.cells.values(), line.texts)
-            self._write(line.number, self.labelled(line.number, line.cells, repeat(""), texts), "")
+            self._write([line], dict.fromkeys(sorted(line.entries), ""), None, "")
 
-    def _write(self, number: int, cells: list[str], unit: str) -> str:
-        """Gives the address of the row's first passage."""
-        text, ending, addresses = " | ".join(cells), unit and f" | unit: {unit}", []
-        self._chars += len(text)
+    def _add_passages(self, numbers: Iterable[int], texts: list[str], ending: str) -> list[str]:
+        """Gives the address of each row's first passage."""
+        self._chars += sum(map(len, texts))
         at_most(self._chars, MAX_LABELLED_CHARS, "characters")
-        limit = PASSAGE_CHARS - len(ending)
-        for piece in [text] if len(text) <= limit else pieces(text, limit):
-            part = self._parts[number] = self._parts.get(number, 0) + 1
-            addresses.append(self._address(number) + (f" part {part}" if part > 1 else ""))
-            self._passages.append({"address": addresses[-1], "text": piece + ending})
-        if len(self._passages) >= _BATCH:
-            self._packed.append(pack(Passage, self._passages))
-            self._passages.clear()
-        return addresses[0]
+        limit, passages, firsts = PASSAGE_CHARS - len(ending), list[dict[str, str]](), []
+        for number, text in zip(numbers, texts, strict=True):
+            firsts.append(len(passages))
+            for piece in [text] if len(text) <= limit else pieces(text, limit):
+                part = self._parts[number] = self._parts.get(number, 0) + 1
+                address = self._address(number) if part == 1 else f"{self._address(number)} part {part}"
+                passages.append({"address": address, "text": piece + ending})
+        self._passages.append(pack(Passage, passages))
+        return [passages[at]["address"] for at in firsts]
+
+
+def _filled(columns: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """One field of each row's cells, or nothing for a row where none has it."""
+    return chain((row if any(row) else () for row in zip_longest(*columns, fillvalue="")), repeat(()))
+
+
+def _places(columns: Iterable[Sequence[Any]]) -> Iterator[tuple[int, ...]]:
+    """Which cells of each row have the field."""
+    return (row and tuple(compress(count(), row)) for row in _filled(columns))
 
 
 class _Ways:
@@ -163,7 +174,3 @@ def _columns(block: Block) -> dict[str, int]:
         columns[f"{header} ({letters(column)})" if header in columns else header] = column
     at_most(len(columns) * len(block.body), MAX_WITH_BLANKS, "cells, blank ones included")
     return columns
-
-
-def _remarked(cell: Cell, text: str) -> str:
-    return text + " (struck out)" * cell.struck + (cell.note and f" (note: {cell.note})")

@@ -10,6 +10,7 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from roundtable.evidence.readers import limits
+from roundtable.evidence.readers.cells import line_of
 from roundtable.evidence.readers.contents import Picture, page_list
 from roundtable.evidence.readers.draft import Draft
 from roundtable.evidence.readers.grid import Grid
@@ -96,7 +97,7 @@ def _add_tables(draft: Draft, found: list[Rows]) -> None:
     for rows in found:
         grid = Grid(lambda number: f"{draft.name} p.{rows[number - 1][0]} row {number}")  # noqa: B023
         for number, (_, texts) in enumerate(rows, 1):
-            grid.add_texts(number, texts)
+            grid.add(line_of(number, texts))
         for table in grid.source("").tables:
             if any(isinstance(cell, float) for row in table.rows for cell in row.cells):
                 counts[start := rows[0][0]] += 1

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from roundtable.evidence.readers.cells import Line
+from roundtable.evidence.readers.cells import line_of
 from roundtable.evidence.readers.headers import is_labels
 from roundtable.evidence.readers.pdf_phrases import LEADS, Box
 from roundtable.evidence.readers.text import raised
@@ -78,7 +78,7 @@ def _continued(before: Region, table: list[Row], *, is_first: bool) -> Region | 
     if rest.rows[0] == before.header:
         return rest if is_first or before.bottom < _FOOT else None
     has_figures = any(number_in(text) is not None for text in rest.rows[0][1:])
-    return rest if has_figures and not is_labels(Line(0, dict(enumerate(filter(None, rest.rows[0]))))) else None
+    return rest if has_figures and not is_labels(line_of(0, rest.rows[0])) else None
 
 
 def _page_columns(boxes: list[Box]) -> Iterator[list[Box]]:

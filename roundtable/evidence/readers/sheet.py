@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import lru_cache
@@ -51,9 +51,8 @@ class Sheet(Grid):
         self.hidden_columns = set[int]()
         self.hidden = self.unsaved = 0  # cells
 
-    def labelled(self, number: int, columns: Iterable[int], headers: Iterable[str], texts: Iterable[str]) -> list[str]:
-        references = (f"{letters(at)}{number} {head}".rstrip() for at, head in zip(columns, headers, strict=False))
-        return super().labelled(number, columns, references, texts)
+    def labels(self, column: int, header: str, numbers: Sequence[int]) -> list[str]:
+        return [f"{letters(column)}{number}{header and ' '}{header}: " for number in numbers]
 
     def hide(self, first: int, last: int) -> None:
         self.hidden_columns.update(range(max(first, 0), min(last, LAST_COLUMN) + 1))
