@@ -4,10 +4,11 @@ import sys
 import pytest
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
+from xlwt.CompoundDoc import XlsDoc
 
 from roundtable.evidence.readers import limits, read_file
-from tests.files import archive, docx, pdf, workbook
-from tests.sheets import case
+from tests.files import archive, docx, pdf, saved, workbook
+from tests.sheets import FILES, case
 
 
 def texts(source):
@@ -16,6 +17,20 @@ def texts(source):
 
 def rows(source):
     return [row.cells for table in source.tables for row in table.rows]
+
+
+def container(stream):
+    """An Office 97 file with one stream, of this name."""
+
+    def entry(name):
+        return name.encode("utf-16-le").ljust(64, b"\0") + (2 * len(name) + 2).to_bytes(2, "little")
+
+    return saved(lambda file: XlsDoc().save(file, b"")).replace(entry("Workbook"), entry(stream))
+
+
+def locked(doc):
+    flags = doc.index(b"\xec\xa5") + 11
+    return doc[:flags] + bytes([doc[flags] | 1]) + doc[flags + 1 :]
 
 
 def test_text_is_addressed_by_line_and_nothing_is_lost():
@@ -104,12 +119,13 @@ def test_a_word_document_is_read_with_its_tables_and_tracked_changes():
         ("a.pdf", lambda: pdf([""] * 1001), "1,000 pages"),
         ("a.pdf", lambda: b"<html>Sign in</html>", "damaged"),
         ("a.xlsx", lambda: workbook({"S": [[1]]})[:-200], "damaged"),
-        ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-        ("a.xls", lambda: b"\xd0\xcf\x11\xe0\0\0", "old Office"),
+        ("a.xlsx", lambda: container("EncryptedPackage"), "password"),
+        ("a.ppt", lambda: container("PowerPoint Document"), "old Office"),
         ("a.docx", lambda: archive({"word/document.xml": bytes(31 * limits.MB)}), "unpacked"),
         ("a.zip", lambda: archive({"a.txt": b""}), "not a kind"),
         ("a.png", lambda: b"\x89PNG\r\n", "damaged"),
-        ("a.msg", lambda: b"\xd0\xcf\x11\xe0" + "__substg1.0_".encode("utf-16-le"), "Outlook"),
+        ("a.msg", lambda: container("__properties_version1.0")[:600], "damaged"),
+        ("a.doc", lambda: locked((FILES / "../documents/lease.doc").read_bytes()), "password"),
         ("a.bin", lambda: bytes(range(256)), "not a kind"),
         ("a.txt", lambda: b" \n", "no text"),
         ("a.txt", lambda: b"x" * (limits.MAX_CHARS + 1), "characters"),
@@ -141,13 +157,24 @@ def test_a_comment_is_read_with_its_author_and_place():
 
 
 def test_rich_text_has_its_header_notes_and_comments_apart_from_its_words():
-    rtf = rb"{\rtf1{\header\pard Draft\par}Pay 80{\footnote Net}{\*\annotation {\b Too} low} a day.\par}"
+    rtf = rb"{\rtf1{\header\pard\plain Draft\par}Pay 80{\footnote\plain Net}{\*\annotation {\b Too} low} a day.\par}"
     assert texts(read_file("a.rtf", rtf)) == {
         "a.rtf page header 1": "Draft",
         "a.rtf footnote 1": "Net",
         "a.rtf comment 1": "Too low",
         "a.rtf ¶1": "Pay 80 a day.",
     }
+
+
+def test_a_merged_cell_in_rich_text_shifts_no_figure_and_a_text_box_is_named():
+    def row(cells, edges=r"\cellx10\cellx20\cellx30"):
+        return rf"\trowd{edges}\intbl " + "".join(rf"{cell}\cell " for cell in cells) + r"\row"
+
+    table = row(["Team", "Q1", "Q2"]) + row(["Ops", 1, 2]) + row(["", 3, 4], r"\clvmrg\cellx10\cellx20\cellx30")
+    table += row(["Fees", 9], r"\cellx21\cellx30")
+    source = read_file("a.rtf", (r"{\rtf1" + table + r"{\shp{\*\shpinst{\shptxt Boxed}}}}").encode())
+    assert rows(source) == [("Ops", 1, 2), ("Ops", 3, 4), ("Fees", None, 9)]
+    assert "skipped" in source.problems[0]
 
 
 def test_open_document_text_has_its_footer_and_comments():

@@ -126,6 +126,16 @@ def test_one_contract_reads_the_same_in_each_format(kind):
     assert reasons(source)[1].endswith("skipped")
 
 
+def test_a_doc_is_read_without_its_clause_numbers_and_says_so():
+    source = read_file("a.doc", (DATA / "documents/lease.doc").read_bytes())
+    assert texts(source)["a.doc ¶3"] == "The rent is €27,500³ a year for 120 m²."
+    assert texts(source)["a.doc table 1 row 3"] == "Item: Terrace | Monthly: 350"
+    assert reasons(source) == [
+        "struck-out text left out",
+        "any clause numbers, pictures and equations in a .doc are skipped",
+    ]
+
+
 def test_a_list_counts_on_or_restarts_and_a_deleted_clause_is_not_counted():
     def item(list_id, text, mark=""):
         return f'<w:p><w:pPr><w:numPr><w:numId w:val="{list_id}"/></w:numPr><w:rPr>{mark}</w:rPr></w:pPr>{text}</w:p>'
@@ -229,6 +239,27 @@ def test_an_email_is_read_once_with_its_attachments_and_the_mail_inside_it():
     assert texts(source)["m.eml/old.eml ¶1"] == "Was €7"
     assert source.tables[0].rows[0].address == "m.eml/b.xlsx Costs!2"
     assert reasons(source) == ["struck-out text left out", "x.bin: not a kind of file that can be read"]
+
+
+def test_an_outlook_message_is_read_as_an_email():
+    source = read_file("m.msg", (DATA / "files/offer.msg").read_bytes())
+    assert texts(source) == {
+        "m.msg header": 'From: "Zoë" <zoe@example.com>\nTo: Finance\nDate: 2026-03-14 09:30:00+00:00\nSubject: Größe',
+        "m.msg ¶1": "Now €9",
+        "m.msg/costs.csv row 1": "Item | Cost",
+        "m.msg/costs.csv row 2": "Item: Desk | Cost: 5",
+    }
+    assert reasons(source) == [
+        "an attached message or linked file was skipped",
+        "struck-out text left out",
+        "1 picture or chart skipped",
+    ]
+
+
+def test_an_outlook_message_in_rich_text_says_what_its_plain_text_does_not_show():
+    source = read_file("m.msg", (DATA / "files/rich-text.msg").read_bytes())
+    assert texts(source)["m.msg ¶1"] == "Now €8 €9"
+    assert reasons(source) == ["read as plain text, which shows no tables or struck-out words"]
 
 
 def test_mail_inside_mail_has_an_end():

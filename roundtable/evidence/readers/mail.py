@@ -18,24 +18,27 @@ from roundtable.evidence.readers.webpage import read_html
 MAX_ATTACHMENTS = 20
 MAX_DEPTH = 3  # of e-mails attached to e-mails
 
-_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _NOT_CONTENT = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "css")
 _LOGO_BYTES = 15_000
 _PARSERS = HeaderRegistry()  # addresses and dates are taken as written, since parsing a malformed one can fail
-_PARSERS.registry.update(dict.fromkeys(map(str.lower, _HEADERS), UnstructuredHeader))
-_POLICY = policy.default.clone(header_factory=_PARSERS)
+_PARSERS.registry.update(dict.fromkeys(map(str.lower, HEADERS), UnstructuredHeader))
+POLICY = policy.default.clone(header_factory=_PARSERS)
 
 
 def read_mail(draft: Draft, data: bytes) -> None:
-    if draft.depth >= MAX_DEPTH:
-        raise Unreadable("inside too many other e-mails; attach it by itself")
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decode(data)[0].encode()
     data = re.sub(rb"(?im)^(content-transfer-encoding: *[\w-]+)[ \t]+", rb"\1", data)  # or it would go undecoded
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
+    read_message(draft, message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY))
+
+
+def read_message(draft: Draft, message: EmailMessage) -> None:
+    if draft.depth >= MAX_DEPTH:
+        raise Unreadable("inside too many other e-mails; attach it by itself")
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise Unreadable("encrypted or sealed; paste its text, or attach it as PDF")
-    draft.paragraph("\n".join(f"{key}: {message[key]}" for key in _HEADERS if message[key]), "header")
+    draft.paragraph("\n".join(f"{key}: {message[key]}" for key in HEADERS if message[key]), "header")
     files, logos, names = list[EmailMessage](), 0, set[str]()
     for part in _parts(message):
         is_inline = not part.is_attachment()

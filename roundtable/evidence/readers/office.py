@@ -1,6 +1,9 @@
 """Finds which office program's file is inside a container, whatever its name says."""
 
+import io
 from pkgutil import resolve_name
+
+from olefile import OleFileIO
 
 from roundtable.evidence.readers.draft import Draft
 from roundtable.evidence.readers.limits import PASSWORD, UNKNOWN_KIND, Unreadable
@@ -13,6 +16,12 @@ _ZIPPED = {  # by how the name of a part starts, or else by OpenDocument's media
     "ppt/presentation.xml": "slides:read_slides",
     "application/vnd.oasis.opendocument.spreadsheet": "ods:read_ods",
     "application/vnd.oasis.opendocument.text": "odt:read_odt",
+}
+_OFFICE_97 = {  # by the name of a stream
+    "Workbook": "xls:read_xls",
+    "Book": "xls:read_xls",
+    "WordDocument": "doc:read_doc",
+    "__properties_version1.0": "outlook:read_msg",
 }
 
 
@@ -27,17 +36,10 @@ def read_zipped(draft: Draft, data: bytes) -> None:
 
 
 def read_office_97(draft: Draft, data: bytes) -> None:
-    """This container also wraps a newer file that has a password."""
-
-    def has(*streams: str) -> bool:
-        return any(stream.encode("utf-16-le") in data for stream in streams)
-
-    if has("EncryptedPackage"):
-        raise Unreadable(PASSWORD)
-    if has("__substg1.0_"):
-        raise Unreadable("an Outlook message; save it as .eml or PDF")
-    if not has("Workbook", "Book\0") or (
-        has("WordDocument", "PowerPoint Document") and ".xls" not in draft.name.lower()
-    ):
+    with OleFileIO(io.BytesIO(data)) as container:
+        reader = next((reader for stream, reader in _OFFICE_97.items() if container.exists(stream)), None)
+        if container.exists("EncryptedPackage"):  # a newer file, which is wrapped in this when it has a password
+            raise Unreadable(PASSWORD)
+    if not reader:
         raise Unreadable("an old Office format; save it as .docx, .pptx, .xlsx or PDF")
-    resolve_name(f"{__package__}.xls:read_xls")(draft, data)
+    resolve_name(f"{__package__}.{reader}")(draft, data)
