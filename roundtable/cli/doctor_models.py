@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from roundtable.config.errors import ConfigError
 from roundtable.config.servers import ANTHROPIC, Server
 from roundtable.config.settings import Settings
-from roundtable.evidence.tools import mcp
 from roundtable.llm.failures import REJECTED, UNKNOWN_MODEL, ModelError
 from roundtable.llm.port import Request, Text
 from roundtable.llm.providers import connect
@@ -64,6 +63,8 @@ def _said(server: Server, error: ModelError) -> str:
 
 def check_tools(settings: Settings) -> Iterator[Finding]:
     for name, server in settings.config.mcp.items():
+        from roundtable.evidence.tools import mcp
+
         problems, notes = mcp.probe(name, server, settings.env.secret)
         yield from (("FAIL", problem) for problem in problems)
         yield from (("warn", note) for note in notes)

@@ -37,8 +37,8 @@ def test_public_addresses():
     ("url", "allowed", "outcome"),
     [
         ("https://a.example/p", "off", OFF),
-        ("https://Docs.A.example./größe?q=a b#top", ("a.example",), "docs.a.example 443 /gr%C3%B6%C3%9Fe?q=a%20b"),
-        ("http://bücher.example:81", "public", "xn--bcher-kva.example 81 /"),
+        ("https://Docs.A.example./größe?q=a b#top", ("a.example",), "docs.a.example/gr%C3%B6%C3%9Fe?q=a%20b"),
+        ("http://bücher.example:81", "public", "xn--bcher-kva.example:81/"),
         ("https://nota.example/", ("a.example",), NOT_LISTED),
         ("https://a.example.b.example/", ("a.example",), NOT_LISTED),
         ("https://a.example@b.example/", "public", NOT_PUBLIC),
@@ -50,7 +50,8 @@ def test_public_addresses():
     ],
 )
 def test_where_a_url_leads(url, allowed, outcome):
-    assert outcome_of(lambda: "{1} {2} {3}".format(*target_of(url, allowed))) == outcome
+    target = outcome_of(lambda: target_of(url, allowed))
+    assert outcome == (target if isinstance(target, str) else (target.netloc + target.raw_path).decode())
 
 
 def outcome_of(act):
@@ -108,6 +109,11 @@ def test_each_redirect_is_checked_again(site):
     away = site.at.replace("shop", "other")
     assert outcome_of(lambda: here(("shop.example",)).open(f"{site.at}/go?to={away}")) == NOT_LISTED
     assert [visit.path for visit in site.visits] == ["/go", "/go"]
+
+
+def test_the_next_address_is_tried_if_one_does_not_answer(site):
+    two = here(resolve=lambda host: ["127.0.0.2", HERE], may_reach=lambda address: address.startswith("127."))
+    assert two.open(site.at)[1] == ".html"
 
 
 def test_one_refused_address_among_several_refuses_the_host(site):
@@ -174,4 +180,4 @@ def test_the_certificate_must_be_that_of_the_name_in_the_link(serve_once, tmp_pa
             secure.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nHello")
 
     url = f"https://{host}:{serve_once(greet)}"
-    assert outcome in outcome_of(lambda: here(tls=lambda: client).open(url).data.decode())
+    assert outcome in outcome_of(lambda: here(tls=lambda: client).open(url)[0].decode())

@@ -10,6 +10,7 @@ from roundtable.config.schema import McpServer
 from roundtable.evidence.figures import Checker
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools import Toolbox, mcp
+from roundtable.evidence.tools.result import ToolError
 from tests import mcp_server
 
 COMMAND = (sys.executable, mcp_server.__file__)
@@ -74,9 +75,9 @@ def test_threads_share_one_process_that_gets_no_other_secret_and_is_not_left_beh
 
 def test_a_call_that_hangs_or_a_server_that_dies_does_not_spoil_the_next_call():
     connection = mcp.connection("budget", McpServer(command=COMMAND, tools=("hang", "crash", "lookup")), SECRETS)
-    with pytest.raises(mcp.McpError, match="no answer"):
+    with pytest.raises(ToolError, match="no answer"):
         connection.call("hang", {}, seconds=0.05)
-    with pytest.raises(mcp.McpError, match="unavailable"):
+    with pytest.raises(ToolError, match="unavailable"):
         connection.call("crash", {})
     assert "€80,000" in connection.call("lookup", {"department": "people"})
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from roundtable.evidence.figures import numbers, prose, sources
 from roundtable.evidence.figures.numbers import Figure
@@ -12,6 +12,8 @@ from roundtable.evidence.library import Library
 from roundtable.evidence.tools.result import MAX_CHARACTERS, ToolResult, excerpt, finding, present
 
 MAX_NAME = 64
+
+Secret = Callable[[str], str | None]  # the value of a variable that the config names
 
 
 def wire_name(name: str) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import structlog
 
 from roundtable.config.schema import McpServer
 from roundtable.evidence.library import Library
-from roundtable.evidence.tools import calculator, lookup, mcp, remote, table
+from roundtable.evidence.tools import calculator, lookup, remote, table
 from roundtable.evidence.tools.result import ToolError, ToolResult
 from roundtable.llm.port import Tool
 
@@ -48,7 +49,7 @@ BUILT_IN = {
 class Toolbox:
     """An allow-list names built-in tools, "server.tool", or "server" for all of that server's configured tools."""
 
-    def __init__(self, library: Library, servers: Mapping[str, McpServer], secret: mcp.Secret) -> None:
+    def __init__(self, library: Library, servers: Mapping[str, McpServer], secret: remote.Secret) -> None:
         self._library = library
         self._servers = servers
         self._secret = secret
@@ -77,7 +78,7 @@ class Toolbox:
             return ToolResult(f"You may not use that tool. {advice}", is_error=True, refused=True, tool=known)
         try:
             result = self._call(name, arguments)
-        except (ToolError, mcp.McpError) as error:
+        except ToolError as error:
             return ToolResult(str(error)[:MAX_ERROR], is_error=True, tool=name)
         except Exception:
             log.exception("tool_failed", tool=name)
@@ -100,5 +101,7 @@ class Toolbox:
         server, own_name = self._remote[name]
         return remote.report(self._library, server, arguments, self._connection(server).call(own_name, arguments))
 
-    def _connection(self, server: str) -> mcp.Connection:
+    def _connection(self, server: str) -> Any:
+        from roundtable.evidence.tools import mcp
+
         return mcp.connection(server, self._servers[server], self._secret)
