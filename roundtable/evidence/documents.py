@@ -1,9 +1,9 @@
 """The configured folder of company documents, which the tools can search and read."""
 
 import os
-import stat
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -19,8 +19,8 @@ MAX_CHARACTERS = 20_000_000
 
 log = structlog.get_logger()
 
-Listing = dict[str, tuple[int, int]]  # a file's time and size, by its path within the folder
-_cache: dict[Path, tuple[Listing, list[Source]]] = {}
+File = tuple[str, int, int]  # its path within the folder, its time and its size
+_cache: dict[Path, tuple[list[File], list[Source]]] = {}
 _reading = threading.Lock()
 
 
@@ -28,30 +28,24 @@ def documents(folder: Path | None) -> list[Source]:
     """The readable files under a folder. A file is read again only when it changes."""
     if folder is None:
         return []
-    listing = dict(islice(_walk(str(folder), "", folder.resolve()), MAX_FILES + 1))
-    if folder not in _cache or _cache[folder][0] != listing:
-        with _reading:
-            if folder not in _cache or _cache[folder][0] != listing:
-                _cache[folder] = listing, _load(folder, listing)
-    return [source for source in _cache[folder][1] if source.passages]
+    files = list(islice(_walk(str(folder), "", folder.resolve()), MAX_FILES + 1))
+    with _reading:
+        if folder not in _cache or _cache[folder][0] != files:
+            _cache[folder] = files, list(_load(folder, files))
+        return [source for source in _cache[folder][1] if source.passages]
 
 
-def _walk(path: str, prefix: str, root: Path) -> Iterator[tuple[str, tuple[int, int]]]:
+def _walk(path: str, prefix: str, root: Path) -> Iterator[File]:
     """Files in name order. A link is followed only to a visible file inside the folder."""
-    try:
-        entries = sorted(os.scandir(path), key=lambda entry: entry.name)
-    except OSError:
-        return
-    for entry in entries:
-        try:
-            if entry.name.startswith((".", "~$")) or (entry.is_symlink() and not _stays_inside(entry.path, root)):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(entry.path, f"{prefix}{entry.name}/", root)
-            elif stat.S_ISREG((status := entry.stat()).st_mode):
-                yield prefix + entry.name, (status.st_mtime_ns, status.st_size)
-        except (OSError, RuntimeError):  # gone since it was listed, or a loop of links
-            continue
+    with suppress(OSError):
+        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            with suppress(OSError, RuntimeError):  # gone since it was listed, or a loop of links
+                if entry.name.startswith((".", "~$")) or (entry.is_symlink() and not _stays_inside(entry.path, root)):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _walk(entry.path, f"{prefix}{entry.name}/", root)
+                elif entry.is_file():
+                    yield prefix + entry.name, entry.stat().st_mtime_ns, entry.stat().st_size
 
 
 def _stays_inside(link: str, root: Path) -> bool:
@@ -59,20 +53,16 @@ def _stays_inside(link: str, root: Path) -> bool:
     return target.is_relative_to(root) and not any(part.startswith(".") for part in target.relative_to(root).parts)
 
 
-def _load(folder: Path, listing: Listing) -> list[Source]:
-    old_listing, old_sources = _cache.get(folder, ({}, []))
-    unchanged = {each.name: each for each in old_sources if old_listing[each.name] == listing.get(each.name)}
-    if not listing:
+def _load(folder: Path, files: list[File]) -> Iterator[Source]:
+    known, characters = dict(zip(*_cache.get(folder, ([], [])), strict=False)), 0
+    if not files:
         log.warning("documents folder is empty or missing", folder=str(folder))
-    sources: list[Source] = []
-    characters = 0
-    for name, (_, size) in listing.items():
-        if len(sources) == MAX_FILES or characters >= MAX_CHARACTERS:
+    for number, (name, time, size) in enumerate(files):
+        if number == MAX_FILES or characters >= MAX_CHARACTERS:
             log.warning("documents folder is over its limits", folder=str(folder), first_left_out=name)
-            break
-        sources.append(unchanged.get(name) or _read(folder, name, size))
-        characters += sum(len(passage.text) for passage in sources[-1].passages)
-    return sources
+            return
+        yield (source := known.get((name, time, size)) or _read(folder, name, size))
+        characters += sum(len(passage.text) for passage in source.passages)
 
 
 def _read(folder: Path, name: str, size: int) -> Source:

@@ -11,7 +11,7 @@ from roundtable.debate.transcript import Passage
 from roundtable.evidence.documents import documents
 from roundtable.evidence.library import Library
 from roundtable.evidence.people import people_as_evidence
-from roundtable.evidence.recall import in_full, recall
+from roundtable.evidence.recall import recall
 from roundtable.evidence.source import Source
 from roundtable.evidence.tools import Toolbox
 from roundtable.store.debates import Debates
@@ -39,12 +39,12 @@ class Dossiers:
     def of(self, debate: Debate) -> Dossier:
         config = self.settings.config
         sources = self._sources(debate)
-        recalled = [passage for earlier in debate.evidence.recalled if (passage := recall(self.debates, earlier))]
+        decisions = [found for earlier in debate.evidence.recalled if (found := recall(self.debates, earlier))]
+        recalled, records = [short for short, _ in decisions], [full for _, full in decisions]
         replies = people_as_evidence(debate, {point.address: point.text for point in debate.transcript.points})
         findings = [passage for turn in debate.transcript.turns for passage in turn.findings]
         findings += [each.passage for each in debate.evidence.history.used]
         question = f"{debate.setup.format.topic}\n{debate.setup.question}"
-        records = [source for earlier in debate.evidence.recalled if (source := in_full(self.debates, earlier))]
         folder = None if DOCUMENTS in debate.evidence.withheld else config.documents
         servers = {name: server for name, server in config.mcp.items() if name not in debate.evidence.withheld}
         in_prompt = {reading.name for reading in debate.evidence.readings if reading.in_prompt}

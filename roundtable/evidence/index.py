@@ -2,8 +2,7 @@
 
 import re
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Callable, Iterator
 from threading import Lock
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -18,31 +17,6 @@ Rest = ParamSpec("Rest")
 
 _IGNORED = re.compile(r"age(?<=\bpage)(?= ?\d)")  # "page 4" is "p.4"
 _MARKS = str.maketrans("", "", " []()'\"`*,.#$")
-
-
-class Index:
-    """Each part is built once, however many threads ask for it together."""
-
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self.passages = passages
-        self._lock = Lock()
-        self._keys: str | None = None  # each passage's address key after a NUL: a tenth of the size of a dict
-        self._words: Words | None = None
-
-    def at(self, key: str) -> Iterator[Passage]:
-        """The passages whose `address_key` is this."""
-        with self._lock:
-            if self._keys is None:
-                self._keys = address_key("\0".join(["", *map(itemgetter("address"), fields(self.passages)), ""]))
-        found = -1
-        while (found := self._keys.find(f"\0{key}\0", found + 1)) >= 0:
-            yield self.passages[self._keys.count("\0", 0, found)]
-
-    def words(self) -> Words:
-        with self._lock:
-            if self._words is None:
-                self._words = Words(f"{each['address']} {each['text']}" for each in fields(self.passages))
-            return self._words
 
 
 def while_alive(function: Callable[Concatenate[Key, Rest], Value]) -> Callable[Concatenate[Key, Rest], Value]:
@@ -61,9 +35,22 @@ def while_alive(function: Callable[Concatenate[Key, Rest], Value]) -> Callable[C
     return cached
 
 
+def at(source: Source, key: str) -> Iterator[Passage]:
+    """The passages whose `address_key` is this."""
+    keys, found = _keys(source), -1
+    while (found := keys.find(f"\0{key}\0", found + 1)) >= 0:
+        yield source.passages[keys.count("\0", 0, found)]
+
+
 @while_alive
-def of_source(source: Source) -> Index:
-    return Index(source.passages)
+def words(source: Source) -> Words:
+    return Words(f"{each['address']} {each['text']}" for each in fields(source.passages))
+
+
+@while_alive
+def _keys(source: Source) -> str:
+    """Each passage's address key between NULs: a tenth of the size of a dict."""
+    return address_key("\0".join(["", *(each["address"] for each in fields(source.passages)), ""]))
 
 
 def address_key(address: str) -> str:

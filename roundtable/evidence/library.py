@@ -38,10 +38,7 @@ class Library:
     @property
     def unseen(self) -> list[Source]:
         """What only the tools can show."""
-        return [source for source in self.sources if source.name not in self.in_prompt] + [
-            *self.documents,
-            *self.records,
-        ]
+        return [*(each for each in self.sources if each.name not in self.in_prompt), *self.documents, *self.records]
 
     def add(self, passages: Iterable[Passage]) -> None:
         self.added += [passage for passage in passages if passage not in self.added]
@@ -68,12 +65,12 @@ class Library:
     def origin(self, address: str) -> Source | None:
         """The source or document that has a passage at this address."""
         key = index.address_key(address)
-        return next((source for source in self.readable if any(index.of_source(source).at(key))), None)
+        return next((source for source in self.readable if any(index.at(source, key))), None)
 
     def search(self, query: str, most: int = 5) -> list[Passage]:
         """The passages of the sources and documents that best match the query, by BM25."""
         readable = self.readable
-        best = search.best([index.of_source(source).words() for source in readable], query, most)
+        best = search.best([*map(index.words, readable)], query, most)
         return [readable[number].passages[position] for number, position in best]
 
     def _parts(self, key: str) -> Iterator[Passage]:
@@ -86,7 +83,7 @@ class Library:
     def _at(self, key: str) -> Iterator[Passage]:
         # A tool may have added only an excerpt, so whole sources come first.
         for source in self.readable:
-            yield from index.of_source(source).at(key)
+            yield from index.at(source, key)
         yield from (passage for passage in reversed(self.added) if index.address_key(passage.address) == key)
 
 

@@ -1,6 +1,6 @@
 """Earlier decisions, as evidence. They are read afresh for each call, and only while they stand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from roundtable import markdown
 from roundtable.debate import position
@@ -18,11 +18,22 @@ from roundtable.text import clip
 MOST_LINES, LINE_CHARS = 4, 240  # of each list in the prompt, where every call pays for it
 
 
-def recall(debates: Debates, earlier: Recollection) -> Passage | None:
+def recall(debates: Debates, earlier: Recollection) -> tuple[Passage, Source] | None:
+    """A decision in short, for the prompt, and in full, for the tools."""
+    for debate in (stored.debate for stored in debates.readable([earlier.debate])):
+        if (brief := debate.outcome.standing) and brief.decision:
+            name, found = f"decision {earlier.date} {earlier.debate[:4]}", (debate, brief, brief.decision)
+            short = f"{_in_short(*found)}\nThe rest can be read at: {name} in full"
+            parts = (
+                (f"{name} {title.lower()}", "\n".join(items)) for title, items in _in_full(*found).items() if items
+            )
+            rest = tuple(passage for part in parts for passage in passages_of(*part, link=earlier.link))
+            return Passage(address=name, text=short, link=earlier.link), Source(name=f"{name} in full", passages=rest)
+    return None
+
+
+def _in_short(debate: Debate, brief: Brief, decision: Decision) -> str:
     """What was decided, why, on what facts, and what came of it."""
-    if not (found := _standing(debates, earlier)):
-        return None
-    debate, brief, decision = found
     lines = [
         f"Asked: {clip(debate.setup.question, 400)}",
         f"People decided: {clip(decision.statement, 600)}",
@@ -30,47 +41,23 @@ def recall(debates: Debates, earlier: Recollection) -> Passage | None:
         "It has since been reopened, with no new decision." if position.stands_from_before(debate) else "",
     ]
     for title, items in _grounds(debate, brief, decision).items():
-        lines += _listed(title, [clip(item, LINE_CHARS) for item in items[:MOST_LINES]])
-    lines.append(f"The rest can be read at: {_address(earlier)} in full")
-    return Passage(address=_address(earlier), text="\n".join(filter(None, lines)), link=earlier.link)
+        lines += [f"{title}:", *(f"- {clip(item, LINE_CHARS)}" for item in items[:MOST_LINES])] if items else []
+    return "\n".join(filter(None, lines))
 
 
-def in_full(debates: Debates, earlier: Recollection) -> Source | None:
-    """The rest of a recalled decision, for the tools."""
-    if not (found := _standing(debates, earlier)):
-        return None
-    debate, brief, decision = found
+def _in_full(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list[str]]:
     summary = brief.summary
-    parts = {
+    points = [point for point in debate.transcript.points if not (point.retracted or point.objects)]
+    return {
         "Question": [debate.setup.question],
         "Decided": [decision.statement],
         **_grounds(debate, brief, decision),
         "Options": [" | ".join(row) for row in markdown.first_table(summary.body)],
-        "People said": _said(
-            debate, [point for point in debate.transcript.points if not (point.retracted or point.objects)]
-        ),
+        "People said": _said(debate, points),
         "Assumed": assumptions(brief),
         "Choose otherwise if": list(summary.otherwise) if _followed(brief, decision) else [],
         "Dissent": [dissent.say for dissent in brief.tally.dissent],
     }
-    passages = [
-        passage
-        for title, items in parts.items()
-        if items
-        for passage in passages_of(f"{_address(earlier)} {title.lower()}", "\n".join(items), link=earlier.link)
-    ]
-    return Source(name=f"{_address(earlier)} in full", passages=tuple(passages))
-
-
-def _standing(debates: Debates, earlier: Recollection) -> tuple[Debate, Brief, Decision] | None:
-    for debate in (stored.debate for stored in debates.readable([earlier.debate])):
-        if debate.outcome.standing and debate.outcome.standing.decision:
-            return debate, debate.outcome.standing, debate.outcome.standing.decision
-    return None
-
-
-def _address(earlier: Recollection) -> str:
-    return f"decision {earlier.date} {earlier.debate[:4]}"
 
 
 def _grounds(debate: Debate, brief: Brief, decision: Decision) -> dict[str, list[str]]:
@@ -98,8 +85,3 @@ def _facts(debate: Debate, brief: Brief, decision: Decision) -> Iterator[str]:
 def _said(debate: Debate, points: list[Point]) -> list[str]:
     said = people_as_evidence(debate, {point.address: point.text for point in points})
     return [f"{point.name}: {passage.text}" for point, passage in zip(points, said, strict=True)]
-
-
-def _listed(title: str, items: Iterable[str]) -> list[str]:
-    lines = [f"- {item}" for item in items]
-    return [f"{title}:", *lines] if lines else []

@@ -39,8 +39,8 @@ def test_search_puts_rare_words_first_and_reads_japanese():
 
 def test_an_index_lives_as_long_as_its_source():
     notes = source(a="cost")
-    built = weakref.ref(index.of_source(notes))
-    assert index.of_source(notes) is built()
+    built = weakref.ref(index.words(notes))
+    assert index.words(notes) is built()
     del notes
     gc.collect()
     assert built() is None

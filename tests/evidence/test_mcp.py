@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -5,23 +6,31 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from structlog.testing import capture_logs
 
+from roundtable.cli.doctor_models import check_tools
 from roundtable.config.schema import McpServer
+from roundtable.config.settings import load
 from roundtable.evidence.figures import Checker
 from roundtable.evidence.library import Library
 from roundtable.evidence.tools import Toolbox, mcp
 from roundtable.evidence.tools.result import ToolError
 from tests import mcp_server
+from tests.mcp_server import NUMBER, SCHEMAS, TEXT
 
 COMMAND = (sys.executable, mcp_server.__file__)
-BUDGET = McpServer(command=COMMAND, env=("BUDGET_KEY",), tools=("lookup", "afford", "ledger", "process", "hang"))
+TOOLS = ("lookup", "afford", "ledger", "process", "hang", "crash", "pay", *SCHEMAS)
+BUDGET = McpServer(command=COMMAND, env=("BUDGET_KEY",), tools=TOOLS)
 SECRETS = {"BUDGET_KEY": "key", "BUDGET_TOKEN": mcp_server.TOKEN}.get
 
 
 @pytest.fixture(autouse=True, scope="module")
-def _closed_afterwards():
-    yield
-    mcp.connection("budget", BUDGET, SECRETS).close()
+def shared():
+    """One server for every test that can share it, since each takes a second to start."""
+    with pytest.MonkeyPatch.context() as patch, capture_logs():  # drawing a logged traceback takes as long
+        patch.setenv("UNRELATED_SECRET", "private")
+        yield (connection := mcp.connection("budget", BUDGET, SECRETS))
+    connection.close()
 
 
 def toolbox(library=None, server=BUDGET):
@@ -40,7 +49,11 @@ def test_finance_looks_up_the_budget_and_cites_it():
 
 def test_a_tool_must_be_in_both_the_config_and_the_allow_list():
     assert toolbox().run("budget__ledger", {}, ["budget.lookup"]).refused
-    assert toolbox().run("budget.crash", {}, ["budget.crash", "budget"]).refused
+    assert (
+        toolbox(server=McpServer(command=COMMAND, tools=("lookup",)))
+        .run("budget.crash", {}, ["budget.crash", "budget"])
+        .refused
+    )
 
 
 def test_an_echoed_figure_stays_an_estimate_for_later_turns_too():
@@ -59,27 +72,42 @@ def test_errors_reach_the_model_and_long_answers_are_cut():
     assert "Cut" in long.text
 
 
-def test_threads_share_one_process_that_gets_no_other_secret_and_is_not_left_behind(monkeypatch):
-    monkeypatch.setenv("UNRELATED_SECRET", "private")
-    connection = mcp.Connection("budget", BUDGET, SECRETS)
+def test_a_tool_that_declares_that_it_writes_is_neither_offered_nor_run():
+    assert "That tool writes" in toolbox().run("budget__pay", {}, ["budget"]).text
+    assert [tool.name for tool in toolbox().definitions(["budget.lookup", "budget.pay"])] == ["budget__lookup"]
+
+
+def test_a_schemas_alternatives_are_merged_or_its_tool_is_left_out():
+    (tool,) = toolbox().definitions([f"budget.{name}" for name in SCHEMAS])
+    assert (tool.name, tool.schema["required"], "anyOf" in tool.schema) == ("budget__either", ["year"], False)
+    assert tool.schema["properties"] == {"id": NUMBER, "name": TEXT, "year": {"anyOf": [NUMBER, TEXT]}}
+
+
+def test_doctor_says_which_tools_are_left_out_or_merged(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text(json.dumps({"mcp": {"odd": {"command": COMMAND, "tools": TOOLS}}}))
+    marks, (writes, endless, merged) = zip(*check_tools(load({})), strict=True)
+    assert marks == ("FAIL", "FAIL", "warn")
+    assert "pay is left out, as it declares that it writes" in writes
+    assert "endless is left out" in endless
+    assert "either has alternatives" in merged
+
+
+def test_after_a_hang_and_a_crash_threads_share_one_new_process_that_gets_no_other_secret_and_ends(shared):
+    with pytest.raises(ToolError, match="no answer"):
+        shared.call("hang", {}, seconds=0.05)
+    assert "€80,000" in shared.call("lookup", {"department": "people"})
+    with pytest.raises(ToolError, match="unavailable"):
+        shared.call("crash", {})
     with ThreadPoolExecutor(8) as pool:
-        (answer,) = set(pool.map(lambda _: connection.call("process", {}), range(16)))
-    connection.close()
+        (answer,) = set(pool.map(lambda _: shared.call("process", {}), range(16)))
+    shared.close()
     pid, *variables = answer.split()
 
     assert "BUDGET_KEY" in variables
     assert "UNRELATED_SECRET" not in variables
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid), 0)
-
-
-def test_a_call_that_hangs_or_a_server_that_dies_does_not_spoil_the_next_call():
-    connection = mcp.connection("budget", McpServer(command=COMMAND, tools=("hang", "crash", "lookup")), SECRETS)
-    with pytest.raises(ToolError, match="no answer"):
-        connection.call("hang", {}, seconds=0.05)
-    with pytest.raises(ToolError, match="unavailable"):
-        connection.call("crash", {})
-    assert "€80,000" in connection.call("lookup", {"department": "people"})
 
 
 def test_a_server_that_cannot_start_is_left_out_and_named_by_the_probe(tmp_path):
@@ -105,10 +133,3 @@ def test_a_server_over_http_gets_its_token():
         mcp.connection("budget", server, SECRETS).close()
         process.kill()
         process.wait()
-
-
-def test_a_tool_that_declares_that_it_writes_is_neither_offered_nor_run():
-    server = McpServer(command=COMMAND, tools=("lookup", "pay"))
-    assert "That tool writes" in toolbox(server=server).run("budget__pay", {}, ["budget"]).text
-    assert [tool.name for tool in toolbox(server=server).definitions(["budget"])] == ["budget__lookup"]
-    assert "pay is left out, as it declares that it writes" in mcp.probe("budget", server, SECRETS)[0][0]

@@ -13,7 +13,7 @@ from roundtable.debate.people import Task
 from roundtable.debate.transcript import Recollection
 from roundtable.engine import Engine
 from roundtable.evidence.library import Library
-from roundtable.evidence.recall import in_full, recall
+from roundtable.evidence.recall import recall
 from roundtable.evidence.tools.lookup import read
 from roundtable.store import connect, entries, keys
 from roundtable.store.embedded import redis_url
@@ -154,15 +154,15 @@ def test_a_recalled_decision_brings_its_grounds_and_the_rest_can_be_read(engine)
     reasons = [f"Reason {number} is worth €{number},500." for number in range(1, 7)]
     table = briefed("Go?", *reasons, speech=lambda call, round_: cites("plan.pdf p2", "A"))
     earlier = Recollection(debate=keep(engine, table.react("+1").run()), link="", date="2027-01-05")
-    text = recall(engine.debates, earlier).text
+    text = recall(engine.debates, earlier)[0].text
     assert "Reasons:\n- Reason 1 is worth €1,500." in text
     assert "Facts:\n- A fact" in text
     assert "€6,500" not in text
-    source = in_full(engine.debates, earlier)
+    source = recall(engine.debates, earlier)[1]
     assert "€6,500" in read(Library([], records=[source]), source.name).text
 
     engine.apply(earlier.debate, commands.Forget(commands.Actor(ASKER, 9e9)))
-    assert (recall(engine.debates, earlier), in_full(engine.debates, earlier)) == (None, None)
+    assert recall(engine.debates, earlier) is None
 
 
 def test_the_approved_wording_and_open_steps_are_found_until_the_decision_is_superseded(engine):
@@ -171,7 +171,7 @@ def test_the_approved_wording_and_open_steps_are_found_until_the_decision_is_sup
     table.apply(commands.Reword(table.actor(), 1, "Move to Paydirt."))
     table.apply(commands.Plan(table.actor(), 1, tasks)).apply(commands.Report(table.actor(), 1, 2, "done"))
     earlier, index = Recollection(debate=keep(engine, table.run()), link="", date=""), engine.decisions
-    text = recall(engine.debates, earlier).text
+    text = recall(engine.debates, earlier)[0].text
     assert "People decided: Move to Paydirt." in text
     assert "Open steps:\n- Tell the bank (due 2099-01-15)\nThe rest" in text
     assert index.search(["C"], "paydirt", 5).ids == [earlier.debate]
@@ -185,4 +185,4 @@ def test_the_approved_wording_and_open_steps_are_found_until_the_decision_is_sup
 
 def test_the_panels_reasons_are_not_recalled_for_another_choice(engine):
     earlier = Recollection(debate=keep(engine, briefed("Go?", "A is cheap.").press("choose", "B")), link="", date="")
-    assert "A is cheap" not in str([recall(engine.debates, earlier), in_full(engine.debates, earlier)])
+    assert "A is cheap" not in str(recall(engine.debates, earlier))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from text_to_num import alpha2digit, find_numbers
+from text_to_num import Token, alpha2digit, find_numbers
 
 from roundtable.evidence.figures import notation
 
@@ -127,19 +127,11 @@ def _with_unit(start: int, values: tuple[Value, ...], unit: re.Match[str], sign:
 
 
 @dataclass
-class _Word:
-    """A token, as text2num wants it."""
-
+class _Word(Token):  # type: ignore[misc]
     match: re.Match[str]
 
     def text(self) -> str:
         return self.match[0]
-
-    def nt_separated(self, _previous: object) -> bool:
-        return False
-
-    def not_a_number_part(self) -> bool:
-        return False
 
 
 def _in_words(text: str) -> Iterator[Figure]:

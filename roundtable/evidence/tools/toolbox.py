@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import structlog
 
@@ -11,6 +11,9 @@ from roundtable.evidence.library import Library
 from roundtable.evidence.tools import calculator, lookup, remote, table
 from roundtable.evidence.tools.result import ToolError, ToolResult
 from roundtable.llm.port import Tool
+
+if TYPE_CHECKING:
+    from roundtable.evidence.tools.mcp import Connection
 
 MAX_ERROR = 3_000
 MAX_DESCRIPTION = 500
@@ -50,9 +53,7 @@ class Toolbox:
     """An allow-list names built-in tools, "server.tool", or "server" for all of that server's configured tools."""
 
     def __init__(self, library: Library, servers: Mapping[str, McpServer], secret: remote.Secret) -> None:
-        self._library = library
-        self._servers = servers
-        self._secret = secret
+        self._library, self._servers, self._secret = library, servers, secret
         self._remote = {f"{name}.{tool}": (name, tool) for name in sorted(servers) for tool in servers[name].tools}
 
     def definitions(self, allowed: Collection[str]) -> list[Tool]:
@@ -101,7 +102,7 @@ class Toolbox:
         server, own_name = self._remote[name]
         return remote.report(self._library, server, arguments, self._connection(server).call(own_name, arguments))
 
-    def _connection(self, server: str) -> Any:
+    def _connection(self, server: str) -> "Connection":
         from roundtable.evidence.tools import mcp
 
         return mcp.connection(server, self._servers[server], self._secret)
