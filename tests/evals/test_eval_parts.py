@@ -54,7 +54,7 @@ def shipped():
 def test_the_shipped_cases_load(shipped):
     assert {name: Counter(case.kind for case in cases) for name, cases in shipped.items()} == {
         "tuning": {"short": 3, "colleague": 3, "hard": 1, "channel": 1},
-        "unseen": {"short": 4, "colleague": 2, "hard": 16, "channel": 4},
+        "unseen": {"short": 4, "colleague": 2, "hard": 19, "channel": 4},
     }
     for case in (*shipped["tuning"], *shipped["unseen"]):
         assert (bool(case.files), bool(case.team), case.day) == (True, True, date(2026, 12, 25))
@@ -69,7 +69,7 @@ def test_each_question_starts_a_debate_with_no_button_to_press(shipped):
 
 def test_a_key_holds_what_its_query_finds_in_the_rows(shipped):
     queried = [case for cases in shipped.values() for case in cases if "```sql" in case.key]
-    assert len(queried) == 14
+    assert len(queried) == 17
     for case in queried:
         prose, query, _ = re.split("```(?:sql)?", case.key)
         database = sqlite3.connect(":memory:")
