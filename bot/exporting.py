@@ -11,7 +11,7 @@ from bot.services import Services
 from roundtable.debate.days import DAY
 from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
-from roundtable.record import language, word
+from roundtable.record import language
 from roundtable.slack import erasing, sender
 from roundtable.slack.blocks import Block, Content, actions, button, context, field, modal, note, plain
 from roundtable.slack.text import literal
@@ -85,6 +85,8 @@ def _decided(bot: Services, channel: str, first: str, last: str) -> list[Debate]
 
 def _send(bot: Services, user: str, debates: list[Debate], first: str, last: str) -> None:
     """To the person's direct messages, where the app may write there."""
+    from roundtable.record import word  # python-docx is slow to import, and few people export
+
     _, channel, slack = language.of(debates[0]), debates[0].channel, bot.slack
     title = _("Decisions from {first} to {last}", first=_.day(first), last=_.day(last))
     try:

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from roundtable.debate.commands import Halt
 from roundtable.sandbox.slack import sdk_models
-from tests import forking
+from tests import forking, warming
 from tests.world import world_in
 
 gc.set_threshold(50_000)  # at the default, collecting garbage takes a large share of the run
@@ -15,6 +15,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+warming.parse_each_text_once()
 
 
 def pytest_configure(config):
@@ -45,6 +46,14 @@ def blocks_pass_the_sdk(monkeypatch):
     monkeypatch.setattr(sdk_models, "objections", noted)
     yield
     assert raised == []
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browsing import chromium
+
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

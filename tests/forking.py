@@ -20,18 +20,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event, Thread
 from types import SimpleNamespace
-from typing import get_args
 
 ADDRESS = "TESTS_FORK_SERVER"
-PRELOADED = [
-    "bot.main",
-    "workers.main",
-    "roundtable.llm.providers.messages",
-    "anthropic.resources",
-    "httpcore2",
-    "roundtable.sandbox.launch",
-    *(f"roundtable.cli.{name}" for name in ("admin", "ask", "doctor", "live", "up")),
-]
 
 
 def popen(command, **how):
@@ -108,18 +98,10 @@ def serving():
 
 
 def _preload():
-    """Import everything, and compile what each worker would compile in its first debate."""
-    from anthropic.types import RawMessageStreamEvent
-
-    from roundtable.panel.build import TEMPLATES
     from roundtable.runtime import children
+    from tests.warming import warm_up
 
-    for module in PRELOADED:
-        import_module(module)
-    for name in TEMPLATES.list_templates(["j2"]):
-        TEMPLATES.get_template(name)
-    for event in get_args(get_args(RawMessageStreamEvent)[0]):
-        event.model_rebuild()
+    warm_up()
     children.subprocess = SimpleNamespace(Popen=Forked, DEVNULL=None)  # so `up` and `ask` fork their children too
 
 
@@ -127,6 +109,7 @@ def _serve(parent):
     """Fork for each caller, and return in the fork. The server has no threads, which a fork would lose."""
     gc.disable()
     _preload()
+    gc.collect()
     gc.freeze()
     gc.enable()
     gc.set_threshold(20_000)

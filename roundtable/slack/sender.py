@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 
 from roundtable.debate.errors import EffectError
 from roundtable.debate.state import Debate
-from roundtable.record import record_of, word, wording
+from roundtable.record import record_of, wording
 from roundtable.record.madr import madr
 from roundtable.slack import erasing, views
 from roundtable.slack.blocks import Content
@@ -117,6 +117,8 @@ def react(slack: Slack, channel: str, ts: str, emoji: str) -> None:
 def _export(slack: Slack, debate: Debate, post: Post) -> tuple[str, bytes]:
     title = wording.title(debate)
     if post.text == "word":
+        from roundtable.record import word  # python-docx is slow to import, and few people export
+
         return wording.file_name(title, "docx"), word.one_decision(debate, slack.name_of)
     return wording.file_name(title, "md"), madr(record_of(debate), slack.name_of).encode(errors="replace")
 

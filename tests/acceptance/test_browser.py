@@ -1,42 +1,19 @@
-"""`roundtable up` with no settings, used through its page. Set SCREENSHOTS to a folder to keep pictures."""
-
-import os
-import shutil
-from pathlib import Path
+"""`roundtable up` with no settings, used through its page."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import page_at, picture, send
 from tests.files import workbook
 from tests.terminal import up_in
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 SIZES = {"desktop": {"width": 1280, "height": 860}, "phone": {"width": 390, "height": 844}}
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium or google-chrome on PATH.")
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(params=SIZES)
-def page(request, tmp_path):
-    with up_in(tmp_path, "--port", "0") as up, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page, errors = browser.new_page(viewport=SIZES[request.param]), []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(up.url)
+def page(request, browser, tmp_path):
+    with up_in(tmp_path, "--port", "0") as up, page_at(browser, up.url, viewport=SIZES[request.param]) as page:
         yield page
-        browser.close()
-        assert errors == []
-
-
-def picture(page, name):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}-{page.viewport_size['width']}.png"))
-
-
-def send(page, box, text):
-    page.get_by_role("textbox", name=box).fill(text)
-    page.get_by_role("textbox", name=box).press("Enter")
 
 
 def open_thread(page, question):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import personas
 from roundtable.sandbox.page.examples import Example
@@ -12,7 +12,7 @@ from roundtable.sandbox.page.routes import Page
 from roundtable.sandbox.page.state import glyphs
 from roundtable.sandbox.slack import COLLEAGUE, GENERAL, MELBOURNE, YOU, LocalSlack
 from roundtable.sandbox.slack.model import User
-from tests.acceptance.test_browser import CHROMIUM, picture, send
+from tests.browsing import page_at, picture, send
 from tests.sandbox import test_local_slack as base
 from tests.sandbox import test_local_slack_people as more
 from tests.sandbox.test_local_slack import actions, button, plain, section, until
@@ -31,26 +31,13 @@ def slack(no_proxy):
         yield slack
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("The browser tests need chromium or google-chrome on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
 @pytest.fixture
 def page(browser, slack, bot):
     bot.event(re.compile("message|app_mention"))(lambda: None)
-    with browser.new_context(
-        viewport={"width": 1280, "height": 860}, locale="en-GB", timezone_id="Europe/Paris"
-    ) as tab:
-        page, errors = tab.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(slack.url)
+    size = {"width": 1280, "height": 860}
+    with page_at(browser, slack.url, viewport=size, locale="en-GB", timezone_id="Europe/Paris") as page:
         until(lambda: page.title() and slack.users[YOU].tz == "Europe/Paris")
         yield page
-    assert errors == []
 
 
 def post(client, *blocks, channel=GENERAL, **more):

@@ -10,13 +10,16 @@ from tests.table import FRAMING, Table
 
 ROOT = Path(__file__).parents[2]
 CODES = ["de", "es", "fr", "ja", "pt"]
-PHRASES = {
-    node.args[0].value
-    for folder in ("bot", "roundtable")
-    for path in (ROOT / folder).rglob("*.py")
-    for node in ast.walk(ast.parse(path.read_text("utf-8")))
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "_"
-}
+
+
+def phrases_in_the_source():
+    return {
+        node.args[0].value
+        for folder in ("bot", "roundtable")
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "_"
+    }
 
 
 def markup(phrase):
@@ -24,7 +27,7 @@ def markup(phrase):
 
 
 def test_every_phrase_is_in_every_language_with_the_same_values_and_markup():
-    assert set(language.catalogue()) == PHRASES
+    assert set(language.catalogue()) == phrases_in_the_source()
     for phrase, translations in language.catalogue().items():
         assert [markup(translations[code]) for code in CODES] == [markup(phrase)] * len(CODES), phrase
 

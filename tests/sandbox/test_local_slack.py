@@ -44,7 +44,7 @@ def client(slack):
 
 @pytest.fixture
 def app(slack, client):
-    return App(client=client, signing_secret=slack.signing_secret, process_before_response=True)
+    return App(name="test", client=client, signing_secret=slack.signing_secret, process_before_response=True)
 
 
 @contextmanager
