@@ -7,28 +7,31 @@ from pathlib import Path
 import pytest
 
 from roundtable.debate.errors import CancelledError
-from roundtable.evidence.readers import isolated, limits
+from roundtable.evidence.readers import isolated, limits, read_file
 from tests.files import archive, pdf, picture
 
 
-@pytest.fixture
-def child(monkeypatch):
-    """A new child, which will read the next file."""
+@pytest.fixture(autouse=True)
+def own_children(monkeypatch):
+    """Each test starts with no child, and keeps those that it makes until it ends."""
     monkeypatch.setattr(isolated, "_idle", [])
     monkeypatch.setattr(isolated, "LINGER_SECONDS", 600)
-    isolated.read("a.csv", b"a,b")
-    yield isolated._idle[-1]
+    yield
     for each in isolated._idle:
         isolated._end(each)
 
 
 @pytest.fixture
-def stuck(child):
+def stuck():
+    """A child that will be given the next file, and never answer."""
+    isolated._idle.append(child := isolated._child())
     child.send_signal(signal.SIGSTOP)
     return child
 
 
-def test_one_child_reads_file_after_file_and_a_short_text_needs_none(child):
+def test_one_child_reads_file_after_file_and_a_short_text_needs_none():
+    isolated.read("a.csv", b"a,b")
+    (child,) = isolated._idle
     assert isolated.read("a.pdf", pdf(["Terms"])).source.passages[0].text == "Terms"
     assert isolated._idle[-1] is child
     child.kill()
@@ -59,7 +62,7 @@ def test_a_file_that_takes_too_long_is_refused(stuck, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
-def test_a_file_that_takes_too_much_memory_is_refused(child, monkeypatch):
+def test_a_file_that_takes_too_much_memory_is_refused(monkeypatch):
     large = picture(6000, 5000, kind="png", compress_level=1)
     monkeypatch.setattr(limits, "MAX_MEMORY", 150 * limits.MB)
     assert isolated.read("a.png", large).source.problems == (limits.OUT_OF_MEMORY,)
@@ -67,13 +70,11 @@ def test_a_file_that_takes_too_much_memory_is_refused(child, monkeypatch):
 
 def test_a_document_of_empty_paragraphs_is_refused_before_it_is_parsed():
     empty = archive({"word/document.xml": b"<w:p/>" * 4_000_000})
-    assert "pieces of text and formatting" in isolated.read("a.docx", empty).source.problems[0]
+    assert "pieces of text and formatting" in read_file("a.docx", empty).problems[0]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_child_is_given_no_secret(child, monkeypatch):
-    child.kill()
-    child.wait()
+def test_the_child_is_given_no_secret(monkeypatch):
     monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-test")
     isolated.read("a.csv", b"a,b")
     assert b"xoxb-test" not in Path(f"/proc/{isolated._idle[-1].pid}/environ").read_bytes()

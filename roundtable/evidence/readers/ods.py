@@ -61,10 +61,8 @@ class _Book:
             level += (name == "<table-row-group") - (name == "table-row-group")
             sheet.draft.skipped += name == "frame"
             if name == "table-row":
-                found, times = (
-                    list(self._cells(element, columns, number, sheet)),
-                    whole(own.get("number-rows-repeated")),
-                )
+                found = list(self._cells(element, columns, number, sheet))
+                times = whole(own.get("number-rows-repeated"))
                 for at in range(number, number + times) if found else ():
                     sheet.add_row(at, found, level, hidden)
                 number += times
@@ -101,9 +99,7 @@ class _Book:
             entry = typed(datetime.fromisoformat(own.get("date-value", "")))
         elif "formula" in own and not (kind or len(element)):
             return NO_VALUE
-        notes = [
-            "".join(p.itertext()) for note in element if tag(note) == "annotation" for p in note.iterfind(".//{*}p")
-        ]
+        notes = ["".join(p.itertext()) for p in element.iterfind("{*}annotation//{*}p")]
         return with_note(entry, " ".join(notes)) if notes else entry
 
     def _runs(self, element: Element, look: Look) -> Iterator[tuple[str, Look]]:
@@ -117,6 +113,5 @@ class _Book:
 def _style(look: Look) -> Style:
     margin = re.fullmatch(r"(\d{1,4}(?:\.\d+)?)(cm|mm|in|pt)", look.get("margin-left", ""))
     indent = round(float(margin[1]) * _INDENTS[margin[2]]) if margin else 0
-    return Style(
-        "General", look.get("font-weight") in ("bold", "600", "700", "800", "900"), has(look, "struck"), indent
-    )
+    is_bold = look.get("font-weight") in ("bold", "600", "700", "800", "900")
+    return Style("General", is_bold, has(look, "struck"), indent)

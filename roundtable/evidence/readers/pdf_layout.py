@@ -60,9 +60,8 @@ def arranged(boxes: list[Box], typed_in: Iterable[Box] = (), before: Region | No
 
 def open_table(regions: list[Region]) -> Region | None:
     """The table that a page ends with, but for its footer."""
-    return next(
-        (region for region in regions[: -_MARGIN_LINES - 1 : -1] if len(region.rows) > 1 or region.continues), None
-    )
+    last = regions[: -_MARGIN_LINES - 1 : -1]
+    return next((region for region in last if len(region.rows) > 1 or region.continues), None)
 
 
 def _continued(before: Region, table: list[Row], *, is_first: bool) -> Region | None:
@@ -99,9 +98,9 @@ def _beside(boxes: Iterable[Box], head: Box, foot: Box) -> list[Box]:
 
 def _is_prose(boxes: list[Box]) -> bool:
     """Many long lines fill the column and run on to the next, as the labels in a table do not."""
-    width = sorted(box.right - box.left for box in boxes)[len(boxes) * 9 // 10] if boxes else 0
+    width = sorted(box.width for box in boxes)[len(boxes) * 9 // 10] if boxes else 0
     running = sum(
-        len(above.text) >= _PROSE_CHARS and above.right - above.left > 0.8 * width and _runs_on(box)
+        len(above.text) >= _PROSE_CHARS and above.width > 0.8 * width and _runs_on(box)
         for above, box in pairwise(boxes)
         if box.middle < above.bottom
     )

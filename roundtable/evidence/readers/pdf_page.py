@@ -41,9 +41,8 @@ class Page:
             letter.text = _GAP
         boxes, large = phrases(main), [each for each in self.shapes if min(each.size, each.width) > _DRAWING]
         self.problems = [STRUCK_OUT] if left_out else []
-        if area or not all(
-            any(map(shape.holds, boxes)) for shape in large[:_MOST_LINES]
-        ):  # a chart's bars hold no text
+        has_chart = not all(any(map(shape.holds, boxes)) for shape in large[:_MOST_LINES])  # its bars hold no text
+        if area or has_chart:
             self.problems.append(f"pictures or charts {SKIPPED}")
         self.regions = arranged(boxes, [_turned(box, upright) for box in notes if isinstance(box, Box)], before)
         for region in self.regions:

@@ -61,7 +61,7 @@ def struck(letters: list[Box], lines: list[Box]) -> set[Box]:
             if abs(each.middle - line.middle) < 0.2 * each.size
             and line.left < (each.left + each.right) / 2 < line.right
         ]
-        if sum(each.right - each.left for each in crossed) > 0.65 * (line.right - line.left):
+        if sum(each.width for each in crossed) > 0.65 * line.width:
             found.update(crossed)
     return found
 

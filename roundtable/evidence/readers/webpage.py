@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lxml import etree  # type: ignore[import-untyped]
+from lxml.html import defs  # type: ignore[import-untyped]
 
 from roundtable.evidence.readers.draft import Draft, Slot
 from roundtable.evidence.readers.limits import check_elements
@@ -13,26 +14,8 @@ from roundtable.evidence.readers.walker import RAISED, Look, Walker, has
 
 _UNSEEN = {"script", "style", "template", "noscript", "rt", "annotation", "xml"}
 _PICTURES = {"img", "canvas", "svg", "iframe", "video", "object", "embed"}
-_INLINE = {
-    "a",
-    "abbr",
-    "b",
-    "bdi",
-    "bdo",
-    "big",
-    "cite",
-    "code",
-    "data",
-    "del",
-    "em",
-    "font",
-    "i",
-    "ins",
-    "kbd",
-    "label",
-}
-_INLINE |= {"mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt"}
-_INLINE |= {"u", "var", "wbr"}
+_INLINE = defs.font_style_tags | defs.phrase_tags | defs.special_inline_tags
+_INLINE |= {"bdi", "data", "label", "mark", "nobr", "ruby", "time", "wbr"}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _STRUCK = re.compile("^(s|del|strike);|line-through", re.IGNORECASE)  # in a tag followed by its styles
 _RAISED = re.compile(r"^sup;|vertical-align\s*:\s*super", re.IGNORECASE)
