@@ -14,17 +14,18 @@ from tests.files import archive, pdf, picture
 @pytest.fixture(autouse=True)
 def own_children(monkeypatch):
     """Each test starts with no child, and keeps those that it makes until it ends."""
-    monkeypatch.setattr(isolated, "_idle", [])
+    monkeypatch.setattr(isolated, "_idle", {})
     monkeypatch.setattr(isolated, "LINGER_SECONDS", 600)
     yield
-    for each in isolated._idle:
+    for each, timer in isolated._idle.items():
+        timer.cancel()
         isolated._end(each)
 
 
 @pytest.fixture
 def stuck():
     """A child that will be given the next file, and never answer."""
-    isolated._idle.append(child := isolated._child())
+    isolated._linger(child := isolated._child())
     child.send_signal(signal.SIGSTOP)
     return child
 
@@ -33,12 +34,20 @@ def test_one_child_reads_file_after_file_and_a_short_text_needs_none():
     isolated.read("a.csv", b"a,b")
     (child,) = isolated._idle
     assert isolated.read("a.pdf", pdf(["Terms"])).source.passages[0].text == "Terms"
-    assert isolated._idle[-1] is child
+    assert list(isolated._idle) == [child]
     child.kill()
     child.wait()
     assert isolated.read("a.md", b"Notes").source.passages[0].text == "Notes"
-    assert isolated._idle[-1] is child
+    assert list(isolated._idle) == [child]
     assert isolated.read("a.pdf", pdf(["Terms"])).source.passages
+
+
+def test_a_child_lingers_from_its_last_call_and_not_from_its_first(stuck):
+    first = isolated._idle[stuck]
+    isolated._linger(isolated._child())
+    assert (first.finished.is_set(), isolated._idle[stuck].finished.is_set()) == (True, False)
+    isolated._idle[stuck].function()
+    assert (isolated._idle, stuck.returncode) == ({}, -signal.SIGKILL)
 
 
 def test_a_crash_is_the_files_problem(stuck):
@@ -77,4 +86,5 @@ def test_a_document_of_empty_paragraphs_is_refused_before_it_is_parsed():
 def test_the_child_is_given_no_secret(monkeypatch):
     monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-test")
     isolated.read("a.csv", b"a,b")
-    assert b"xoxb-test" not in Path(f"/proc/{isolated._idle[-1].pid}/environ").read_bytes()
+    (child,) = isolated._idle
+    assert b"xoxb-test" not in Path(f"/proc/{child.pid}/environ").read_bytes()

@@ -30,7 +30,7 @@ Child = subprocess.Popen[bytes]
 
 log = structlog.get_logger()
 _turns: dict[str, BoundedSemaphore] = defaultdict(lambda: BoundedSemaphore(AT_ONCE))
-_idle: list[Child] = []
+_idle: dict[Child, Timer] = {}  # each with the timer that will end it
 
 
 def read(name: str, data: bytes, suffix: str | None = None, *, check: Callable[[], None] = lambda: None) -> Contents:
@@ -84,10 +84,13 @@ def _exchange(child: Child, request: bytes, answer: list[bytes]) -> None:
 
 
 def _child() -> Child:
-    with suppress(IndexError):
-        while (child := _idle.pop()).poll() is not None:
+    with suppress(KeyError):  # none is idle
+        while True:
+            child, timer = _idle.popitem()
+            timer.cancel()
+            if child.poll() is None:
+                return child
             _end(child)
-        return child
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.child"],
@@ -101,12 +104,10 @@ def _child() -> Child:
 
 def _linger(child: Child) -> None:
     def retire() -> None:
-        with suppress(ValueError):  # it is at work again
-            _idle.remove(child)
+        if _idle.pop(child, None):  # or else it is at work again
             _end(child)
 
-    _idle.append(child)
-    timer = Timer(LINGER_SECONDS, retire)
+    _idle[child] = timer = Timer(LINGER_SECONDS, retire)
     timer.daemon = True
     timer.start()
 
