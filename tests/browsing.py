@@ -23,9 +23,7 @@ def chromium():
     if not CHROMIUM:
         pytest.skip("The browser tests need chromium or google-chrome on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[WITHOUT])
-        )
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[WITHOUT])
 
 
 @contextmanager
