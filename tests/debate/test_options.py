@@ -156,6 +156,22 @@ def test_a_headline_that_names_another_option_is_never_kept(fields, headline, ov
     assert (summary.headline, bool(summary.overtaken)) == (headline, overtaken)
 
 
+@pytest.mark.parametrize(
+    ("other", "headline"),
+    [
+        ("Do not file the claim", "File the claim by Friday, for CM1 and CM2."),
+        ("Ne pas déposer", "Ne tardez pas à déposer la liste."),
+        ("Wait until May", "Send it now, since a wait until May forfeits it."),
+    ],
+)
+def test_a_headline_is_kept_although_it_has_the_words_of_another_option(other, headline):
+    debate = Table("AAAB").run().debate
+    debate.options.all[0].label, debate.options.all[1].label = "Claim only for machines meeting the amended test", other
+    fields = BriefShape(headline=headline, option="A")
+    result = summarised(debate, Dossier([], [], Library([]), None), WriteBrief(revision=0), fields)
+    assert result.summary.headline == headline
+
+
 @pytest.mark.parametrize(("moved", "status"), [(True, "recommended"), (False, "needs_person")])
 def test_an_overtaken_count_means_a_new_ballot_and_then_a_persons_choice(moved, status):
     table = Table("AAAA")

@@ -7,6 +7,7 @@ from functools import partial
 from roundtable.debate import team, voting
 from roundtable.debate.brief import NextStep, Summary, Tally
 from roundtable.debate.effects import WriteBrief
+from roundtable.debate.intents import bare
 from roundtable.debate.results import Result, Summarised
 from roundtable.debate.state import Debate
 from roundtable.debate.transcript import MAX_OPEN
@@ -119,10 +120,9 @@ def _contradicts(debate: Debate, count: Tally, headline: str, named: str) -> boo
         return False
     if set(re.findall(r"\b[Oo]ption ([A-Z])\b", headline)) - {count.option}:
         return True
-    instruction = re.split(r"\b(?:not|rather than|instead of|if|unless)\b", headline)[0]
-    names_another = any(
-        _share(label, instruction) == 1 for key, label in debate.options.open.items() if key != count.option
-    )
+    # Word for word, since opposite options often differ only in a "not", and share their keywords with any headline.
+    others = (label for key, label in debate.options.open.items() if key != count.option)
+    names_another = any(f"{bare(headline)} ".startswith(f"{bare(label)} ") for label in others)
     return names_another and _share(debate.options.labels[count.option], headline) < 1 / 2
 
 
