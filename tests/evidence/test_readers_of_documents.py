@@ -77,6 +77,7 @@ def test_hungarian_saved_by_windows_keeps_its_accents():
 
 def test_colour_codes_in_a_log_are_dropped():
     assert texts(read_file("a.log", b"\x1b[32mpassed\x1b[0m in 9 s")) == {"a.log L1": "passed in 9 s"}
+    assert rows(read_file("a.csv", b"Test,Time\n\x1b[32mpassed\x1b[0m,9")) == [("passed", 9)]
 
 
 def test_the_limit_on_text_is_not_one_on_tables_or_markup():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from roundtable.evidence.readers.units import unit_of
@@ -115,7 +116,7 @@ def line_of(number: int, texts: Iterable[str], depth: int = 0) -> Line:
 
 
 def used_columns(lines: list[Line]) -> list[int]:
-    return sorted(set[int]().union(*(line.entries for line in lines)))
+    return sorted(set[int]().union(*map(attrgetter("entries"), lines)))
 
 
 @cache

@@ -49,7 +49,7 @@ class Draft:
         return len(self.scans) < limits.MAX_PICTURES
 
     def decoded(self, data: bytes) -> str:
-        text, doubts = decode(data)
+        text, doubts = decode(_COLOURS.sub(b"", data))
         self.problems += doubts
         return text
 
@@ -130,6 +130,6 @@ class Draft:
 
 def read_text(draft: Draft, data: bytes) -> None:
     """Plain text, Markdown and code, in passages addressed by line."""
-    at_most(len(text := draft.decoded(_COLOURS.sub(b"", data))), MAX_CHARS, "characters")
+    at_most(len(text := draft.decoded(data)), MAX_CHARS, "characters")
     for place, span in spans(text):
         draft.write(place, span)

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress, count, repeat, zip_longest
+from operator import attrgetter
 from typing import Any
 
 from roundtable.debate.transcript import Passage
@@ -79,10 +80,11 @@ class Grid:
 
     def _merge(self) -> None:
         """A merged label applies to every row that it covers. A merged figure counts once."""
-        self.lines.sort(key=lambda line: line.number)
-        numbers = [line.number for line in self.lines]
+        self.lines.sort(key=(number := attrgetter("number")))
         for left, top, right, bottom in self.merged:
-            covered = self.lines[bisect_left(numbers, top) : bisect_right(numbers, bottom)]
+            covered = self.lines[
+                bisect_left(self.lines, top, key=number) : bisect_right(self.lines, bottom, key=number)
+            ]
             if covered and left in covered[0].entries:
                 cell = cell_of(covered[0].entries[left])._replace(span=max(right - left + 1, 1))
                 self.cells += len(covered) - 1
@@ -116,15 +118,16 @@ class Grid:
         """Gives the address of each row's first passage."""
         self._chars += sum(map(len, texts))
         at_most(self._chars, MAX_LABELLED_CHARS, "characters")
-        limit, passages, firsts = PASSAGE_CHARS - len(ending), list[dict[str, str]](), []
+        limit, passages, addresses = PASSAGE_CHARS - len(ending), [], []
         for number, text in zip(numbers, texts, strict=True):
-            firsts.append(len(passages))
-            for piece in [text] if len(text) <= limit else pieces(text, limit):
-                part = self._parts[number] = self._parts.get(number, 0) + 1
-                address = self._address(number) if part == 1 else f"{self._address(number)} part {part}"
-                passages.append({"address": address, "text": piece + ending})
+            address, part = self._address(number), self._parts.get(number, 0)
+            addresses.append(f"{address} part {part + 1}" if part else address)
+            for piece in (text,) if len(text) <= limit else pieces(text, limit):
+                passages.append({"address": f"{address} part {part + 1}" if part else address, "text": piece + ending})
+                part += 1
+            self._parts[number] = part
         self._passages.append(pack(Passage, passages))
-        return [passages[at]["address"] for at in firsts]
+        return addresses
 
 
 def _filled(columns: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:

@@ -33,8 +33,8 @@ class Block:
 
 def blocks_of(lines: list[Line]) -> list[Block]:
     """Left to right, then top to bottom. A wide table may stand over a pair, so each of a stack is parted again."""
-    stacked = (part for pane in _side_by_side(lines) for part in _stacked(pane))
-    return [Block(pane) for part in stacked for pane in _side_by_side(part)]
+    parts = [part for pane in _side_by_side(lines) for part in _stacked(pane)]
+    return [Block(pane) for part in parts for pane in (_side_by_side(part) if parts[1:] else [part])]
 
 
 def _stacked(lines: list[Line]) -> list[list[Line]]:
