@@ -20,6 +20,8 @@ _UNSPACED = re.compile(f"[{UNSPACED}]+")
 _SCHEMA = """
 CREATE VIRTUAL TABLE texts USING fts5(text, content='', columnsize=0,
     tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+-- It is written once and asked a few times, so merging its segments would cost more than it saves.
+INSERT INTO texts(texts, rank) VALUES ('automerge', 0), ('crisismerge', 200);
 CREATE VIRTUAL TABLE words USING fts5vocab(texts, instance);
 CREATE VIRTUAL TABLE spread USING fts5vocab(texts, row);
 """

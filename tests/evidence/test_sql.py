@@ -8,7 +8,7 @@ from roundtable.evidence.readers import read_file
 from roundtable.evidence.source import Source
 from roundtable.evidence.tools import table
 from tests.files import docx, workbook
-from tests.sheets import FILES, answer, case, csv, query, said
+from tests.sheets import FILES, answer, ask, case, csv, query, said
 
 COSTS = csv("Item,Team,Cost,Growth; Laptops,Ops,$80,3%; Rent,ops,$120,4%; Ads,Sales,$55,8%; Tea,,$5,1%; Total,,$260,")
 DOLLARS = "rows in A$ | A$3,800; rows in CA$ | CA$2,900; rows in US$ | US$4,100"
@@ -44,6 +44,12 @@ def test_a_sum_is_right(name, column, where, right):
 
 def test_dates_that_were_exported_as_a_spreadsheets_day_numbers_are_dates():
     assert answer(csv("Date,Cost; 46081,5; 46082,7"), where="Date <= '2026-02-28'") == "5"
+
+
+@pytest.mark.parametrize("odd", ["soon", "2026-02-30", "0000-00-00", "2026-02-03 10:75"])
+def test_a_row_whose_date_is_no_date_is_named(odd):
+    costs = csv(f"Date,Cost; 2026-02-01 9:30,5; {odd},7; 2026-03-01,11; 2026-01-01,100")
+    assert ask(costs, where="Date < '2026-03-01'").text.endswith("(no Date at a.csv row 3) = 105")
 
 
 def test_a_code_reads_as_its_format_shows_it():

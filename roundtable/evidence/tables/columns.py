@@ -5,7 +5,7 @@ import zlib
 from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -153,7 +153,7 @@ def _typed(name: str, cells: Sequence[Any], texts: Counter[str]) -> tuple[str, S
         return "DATE", [str(date(1899, 12, 30) + timedelta(day)) if day else None for day in cells]  # a spreadsheet's
     if texts.total() * 2 <= filled > 0 and not any(map(_CODE.fullmatch, texts)):
         return "DOUBLE", [None if cell in texts else cell for cell in cells] if texts else cells
-    moments = {match[0]: _moment(match) for match in map(_MOMENT.fullmatch, texts) if match}
+    moments = {text: moment for text in texts if (match := _MOMENT.fullmatch(text)) and (moment := _moment(match))}
     dated, timed = (any(mark in each for each in moments.values()) for mark in "-:")
     if moments and sum(texts[text] for text in moments) >= (filled / 2 if dated else filled):
         return "TIMESTAMP" if dated and timed else "DATE" if dated else "TIME", [*map(moments.get, cells)]
@@ -180,8 +180,13 @@ def as_json(squeezed: str) -> str:
 
 
 def _moment(match: re.Match[str]) -> str:
+    """As SQL takes it, or nothing if there is no such day or time."""
     day, hour, rest, half = match.groups("")
     hour = str(int(hour) % 12 + 12 * (half.lower() == "pm")) if half else hour
+    try:
+        datetime.fromisoformat(f"{day or date.min} {hour:0>2}{rest}")
+    except ValueError:
+        return ""
     return f"{day} {hour}{rest}".strip()
 
 
