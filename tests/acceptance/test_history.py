@@ -24,7 +24,8 @@ def sent(thread):
 
 def stored(world):
     redis = world.engine.redis
-    return b"".join(redis.get(key) for key in redis.scan_iter(_type="string")).decode(errors="replace")
+    values = map(redis.get, redis.scan_iter(_type="string"))  # a lease may end meanwhile
+    return b"".join(filter(None, values)).decode(errors="replace")
 
 
 def test_each_search_adds_to_the_prompt_without_changing_what_was_cached_and_a_citation_links(world):
