@@ -527,3 +527,10 @@ def test_every_statement_of_the_meaning_benchmark_is_real_so_the_judge_alone_dec
     for verdict in (True, False):
         results = meaning.passes(name, lambda _, case, verdict=verdict: dict.fromkeys(case.bases, verdict))
         assert [text for _, text, passed in results if passed != verdict] == []
+
+
+@pytest.mark.parametrize(("column", "mark"), [("fat_pct", ""), ("price", " (est.)")])
+def test_a_querys_result_is_a_percentage_only_if_the_query_read_percentages(column, mark):
+    text = f'SELECT farm, avg({column}) mean FROM "milk.csv" GROUP BY 1 = farm: North | mean: 3.9782'
+    library = Library([], [Passage(address="table 0a1b", text=text, grade="calculated")])
+    assert shown("3.9782%", library, entry("3.9782%", "North", "table 0a1b", quote="mean: 3.9782")) == f"3.9782%{mark}"

@@ -147,6 +147,11 @@ def test_a_column_of_numbers_and_codes_is_text():
     assert answer(csv("Id,Cost; 101,10; 102,20; A7,3"), where="Id != '101'") == "23"
 
 
+def test_codes_of_one_length_can_be_put_in_order():
+    farms = csv("Farm,Cost; F110,10; F109,20; F201,3")
+    assert said('SELECT Cost FROM "a.csv" ORDER BY Farm LIMIT 1', farms) == "20"
+
+
 def test_a_count_beside_a_column_of_currencies_is_one_number():
     assert answer(csv("Item,Qty,Cost,Currency; a,2,10,usd; b,3,20,EUR"), "Qty") == "5"
 
@@ -156,6 +161,7 @@ def test_a_count_beside_a_column_of_currencies_is_one_number():
     [
         ("Due,Cost; 01/02/2026,5; 03/01/2026,7", "Due < '02/02/2026'", "may not sort"),
         ("Due,Cost; Jan 2026,5; Apr 2026,7", "Due <= 'Feb 2026'", "may not sort"),
+        ("Due,Cost; W9,5; W10,7", "Due < 'W10'", "may not sort"),
         ("Due,Cost; 2026-02-01,5; 2026-01-03,7", "Due < '01/02/26'", "YYYY-MM-DD"),
         ("Due,Cost; a,5%; b,$7", "true", "mixes percentages"),
         ("Due,Cost; a,5; b,7", "Price > 1", '"a.csv" has "Due" VARCHAR, "Cost" DOUBLE'),

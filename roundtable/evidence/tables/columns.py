@@ -4,7 +4,7 @@ import re
 import zlib
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ _NOT_MONEY = re.compile(r"(?i)\b(?:qty|quantity|units|count|seats|hours|year|id|
 _BALANCE = re.compile(r"(?i)balance|cumul|kumul|running total|ytd|to date|saldo|solde|残高|累計")
 _TWO_WAYS = re.compile(r"\d[.,]\d{3}\b")  # a reader keeps such a number as text
 _CODE = re.compile(r"0\d+|\d{16,}|[A-Z]+-?\d+")
-_SORTS = re.compile(r"\d{4}\D|\D*$")  # as it reads
+_SORTS = re.compile(r"\d{4}\D|\D*$")
 _SAMPLE = 500
 
 
@@ -99,7 +99,7 @@ def typed(table: Table, source: Source) -> Typed:
                 column = column._replace(running=f"It goes from {first} to {last}.")
         if kind == "VARCHAR":
             is_text = texts.total() + values.count(None) == len(body)
-            column = column._replace(is_sortable=is_text and all(map(_SORTS.match, texts)))
+            column = column._replace(is_sortable=is_text and _sort_as_they_read(texts))
         if at == 0 and kind != "DOUBLE" and None in cells[0][1:] and cells[0][0]:
             labels = [cell for cell in cells[0] if cell]
             column = column._replace(is_gappy=len(set(labels)) == len(labels) <= len(body) * 2 / 3)
@@ -107,7 +107,7 @@ def typed(table: Table, source: Source) -> Typed:
     numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join([row.address for row in body]))
     columns.append(Column("row", "INTEGER", _squeezed(numbers)))
     if sections:
-        is_sortable = all(map(_SORTS.match, sections.values()))
+        is_sortable = _sort_as_they_read(sections.values())
         columns.append(Column("section", "VARCHAR", _squeezed([*map(sections.get, kept)]), is_sortable=is_sortable))
     remarks = _named("left out as totals:", [rows[at] for at in sorted(found.left_out)])
     remarks += _named("struck out:", [row for row in rows if row.struck])
@@ -239,3 +239,10 @@ def _distinct(columns: list[Column]) -> Iterator[Column]:
 def _named(what: str, rows: list[Row]) -> list[str]:
     more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
     return [f"{what} {', '.join(row.address for row in rows[:3])}{more}"] if rows else []
+
+
+def _sort_as_they_read(texts: Collection[str]) -> bool:
+    """Words do, and what starts with a year, and codes that differ only in their digits, such as F09 and F10."""
+    if all(map(_SORTS.match, texts)):
+        return True
+    return all(map(_CODE.fullmatch, texts)) and len({(text.rstrip("0123456789"), len(text)) for text in texts}) == 1
