@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -25,6 +26,7 @@ QUICK = {
     "budget": {"debates_per_person_per_day": 1000},
     "workers": {"threads": 8, "post_seconds": 0},
 }
+ONE_ROUND = {"debate": {"max_rounds": 1}}  # for tests of what comes before the panel speaks, or after its brief
 CLI = [sys.executable, "-P", "-c", "from roundtable.cli import main; main()"]
 NUMBERS = count(1)
 
@@ -52,6 +54,7 @@ class World:
             **slack.env,
             **model.env,
         }
+        self.read = cache(Asked)  # a wait looks at the same requests many times
         self.processes = {"bot": [], "workers": []}
         self.reset()
 
@@ -66,7 +69,7 @@ class World:
         """`change(asked)` gives a whole Reply, fields to put over the stock ones, or None."""
 
         def script(request):
-            asked = Asked(request)
+            asked = self.read(request)
             answer = change(asked)
             return answer if isinstance(answer, Reply) else reply(asked, **(answer or {}))
 
@@ -162,7 +165,7 @@ class Thread:
 
     def asked(self, kind=None):
         """The model calls made since it was asked."""
-        calls = map(Asked, self.world.model.requests[self.first_request :])
+        calls = map(self.world.read, self.world.model.requests[self.first_request :])
         return [asked for asked in calls if kind in (None, asked.kind)]
 
     def say(self, text, **how):

@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from roundtable.sandbox.slack import COLLEAGUE, YOU
-from tests.world import until, world_in
+from tests.world import ONE_ROUND, until, world_in
 
+CONFIG = ONE_ROUND
 SECRET = "Should we let Quentin go?"
 
 

@@ -67,7 +67,7 @@ def test_a_budget_too_small_for_the_openings_and_the_brief_is_refused_before_any
 
 def test_debates_past_the_limit_wait_visibly_and_start_in_order(world):
     world.script(lambda asked: reply(asked, hold=Event()) if asked.question == "First?" else None)
-    first, second, third = world.ask("First?"), world.ask("Second?"), world.ask("Third?")
+    first, second, third = world.ask("First?"), world.ask("rounds:1 Second?"), world.ask("rounds:1 Third?")
     third.shows("Waiting")
     assert "1 of 1, with 2 waiting" in str(world.slack.command("usage"))
     first.say("stop")
@@ -83,7 +83,7 @@ def test_a_zero_month_spends_nothing_even_when_urgent(tmp_path):
 
 def test_each_cap_refuses_in_its_own_words_and_only_an_admins_urgent_debate_gets_past(tmp_path):
     with world_in(tmp_path, {"budget": {"debates_per_person_per_day": 1, "follow_ups_day_usd": 0}}) as world:
-        thread = world.ask()
+        thread = world.ask("rounds:1 Should we?")
         thread.brief()
         assert "debates_per_person_per_day" in refusal(world)
         assert "follow-ups" in world.whisper_after(lambda: thread.say("Finance, why?")).shown
@@ -135,7 +135,7 @@ def test_rate_limits_and_overloads_are_waited_out_at_no_cost_and_no_count(world)
         [Reply(status=429, retry_after=1), Reply(status=529), Reply(status=429, retry_after=1), Reply(status=529)]
     )
     world.script(lambda asked: next(faults, None))
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     thread.brief()
     assert [line["usd"] > 0 for line in thread.audit("charge")[:5]] == [False] * 4 + [True]
 
@@ -168,7 +168,7 @@ def test_a_step_that_cannot_succeed_stops_with_a_plain_notice_and_the_log_gets_t
 def test_a_call_whose_usage_is_unknown_is_charged_its_reported_input_and_all_its_room(world, breaks):
     faults = iter([Reply("{", breaks=breaks)])
     world.script(lambda asked: next(faults, None))
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     thread.brief()
     broken, *others = thread.audit("charge")
     call = thread.asked()[0].request
@@ -225,7 +225,7 @@ def test_a_debate_whose_aborted_briefs_used_up_its_budget_still_ends_with_the_co
 
 
 def test_stop_all_aborts_a_follow_up_and_a_resent_mention_cannot_lift_it(world):
-    thread, sent = world.ask(), []
+    thread, sent = world.ask("rounds:1 Should we?"), []
     thread.brief()
     world.slack.delivery = lambda payload: sent.append(payload) or [0]
     resume = world.slack.say(f"<@{world.slack.bot_user}> resume-all", user=ADMIN, channel=world.channel)

@@ -8,8 +8,9 @@ from roundtable.debate.commands import Actor, SetReview
 from roundtable.debate.effects import Timer
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, GUEST, OTHER_BOT, YOU
 from tests.dump import contents
-from tests.world import until, world_in
+from tests.world import ONE_ROUND, until, world_in
 
+CONFIG = ONE_ROUND
 VENDOR = "Which payroll vendor should we sign with?"
 NINE = ["founder", "people", "finance", "legal", "analyst", "skeptic", "optimist", "risk", "sre"]
 RELATED = "Should we renew with our payroll vendor?"
@@ -24,7 +25,7 @@ def approved(world, question=VENDOR, **how):
 
 
 def test_approve_reopen_approve_version_two_review_and_recall(world):
-    thread = approved(world)
+    thread = approved(world, f"rounds:3 {VENDOR}")
     first = thread.brief()
 
     world.script(
@@ -135,7 +136,7 @@ def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_non
     thread.say(f"<@{world.slack.bot_user}> good work")
     thread.say("I wonder what Finance would say?")
     thread.settled()
-    assert [(post.username, post.shown) for post in thread.turns[8:]] == [
+    assert [(post.username, post.shown) for post in thread.turns[4:]] == [
         ("Moderator (AI)", "Answered by Moderator."),
         ("Finance (AI)", "Answered by Finance."),
     ]
@@ -145,7 +146,7 @@ def test_a_question_to_the_bot_or_a_persona_gets_one_answer_and_chatter_gets_non
 def test_export_uploads_a_decision_record_with_the_dissent_verbatim_and_the_transcript(world):
     dissent = "I still say go, " + "and again " * 40 + "go"
     world.script(lambda a: {"say": dissent} if a.speaker == "Founder" and a.kind != "opening" else None)
-    thread = world.ask("Sign? <script> ![x](https://a.example/x.png)")
+    thread = world.ask("rounds:2 Sign? <script> ![x](https://a.example/x.png)")
     world.slack.press(thread.notice("could not be read"), "Go on without")
     world.slack.react(thread.brief(), "+1")
     thread.shows("Approved by")
@@ -196,7 +197,7 @@ def test_forget_needs_the_right_person_and_a_confirmation_and_erases_all_but_the
 
 
 def test_retention_erases_old_debates_but_keeps_decisions_and_memory_off_recalls_nothing(tmp_path):
-    with world_in(tmp_path, {"memory": "off"}) as world:
+    with world_in(tmp_path, ONE_ROUND | {"memory": "off"}) as world:
         mention = f"<@{world.slack.bot_user}> {VENDOR}"
         kept = world.opened_by(
             lambda: world.slack.say(mention, channel=world.channel, files={"a.txt": b"x " * 99 + b"Timbuktu"})

@@ -98,7 +98,9 @@ def test_a_long_thread_a_pdf_and_a_workbook_reach_a_brief_that_cites_all_three(w
 def test_the_shortcut_debates_the_thread_of_any_message(world):
     root = long_thread(world)
     world.slack.shortcut(root.replies[5], "debate_thread")
-    thread = world.opened_by(lambda: world.slack.submit(world.slack.views[-1], {"question": "Raise it?"}))
+    thread = world.opened_by(
+        lambda: world.slack.submit(world.slack.views[-1], {"question": "Raise it?", "rounds": "1"})
+    )
     thread.brief()
     assert "140 staff" in thread.asked("opening")[0].text
 
@@ -250,7 +252,7 @@ def test_a_link_in_a_commands_question_is_read_only_from_the_same_channel(world)
 
     here = world.slack.say("The quote is firm", channel=world.channel)
     elsewhere = world.slack.say("A secret", channel=world.slack.add_channel("other", bot_is_member=True))
-    thread = world.ask(f"Accept {link(here)} or {link(elsewhere)} ?")
+    thread = world.ask(f"rounds:1 Accept {link(here)} or {link(elsewhere)} ?")
     assert "Not read" in thread.brief().shown
     assert "The quote is firm" in thread.asked("opening")[0].text
     assert "A secret" not in thread.asked("opening")[0].text

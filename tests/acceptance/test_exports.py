@@ -6,9 +6,9 @@ import re
 import docx
 
 from roundtable.sandbox.slack import COLLEAGUE, YOU
-from tests.world import until
+from tests.world import ONE_ROUND, until
 
-CONFIG = {"debate": {"max_rounds": 1}}
+CONFIG = ONE_ROUND
 COSTS = b"Year,Rent\n2027,$12500\n2028,$25500\n2029,$38500\n"
 BODY = "| Year | Rent |\n|---|---|\n| 2027 | $12,500 |\n| 2028 | $25,500 |\n| 2029 | {} |"
 

@@ -9,7 +9,9 @@ from roundtable.debate.days import day_of
 from roundtable.debate.people import Task
 from roundtable.sandbox.model import Reply
 from roundtable.sandbox.slack import ADMIN, YOU, Fault
-from tests.world import reply, until
+from tests.world import ONE_ROUND, reply, until
+
+CONFIG = ONE_ROUND
 
 
 def home(world, user):
@@ -22,7 +24,7 @@ def typed(world, text, user=YOU, channel=None):
 
 
 def decided(world, question, user=YOU, channel=None):
-    thread = world.ask(f"rounds:1 {question}", user=user, channel=channel)
+    thread = world.ask(question, user=user, channel=channel)
     world.slack.react(thread.brief(), "+1", user=user)
     until(lambda: thread.state.outcome.standing)
     return thread
@@ -78,7 +80,7 @@ def test_someone_outside_a_private_channel_learns_nothing_of_it(world):
     assert "Zanzibar" not in typed(world, "list", member)
     assert typed(world, "search:zanzibar", outsider) == typed(world, "search:xylophone", outsider)
 
-    later = world.ask("rounds:1 Should we leave our payroll vendor?", user=member)
+    later = world.ask("Should we leave our payroll vendor?", user=member)
     later.brief()
     assert "Zanzibar" not in str([later.card.shown, [asked.text for asked in later.asked()]])
 
@@ -99,7 +101,7 @@ def test_a_private_debate_is_listed_searched_and_recalled_only_where_it_ran(worl
     assert "Quentin" not in str([elsewhere, home(world, user).shown])
 
     for channel, recalled in ((world.channel, False), (direct, True)):
-        later = world.ask("rounds:1 Do we need a head of sales?", user=user, channel=channel)
+        later = world.ask("Do we need a head of sales?", user=user, channel=channel)
         later.brief()
         assert ("Quentin" in later.asked("opening")[0].text) == recalled
 
@@ -114,7 +116,7 @@ def test_a_persona_reads_the_rest_of_a_recalled_decision(world):
         return None
 
     world.script(script)
-    later = world.ask("rounds:1 Leave our payroll vendor?")
+    later = world.ask("Leave our payroll vendor?")
     later.brief()
     assert "Zanzibar" not in later.asked("opening")[0].text
     assert any("Zanzibar" in passage.text for passage in later.state.transcript.turns[0].findings)

@@ -4,8 +4,9 @@ from contextlib import suppress
 from threading import Event
 
 from roundtable.sandbox.slack import BERLIN, COLLEAGUE, YOU, Fault
-from tests.world import until
+from tests.world import ONE_ROUND, until
 
+CONFIG = ONE_ROUND
 QUESTION = "Should we move to Timbuktu?"
 
 
@@ -25,7 +26,7 @@ def on_disk(world, word):
 def test_nothing_is_left_in_the_thread_the_channel_direct_messages_exports_or_on_disk(world):
     slack = world.slack
     origin = slack.say("The rent is up again", channel=world.channel)
-    mention = f"<@{slack.bot_user}> with:<@{BERLIN}> {QUESTION}"
+    mention = f"<@{slack.bot_user}> with:<@{BERLIN}> rounds:2 {QUESTION}"
     thread = world.opened_by(lambda: slack.say(mention, thread=origin, files={"a.txt": b"Timbuktu is far."}))
     (invitation,) = until(lambda: slack.messages(BERLIN))
     slack.say("Timbuktu is cheap", user=BERLIN, thread=invitation)
@@ -48,7 +49,7 @@ def test_nothing_is_left_in_the_thread_the_channel_direct_messages_exports_or_on
 
 
 def test_a_post_that_slack_will_not_delete_is_blanked(world):
-    thread = world.ask(f"rounds:1 {QUESTION}")
+    thread = world.ask(QUESTION)
     thread.brief()
     world.slack.fault = lambda method, _: Fault("cant_delete_message") if method == "chat.delete" else None
     world.slack.press(world.whisper_after(lambda: thread.say("forget")), "Erase it")
@@ -82,7 +83,7 @@ def test_a_post_that_was_on_its_way_goes_too(world):
 
 
 def test_whoever_forgets_is_told_if_the_posts_are_out_of_reach(world):
-    thread = world.ask(f"rounds:1 {QUESTION}")
+    thread = world.ask(QUESTION)
     thread.brief()
     confirm = world.whisper_after(lambda: thread.say("forget"))
     world.slack.leave(world.channel, world.slack.bot_user)

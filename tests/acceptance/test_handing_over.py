@@ -11,9 +11,10 @@ from roundtable.debate.commands import Actor, Plan
 from roundtable.debate.people import Task
 from roundtable.sandbox.slack import GUEST, OTHER_BOT, OUTSIDER, YOU
 from roundtable.slack.blocks import actions, button
-from tests.world import until
+from tests.world import ONE_ROUND, until
 
-QUESTION = "rounds:1 Given what happened in Zanzibar, should we renew the helpdesk contract?"
+CONFIG = ONE_ROUND
+QUESTION = "Given what happened in Zanzibar, should we renew the helpdesk contract?"
 
 
 def in_days(days):
@@ -62,7 +63,7 @@ def test_a_decider_inside_is_offered_owners_and_the_channel_sees_the_steps_most_
     assert not slack.submit(form, {"suggested-2": YOU})
     assert "Helpdesk renewal" in direct(world, YOU, "Notify").shown
 
-    later = world.ask("rounds:1 Should we move?")
+    later = world.ask("Should we move?")
     slack.react(later.brief(), "+1")
     tasks = (Task(id=1, text="Sign", due=in_days(5)), Task(id=2, text="Measure", due=in_days(-3)))
     world.engine.apply(later.id, Plan(Actor(YOU, time.time()), 1, tasks))

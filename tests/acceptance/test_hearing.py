@@ -136,7 +136,7 @@ def test_a_point_made_while_the_brief_is_being_written_is_in_the_posted_brief(wo
         return None
 
     world.script(script)
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     until(lambda: thread.asked("brief"))
     thread.say("Vendor B withdrew")
     go.set()
@@ -150,7 +150,7 @@ def test_after_two_rewrites_a_late_point_is_listed_as_open(world):
     gates = [Event() for _ in range(3)]
     waiting = iter(gates)
     world.script(lambda asked: reply(asked, hold=next(waiting)) if asked.kind == "brief" else None)
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     for n, gate in enumerate(gates, 1):
         until(lambda n=n: len(thread.asked("brief")) == n)
         heard(thread.say(f"Late point {n}"))
@@ -160,7 +160,7 @@ def test_after_two_rewrites_a_late_point_is_listed_as_open(world):
 
 
 def test_thanks_after_the_brief_brings_no_post_no_call_and_no_reopening(world):
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     thread.brief()
     posts, calls = len(world.slack.thread(thread.card)), len(thread.asked())
     message = thread.say("thanks all")
@@ -179,7 +179,7 @@ def test_deleting_the_card_stops_the_debate_and_nothing_lands_in_the_channel(wor
 
 
 def test_the_bot_joins_a_public_channel(world):
-    assert world.ask(channel=world.slack.add_channel("open")).brief()
+    assert world.ask("rounds:1 Should we?", channel=world.slack.add_channel("open")).brief()
 
 
 @pytest.mark.parametrize(

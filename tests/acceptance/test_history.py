@@ -8,9 +8,9 @@ from roundtable.debate.days import DAY
 from roundtable.sandbox.slack import BERLIN, COLLEAGUE, YOU
 from roundtable.store import keys
 from roundtable.text import date_of
-from tests.world import until
+from tests.world import ONE_ROUND, until
 
-CONFIG = {"history_days": 90}
+CONFIG = ONE_ROUND | {"history_days": 90}
 QUESTION = "Should we renew the warehouse lease?"
 
 
@@ -40,7 +40,7 @@ def test_each_search_adds_to_the_prompt_without_changing_what_was_cached_and_a_c
         "gather": {"questions": [], "channel_answered": True},
     }
     world.script(lambda asked: changes.get(asked.kind))
-    thread = world.ask(QUESTION)
+    thread = world.ask(f"rounds:3 {QUESTION}")
     thread.brief()
     calls = [thread.asked(kind)[0] for kind in ("frame", "opening", "gather", "brief")]
     found = [[word in call.text for word in ("lease is €9,100", "depot shuts", "rented until")] for call in calls]
@@ -181,7 +181,7 @@ def test_who_wrote_about_it_or_has_the_title_is_named_and_hears_nothing_until_th
     ]
     changes = {"opening": {"ask": "What would the roof repair cost?"}, "gather": {"questions": questions}}
     world.script(lambda asked: changes.get(asked.kind))
-    thread = world.ask(QUESTION)
+    thread = world.ask(f"rounds:3 {QUESTION}")
     (post,) = until(lambda: [post for post in thread.posts("notice") if "roof repair" in post.shown])
     assert [f"Likely to know: {who}" in post.shown for who in ("Berlin", "Lima", "the legal lead")] == [True] * 3
     assert not thread.state.team.invitations

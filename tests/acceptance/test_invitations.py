@@ -67,7 +67,7 @@ def test_two_days_with_a_restart_one_private_answer_one_late_answer_and_one_sile
 def test_who_cannot_be_invited_is_named_with_the_reason_and_hears_nothing(world):
     outside = world.slack.add_user("Outside")
     channel = world.slack.add_channel("board", private=True, bot_is_member=True, members=[YOU, OTHER_BOT])
-    thread = world.ask(f"with:<@{outside}>,<@{OTHER_BOT}> Should we sell?", channel=channel)
+    thread = world.ask(f"with:<@{outside}>,<@{OTHER_BOT}> rounds:1 Should we sell?", channel=channel)
     thread.brief()
     assert thread.notice("Outside was not invited: they are not in this channel")
     assert thread.notice("an app cannot be invited")
@@ -147,7 +147,7 @@ def test_a_stopped_debate_asks_for_no_answer_until_it_is_resumed(world):
 
 def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
     user = world.slack.add_user("Payroll")
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     thread.fill(thread.brief(), "Ask someone", {"people": [user]})
     assert "one team is typical" in invitation(world, user).shown
     answer(world, user, "It is not typical")
@@ -156,7 +156,7 @@ def test_ask_someone_on_the_brief_reconsiders_it_with_their_answer(world):
 
 
 def test_one_person_is_pinged_only_so_often(world):
-    user, thread = world.slack.add_user("Popular"), world.ask()
+    user, thread = world.slack.add_user("Popular"), world.ask("rounds:1 Should we?")
     thread.brief()
     for n in range(1, INVITATIONS_A_DAY + 1):
         thread.say(f"ask <@{user}> question {n}", user=COLLEAGUE)

@@ -25,7 +25,7 @@ def verdicts(*same):
 
 def debated(world, files, **answers):
     world.script(lambda asked: answers.get(asked.kind))
-    text = f"<@{world.slack.bot_user}> Which licence?"
+    text = f"<@{world.slack.bot_user}> rounds:1 Which licence?"
     return world.opened_by(lambda: world.slack.say(text, channel=world.channel, files=files))
 
 

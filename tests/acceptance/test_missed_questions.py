@@ -3,7 +3,9 @@
 from contextlib import contextmanager
 
 from roundtable.sandbox.slack import ADMIN, BERLIN, CHICAGO, COLLEAGUE, MELBOURNE, YOU, Fault
-from tests.world import until
+from tests.world import ONE_ROUND, until
+
+CONFIG = ONE_ROUND
 
 
 def searches(world):

@@ -195,7 +195,7 @@ def test_a_long_brief_fits_slacks_limits_when_posted_and_when_edited(world):
     long = {"body": "\n".join(f"- {n} " + "R&D <costs> " * 40 for n in range(10))}
     world.script(lambda asked: long if asked.kind == "brief" else None)
     before = len(world.slack.calls)
-    thread = world.ask()
+    thread = world.ask("rounds:1 Should we?")
     brief = thread.brief()
     world.slack.react(brief, "+1")
     until(lambda: "Approved by" in brief.shown)

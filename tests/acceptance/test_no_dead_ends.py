@@ -6,7 +6,9 @@ import pytest
 
 from roundtable.sandbox.model import Reply
 from roundtable.sandbox.slack import COLLEAGUE, YOU
-from tests.world import reply, until, world_in
+from tests.world import ONE_ROUND, reply, until, world_in
+
+CONFIG = ONE_ROUND
 
 
 def test_a_stopped_reopening_can_be_approved_and_a_failed_debate_decided_with_no_call(world):
@@ -46,7 +48,7 @@ def test_what_comes_after_slack_shows_the_brief_but_before_we_know_it_is_kept(wo
 
 def test_slow_triage_delays_no_post(tmp_path):
     with world_in(tmp_path, {"workers": {"threads": 4}}) as world:
-        slow = world.ask("Slow?")
+        slow = world.ask("rounds:1 Slow?")
         slow.brief()
         go = Event()
         world.script(lambda asked: reply(asked, hold=go) if asked.kind == "triage" else None)
@@ -68,7 +70,7 @@ def test_when_slack_is_back_a_failed_debates_card_offers_retry(world, trouble):
         "token": lambda on: setattr(slack, "token_revoked", on),
     }[trouble]
     world.script(lambda asked: reply(asked, hold=go) if asked.kind == "opening" else None)
-    thread = world.ask()
+    thread = world.ask("rounds:2 Should we?")
     thread.shows("Reply to steer")
     switch(True)
     go.set()
@@ -94,7 +96,7 @@ def test_a_post_that_takes_longer_than_any_other_call_may_is_sent_once(world):
             landed.wait()
 
     world.slack.fault = slow
-    thread = world.ask("rounds:1 Should we?")
+    thread = world.ask("Should we?")
     thread.brief()
     assert len(thread.turns) == 4
 
@@ -112,5 +114,5 @@ def test_a_follow_up_reads_an_attached_file_and_drafts_at_length(world):
     letter = "Dear all,\n" + "We will try it with one team first. " * 100 + "\nLegal: please confirm."
     world.script(lambda asked: {"draft": True, "say": letter} if asked.kind == "follow_up" else None)
     thread.say(f"<@{world.slack.bot_user}> draft the e-mail like this one", files={"old.txt": b"Warm regards"})
-    assert until(lambda: thread.turns[8:])[0].shown.endswith("Legal: please confirm.")
+    assert until(lambda: thread.turns[4:])[0].shown.endswith("Legal: please confirm.")
     assert "Warm regards" in thread.asked("follow_up")[0].text

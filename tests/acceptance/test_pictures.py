@@ -6,8 +6,9 @@ from threading import Event
 from roundtable.sandbox.model import Reply
 from roundtable.store import keys
 from tests.files import picture
-from tests.world import reply, until
+from tests.world import ONE_ROUND, reply, until
 
+CONFIG = ONE_ROUND
 SHOTS = {f"{colour}.png": picture(colour=colour) for colour in ("red", "blue")}
 
 

@@ -56,7 +56,7 @@ def test_over_http_signed_requests_run_a_debate_and_unsigned_ones_are_refused(tm
         port = until(lambda: world.ready("bot"))[0]["port"]
         world.slack.request_url = f"http://127.0.0.1:{port}/slack/events"
 
-        thread = world.ask()
+        thread = world.ask("rounds:1 Should we?")
         world.slack.react(thread.brief(), "+1")
         thread.shows("Approved by")
 
@@ -67,7 +67,7 @@ def test_over_http_signed_requests_run_a_debate_and_unsigned_ones_are_refused(tm
 
 
 def test_after_time_away_the_bot_finds_the_replies_and_reactions_that_it_missed(world):
-    decided = world.ask()
+    decided = world.ask("rounds:1 Should we?")
     decided.brief()
     world.script(lambda asked: reply(asked, hold=Event()) if asked.kind == "round" else None)
     running = world.ask()
@@ -90,7 +90,7 @@ def test_sigterm_lets_the_call_in_flight_finish_and_the_next_worker_carries_on(t
     with world_in(tmp_path) as world:
         go = Event()
         world.script(lambda asked: reply(asked, hold=go) if asked.kind == "frame" else None)
-        thread = world.ask()
+        thread = world.ask("rounds:1 Should we?")
         until(thread.asked)
         (worker,) = world.processes["workers"]
         worker.send_signal(signal.SIGTERM)

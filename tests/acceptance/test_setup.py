@@ -4,8 +4,9 @@ import pytest
 
 from roundtable.sandbox.slack import ADMIN, COLLEAGUE, YOU
 from roundtable.store import keys
-from tests.world import until
+from tests.world import ONE_ROUND, until
 
+CONFIG = ONE_ROUND
 HERE, EVERYWHERE = "profile:channel:", "profile:workspace:"
 BAKER = {"name:channel:": "Head Baker", "icon:channel:": "bread", "prompt:channel:": "You mind the ovens."}
 

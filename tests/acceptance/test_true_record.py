@@ -4,8 +4,9 @@ import json
 from threading import Event
 
 from roundtable.sandbox.slack import COLLEAGUE, YOU
-from tests.world import reply, until
+from tests.world import ONE_ROUND, reply, until
 
+CONFIG = ONE_ROUND
 HEADLINE = "Release January's exports by hand, then build the ledger."
 
 
@@ -29,7 +30,7 @@ def for_renting(asked):
 def test_a_colleagues_option_in_their_own_words_is_argued_voted_for_and_recorded(world):
     go = Event()
     world.script(lambda asked: reply(asked, hold=go) if asked.kind == "opening" else for_renting(asked))
-    thread = world.ask("Should we buy a van?")
+    thread = world.ask("rounds:3 Should we buy a van?")
     until(lambda: thread.asked("opening"))
     thread.say("what about renting instead?", user=COLLEAGUE)
     thread.shows("*D* Rent instead · added by Colleague")

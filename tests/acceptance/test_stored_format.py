@@ -168,7 +168,7 @@ def test_a_record_from_a_newer_version_is_refused_clearly_and_left_untouched(sto
 
 def test_someone_who_acts_on_a_newer_record_in_slack_is_told_why_nothing_happens(tmp_path):
     with world_in(tmp_path) as world:
-        thread = world.ask()
+        thread = world.ask("rounds:1 Should we?")
         brief_message = thread.brief()
         newer = from_the_future(thread)
         world.engine.redis.set(keys.debate(thread.id), newer)
@@ -183,7 +183,7 @@ def test_someone_who_acts_on_a_newer_record_in_slack_is_told_why_nothing_happens
 
 def test_a_form_that_meets_a_newer_record_stays_open_with_its_words(tmp_path):
     with world_in(tmp_path) as world:
-        thread = world.ask()
+        thread = world.ask("rounds:1 Should we?")
         world.slack.press(thread.brief(), "Decide otherwise…")
         form = until(lambda: world.slack.views)[-1]
         newer = from_the_future(thread)
