@@ -4,6 +4,8 @@ import asyncio
 from importlib import import_module
 from pathlib import Path
 
+from babel.numbers import get_decimal_symbol
+
 from roundtable.config.catalog import Catalog
 from roundtable.config.files import Document
 from roundtable.config.schema import Config
@@ -43,6 +45,7 @@ def warm_up():
         import_module(module)
     parse_each_text_once()
     Catalog(Config(), Path(__file__).parent)
+    get_decimal_symbol("en")  # Babel loads a locale at its first use
     for name in TEMPLATES.list_templates(["j2"]):
         TEMPLATES.get_template(name)
     with LocalModel(script) as model:

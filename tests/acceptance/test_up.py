@@ -17,13 +17,12 @@ from roundtable.sandbox.model.script import Asked
 from roundtable.sandbox.slack import LocalSlack
 from roundtable.store import connect
 from roundtable.store.embedded import redis_url
-from tests import terminal
-from tests.terminal import ROUNDTABLE, living
+from tests.terminal import ROUNDTABLE, living, up_in
 from tests.world import reply, until
 
 QUESTION = "Should we offer unlimited PTO?"
 
-up_in = partial(terminal.up_in, program=ROUNDTABLE)
+unforked_up_in = partial(up_in, program=ROUNDTABLE)  # whose children are really its own
 
 
 @pytest.fixture
@@ -44,7 +43,7 @@ def stored(data):
 
 def test_with_no_settings_it_runs_a_scripted_sandbox_that_ignores_proxies_and_the_real_redis(tmp_path, dead_port):
     proxies = dict.fromkeys(["HTTP_PROXY", "https_proxy", "ALL_PROXY"], f"http://127.0.0.1:{dead_port}")
-    with up_in(tmp_path, "--port", "0", REDIS_URL=f"redis://127.0.0.1:{dead_port}", **proxies) as up:
+    with unforked_up_in(tmp_path, "--port", "0", REDIS_URL=f"redis://127.0.0.1:{dead_port}", **proxies) as up:
         up.says(r"scripted.*ANTHROPIC_API_KEY")
         assert up.page()["notice"] in up.output
         up.type(f"/roundtable {QUESTION}")
@@ -69,7 +68,7 @@ def test_ctrl_c_lets_calls_finish_and_a_second_one_does_not_wait(tmp_path):
         return reply(asked := Asked(request), hold=next(waiting) if asked.kind == "opening" else None)
 
     with LocalSlack() as slack, LocalModel(held_openings) as model:
-        with up_in(tmp_path, ROUNDTABLE_METRICS="127.0.0.1:0", **slack.env, **model.env) as up:
+        with unforked_up_in(tmp_path, ROUNDTABLE_METRICS="127.0.0.1:0", **slack.env, **model.env) as up:
             until(lambda: slack.connected)
             slack.command(QUESTION)
             until(lambda: len(model.requests) == 5)
@@ -90,7 +89,7 @@ def test_ctrl_c_lets_calls_finish_and_a_second_one_does_not_wait(tmp_path):
 
 
 def test_a_child_that_dies_takes_the_rest_down(tmp_path):
-    with up_in(tmp_path, "--port", "0") as up:
+    with unforked_up_in(tmp_path, "--port", "0") as up:
         up.says("Ctrl-C")
         children = up.children()
         os.kill(next(pid for pid, command in children.items() if "workers.main" in command), signal.SIGKILL)
@@ -100,7 +99,7 @@ def test_a_child_that_dies_takes_the_rest_down(tmp_path):
 
 
 def test_the_bot_and_the_worker_do_not_outlive_a_killed_parent(tmp_path):
-    with up_in(tmp_path, "--port", "0") as up:
+    with unforked_up_in(tmp_path, "--port", "0") as up:
         up.says("Ctrl-C")
         children = up.children()
         sides = {pid for pid, command in children.items() if command.endswith(".main")}
@@ -124,7 +123,7 @@ def test_a_port_that_is_taken_is_named(tmp_path, dead_port):
 
 
 def test_stop_all_reaches_a_sandbox_that_is_running(tmp_path):
-    with terminal.up_in(tmp_path, "--port", "0") as up:
+    with up_in(tmp_path, "--port", "0") as up:
         assert up.url
         env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "ROUNDTABLE_DATA": str(tmp_path / "data")}
         subprocess.run([ROUNDTABLE, "stop-all"], cwd=tmp_path, env=env, check=True, capture_output=True)

@@ -23,7 +23,6 @@ from roundtable.config.settings import load
 from roundtable.debate.errors import CancelledError, EffectError
 from roundtable.llm.call import Caller
 from roundtable.llm.port import Image, Request, Text, Tool, ToolAnswer
-from roundtable.llm.providers.chat import Dialect
 from roundtable.panel import shapes
 from roundtable.sandbox.model import LocalModel, Reply
 from roundtable.sandbox.model.apis import AWS_KEY_ID
@@ -195,7 +194,8 @@ def test_a_call_aborted_before_it_could_be_sent_is_free(settings, redis):
     with socket.create_server(("127.0.0.1", 0)) as mute, ThreadPoolExecutor() as pool:
         url = f"https://127.0.0.1:{mute.getsockname()[1]}"
         line = Line(None, load({"ANTHROPIC_BASE_URL": url}), Books(redis), SONNET)
-        call = pool.submit(line.caller.call, line.debate, line.lease, line.request)
+        request = replace(line.request, system=[])  # too short to count, so the connection is the call's own
+        call = pool.submit(line.caller.call, line.debate, line.lease, request)
         with mute.accept()[0]:  # and its handshake is never answered
             line.lease.lost.set()
             assert isinstance(call.exception(), CancelledError)
@@ -295,6 +295,8 @@ def test_a_gateway_that_refuses_breakpoints_is_asked_without(line):
     ],
 )
 def test_only_openai_is_sent_its_own_settings(url, name, opts_out, breakpoints):
+    from roundtable.llm.providers.chat import Dialect  # here, or every process that collects would import its SDK
+
     assert Dialect.expected(url, name) == Dialect(opts_out, breakpoints)
 
 

@@ -4,8 +4,8 @@ import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
-import anthropic
 import httpx2
 import pytest
 from pydantic import BaseModel, Field
@@ -61,7 +61,13 @@ def http():
 
 
 @pytest.fixture
-def client(model, http):
+def anthropic():
+    """Its import takes seconds, which every process that collects these tests would otherwise spend."""
+    return import_module("anthropic")
+
+
+@pytest.fixture
+def client(model, http, anthropic):
     return anthropic.Anthropic(
         api_key=model.env["ANTHROPIC_API_KEY"], base_url=model.url, max_retries=0, http_client=http
     )
@@ -95,7 +101,7 @@ def test_a_long_reply_is_cut_between_characters(model, ask):
     assert (message.stop_reason, message.usage.output_tokens) == ("max_tokens", 4)
 
 
-def test_a_tool_loop_may_only_append(model, ask):
+def test_a_tool_loop_may_only_append(model, ask, anthropic):
     model.script = lambda request: Reply(tool_calls=[("add", {"terms": [1, 2]})], thinking=True)
     first = ask(tools=[TOOL], system=[text(5, mark=True)])
     assert [block.type for block in first.content] == ["thinking", "tool_use"]
@@ -108,7 +114,7 @@ def test_a_tool_loop_may_only_append(model, ask):
         ask(tools=[TOOL], system=[text(6)], messages=messages)
 
 
-def test_a_schema_from_the_sdk_is_accepted_and_counted(model, client):
+def test_a_schema_from_the_sdk_is_accepted_and_counted(model, client, anthropic):
     class Claim(BaseModel):
         minimum: int = Field(ge=0)
         source: str | None
@@ -166,7 +172,7 @@ def test_what_the_real_api_refuses_is_refused(model, http, changes, reason):
     assert (model.requests, model.bill_usd) == ([], 0)
 
 
-def test_a_wrong_key_or_version_is_refused(client):
+def test_a_wrong_key_or_version_is_refused(client, anthropic):
     with pytest.raises(anthropic.AuthenticationError):
         client.with_options(api_key="wrong").messages.create(**body())
     with pytest.raises(anthropic.BadRequestError, match="anthropic-version"):
@@ -180,7 +186,7 @@ def test_an_older_sdk_needs_leniency(model, http):
     assert http.post(f"{model.url}/v1/messages", json=body(temperature=1), headers=headers).status_code == 200
 
 
-def test_only_known_models_answer_and_unpriced_ones_are_free(model, client):
+def test_only_known_models_answer_and_unpriced_ones_are_free(model, client, anthropic):
     assert client.models.retrieve(SONNET).lifecycle == "active"
     with pytest.raises(anthropic.NotFoundError):
         client.models.retrieve("small")
@@ -199,27 +205,25 @@ def test_a_very_long_prompt_costs_five_times_as_much_on_haiku(model, client):
 @pytest.mark.parametrize(
     ("reply", "error"),
     [
-        (Reply(status=401), anthropic.AuthenticationError),
-        (Reply(status=500), anthropic.InternalServerError),
-        (Reply(status=529), anthropic.OverloadedError),
-        (Reply(status=429, retry_after=7), anthropic.RateLimitError),
-        (Reply(status=429, error_code="enforced_spend_limit_reached"), anthropic.EnforcedSpendLimitReachedError),
+        (Reply(status=401), "AuthenticationError"),
+        (Reply(status=500), "InternalServerError"),
+        (Reply(status=529), "OverloadedError"),
+        (Reply(status=429, retry_after=7), "RateLimitError"),
+        (Reply(status=429, error_code="enforced_spend_limit_reached"), "EnforcedSpendLimitReachedError"),
     ],
 )
-def test_a_scripted_error_costs_nothing(model, client, reply, error):
+def test_a_scripted_error_costs_nothing(model, client, reply, error, anthropic):
     model.script = lambda request: reply
-    with pytest.raises(error) as raised:
+    with pytest.raises(getattr(anthropic, error)) as raised:
         client.messages.create(**body())
     assert raised.value.response.headers.get("retry-after") == ("7" if reply.retry_after else None)
     assert (len(model.requests), model.refused, model.bill_usd) == (1, [], 0)
 
 
-@pytest.mark.parametrize(
-    ("breaks", "error"), [("error_event", anthropic.APIStatusError), ("cut", anthropic.APIConnectionError)]
-)
-def test_a_reply_that_breaks_off_is_still_billed(model, ask, breaks, error):
+@pytest.mark.parametrize(("breaks", "error"), [("error_event", "APIStatusError"), ("cut", "APIConnectionError")])
+def test_a_reply_that_breaks_off_is_still_billed(model, ask, breaks, error, anthropic):
     model.script = lambda request: Reply("Hello there.", breaks=breaks)
-    with pytest.raises(error):
+    with pytest.raises(getattr(anthropic, error)):
         ask()
     assert model.bill_usd == pytest.approx((10 * 2 + 3 * 10) / 1e6)
     assert not model.requests[0].aborted
@@ -272,7 +276,7 @@ def test_a_short_prefix_goes_uncached(client, name, shortest):
         assert split(client.messages.create(**body(model=name, messages=[user(text(tokens, mark=True))]))) == expected
 
 
-def test_an_entry_is_readable_only_once_its_response_has_started(model, client):
+def test_an_entry_is_readable_only_once_its_response_has_started(model, client, anthropic):
     prompt, hold = body(messages=[user(text(600, mark=True))]), threading.Event()
     model.latency, model.first_token = 3600, 1
     with ThreadPoolExecutor() as pool:

@@ -94,9 +94,7 @@ def figures_in(passage: Passage) -> tuple[Figure, ...]:
             before if "|" in text and before.endswith((": ", ": (")) else ""
         )  # it speaks before the rest of its row
         own = {COUNT} if PLURAL.match(text, figure.end) else _currencies(header)
-        units = (
-            f"{working_of(passage)} {header}{text.partition('| unit:')[2]}"  # a query names its columns
-        )
+        units = f"{working_of(passage)} {header}{text.partition('| unit:')[2]}"  # a query names its columns
         in_percent = notation.IN_PERCENT.search(units if header else text)
         found += [replace(each, currency=currency) for each in scaled for currency in sorted(own or currencies)]
         found += [replace(read, percent=True)] if in_percent else []
