@@ -50,7 +50,7 @@ def download(url: str, size: int, client: WebClient) -> bytes:
         return [Request("GET", url, headers=headers)]
 
     try:
-        http = AsyncClient(verify=client.ssl or True, timeout=client.timeout)
+        http = AsyncClient(verify=client.ssl or True, timeout=client.timeout, trust_env=False, proxy=client.proxy)
         response, data = fetch(url, route, http, limits.MAX_BYTES, _SECONDS)
     except FAILURES:
         raise Unreadable(INTERRUPTED) from None

@@ -43,9 +43,11 @@ async def _send(requests: Sequence[Request], client: AsyncClient) -> Response:
 
 
 async def _body(response: Response, most: int) -> bytes:
-    data = bytearray()
+    data, refusal = bytearray(), too_large(f"{most // MB} MB")
+    if int(response.headers.get("Content-Length", 0)) > most:
+        raise refusal
     async for chunk in response.aiter_raw():
         data += chunk
         if len(data) > most:
-            raise too_large(f"{most // MB} MB")
+            raise refusal
     return bytes(data)

@@ -55,7 +55,7 @@ def target_of(url: str, links: Links) -> URL:
         host = target.raw_host.decode().removesuffix(".")
     except (InvalidURL, ValueError):
         raise Unreadable(NOT_PUBLIC) from None
-    is_odd = target.userinfo or not re.fullmatch(r"[\w.:-]+", host) or (target.port or 0) > 65_535
+    is_odd = target.userinfo or not re.fullmatch(r"[\w.:-]+", host) or (target.port or 0) not in range(65_536)
     if target.scheme not in ("http", "https") or is_odd:
         raise Unreadable(NOT_PUBLIC)
     if links != "public" and not any(f".{host}".endswith(f".{domain}") for domain in links):

@@ -186,6 +186,7 @@ def test_the_token_is_for_the_file_host_and_the_api_alone(url, allowed):
     ],
 )
 def test_a_download_stays_on_slack_and_within_the_limit(file, outcome, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:9")  # it goes the way of Slack's own client, which ignores this
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     visits = []
 

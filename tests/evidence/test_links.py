@@ -47,6 +47,7 @@ def test_public_addresses():
         ("ftp://a.example/", "public", NOT_PUBLIC),
         ("http://[::1/", "public", NOT_PUBLIC),
         ("http://a.example:99999/", "public", NOT_PUBLIC),
+        ("http://a.example:-1/", "public", NOT_PUBLIC),
     ],
 )
 def test_where_a_url_leads(url, allowed, outcome):
@@ -149,6 +150,14 @@ def serve_once():
     with socket.create_server((HERE, 0)) as listener:
         yield start
         done.set()
+
+
+def test_a_page_that_says_it_is_too_large_is_not_waited_for(serve_once):
+    def announce(connection, done):
+        connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 900000000\r\n\r\n")
+        done.wait()
+
+    assert "too large" in outcome_of(lambda: here().open(f"http://shop.example:{serve_once(announce)}"))
 
 
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nSlow: ", b"HTTP/1.1 200 OK\r\n\r\n"])

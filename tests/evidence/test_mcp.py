@@ -4,8 +4,10 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import AsyncMock, Mock
 
 import pytest
+from mcp.types import ListToolsResult, Tool
 from structlog.testing import capture_logs
 
 from roundtable.cli.doctor_models import check_tools
@@ -133,3 +135,13 @@ def test_a_server_over_http_gets_its_token():
         mcp.connection("budget", server, SECRETS).close()
         process.kill()
         process.wait()
+
+
+def test_a_list_of_tools_that_never_ends_is_cut_short(monkeypatch):
+    async def list_tools(cursor=None):
+        return ListToolsResult(tools=[Tool(name="lookup", input_schema={"type": "object"})], next_cursor="again")
+
+    monkeypatch.setattr(mcp, "_client", AsyncMock(return_value=Mock(list_tools=list_tools)))
+    endless = McpServer(command=("endless",), tools=("lookup",))
+    assert [tool.name for tool in toolbox(server=endless).definitions(["budget"])] == ["budget__lookup"]
+    mcp.connection("budget", endless, SECRETS).close()

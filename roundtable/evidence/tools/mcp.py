@@ -30,6 +30,7 @@ CONNECT_SECONDS = 20
 CALL_SECONDS = 30
 RETRY_SECONDS = 30
 CLOSE_SECONDS = 10
+MAX_PAGES = 50  # of tools, since a server may give the same cursor for ever
 
 log = structlog.get_logger()
 
@@ -102,7 +103,7 @@ class Connection:
             async with asyncio.timeout(CONNECT_SECONDS) as limit, AsyncExitStack() as stack:
                 client = await _client(self._server, self._secret, stack)
                 pages = [await client.list_tools()]
-                while cursor := pages[-1].next_cursor:
+                while (cursor := pages[-1].next_cursor) and len(pages) < MAX_PAGES:
                     pages.append(await client.list_tools(cursor=cursor))
                 self.listed = {tool.name: tool for page in pages for tool in page.tools}
                 limit.reschedule(None)
