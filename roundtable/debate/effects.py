@@ -6,7 +6,7 @@ from pydantic import Field
 
 from roundtable.debate.people import Reached
 from roundtable.debate.results import Done, Failed, Gathered, LookedUp, Result, Spoke, Summarised, Triaged, WasRead
-from roundtable.debate.transcript import Meaning, Reading, Reason, Reply, Score, Speech, TurnKind, Unread
+from roundtable.debate.transcript import STEER, Reading, Reason, Reply, Score, Speech, TurnKind, Unread
 from roundtable.debate.work import Effect, Pool
 
 
@@ -108,7 +108,7 @@ class Triage(Call):
     reply: Reply
 
     def give_up(self, failure: Failed) -> Result:
-        return Triaged(self.id, Meaning(intent="steer"))  # the reading that loses nothing
+        return Triaged(self.id, STEER)
 
 
 class Answer(Call):

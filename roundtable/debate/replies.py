@@ -1,14 +1,12 @@
 """Replies. Each is heard once, in its latest wording, and in the order in which they were written."""
 
-from roundtable.debate import facts, intents, keywords, retention, stages, team
-from roundtable.debate.effects import Answer, Read, Speak, Triage
-from roundtable.debate.history import CITED
+from roundtable.debate import edits, facts, intents, keywords, stages, team
+from roundtable.debate.effects import Answer, Triage
 from roundtable.debate.setup import MAX_REPLIES, MAX_REPLY_CHARS
 from roundtable.debate.state import Addressed, Debate, Handled, Waiting
-from roundtable.debate.transcript import PEOPLE, Intent, Meaning, Point, Reply, Unread
+from roundtable.debate.transcript import STEER, Intent, Meaning, Point, Reply, Unread
 
 VERDICTS = ("approve", "approved", "reject", "rejected", "lgtm")
-STEER = Meaning(intent="steer")  # how a reply is taken without triage
 
 
 def hear(debate: Debate, reply: Reply) -> None:
@@ -20,36 +18,10 @@ def hear(debate: Debate, reply: Reply) -> None:
     if len(reply.text) > MAX_REPLY_CHARS:
         _refuse(debate, reply, "too_long")
     elif became == "point":
-        _reword(debate, reply)
+        edits.reword(debate, reply)
     elif became == "nothing":
-        _take_out(debate, reply.id)
+        edits.take_out(debate, reply.id)
         _sort_private(debate, reply) if reply.via == "private" else _sort(debate, reply)
-
-
-def unhear(debate: Debate, reply: str) -> None:
-    """Undo all that a deleted reply did, short of a control."""
-    debate.inbox.handled[reply] = Handled(became="deleted")
-    _take_out(debate, reply)
-    for call in debate.work.of(Answer):
-        if call.reply.id == reply:
-            debate.work.cancel(Answer, id=call.id)
-    debate.run.addressed = [each for each in debate.run.addressed if each.reply != reply]
-    for answer in debate.work.of(Speak, task="addressed"):
-        if answer.persona not in {each.persona for each in debate.run.addressed}:
-            debate.work.cancel(Speak, id=answer.id)
-    _take_out_files(debate, reply)
-    debate.outcome.follow_ups = [
-        each.model_copy(update={"question": ""}) if each.reply == reply else each for each in debate.outcome.follow_ups
-    ]
-    for option in debate.options.all:
-        if option.reply == reply:
-            option.label, option.name, option.withdrawn = "–", "", True
-    for point in debate.transcript.points:
-        if point.reply == reply:
-            debate.transcript = debate.transcript.with_change(point, text="", option="", choice="")
-            retention.unquote(debate, point.address.__eq__)
-            debate.inbox.revision += 1
-            debate.tell(facts.PointChanged(reply, point.user, deleted=True))
 
 
 def triaged(debate: Debate, reply: Reply, meaning: Meaning) -> None:
@@ -80,8 +52,9 @@ def work_through(debate: Debate) -> None:
             _queue(debate, debate.team.sealed.pop(0), STEER if stopped else None, is_point=True)
         elif (ready := _next_in_line(debate, stopped=stopped)) and ready.meaning:
             debate.inbox.waiting.remove(ready)
-            is_edit = any(point.reply == ready.reply.id for point in debate.transcript.points)
-            (_read_again if is_edit else _make_point)(debate, ready.reply, ready.meaning)
+            handled = debate.inbox.handled.get(ready.reply.id)
+            act = edits.read_again if handled and handled.became == "point" else _make_point
+            act(debate, ready.reply, ready.meaning)
         else:
             break
     wanted = {
@@ -229,14 +202,6 @@ def reopen(debate: Debate, user: str, at: float) -> None:
         debate.outcome.reopen_at = at
 
 
-def _read_again(debate: Debate, reply: Reply, meaning: Meaning) -> None:
-    """What triage makes of an edited point. If it could not be asked, the earlier reading stands."""
-    for point in debate.transcript.points:
-        differs = (point.option, point.objects) != (meaning.option, meaning.objects)
-        if point.reply == reply.id and differs and meaning != STEER:
-            _revise(debate, point, point.text, meaning)
-
-
 def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
     asked = [question.number for question in debate.open_questions]
     point = Point(
@@ -246,7 +211,7 @@ def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
         at=reply.at,
         user=reply.user,
         name=reply.name,
-        text=_words(reply),
+        text=reply.words,
         round=debate.panel.round,
         after=len(debate.outcome.briefs),
         answers=tuple(asked if meaning.answers is None and len(asked) == 1 else meaning.answers or ()),
@@ -286,57 +251,3 @@ def tell_of_empty_seats(debate: Debate, *said: Reply | Point) -> None:
     for each in said:
         if absent := intents.called_by_name(each.text, debate.panel.unseated):
             debate.refuse(each.user, "", "not_seated", ", ".join(absent))
-
-
-def _words(reply: Reply) -> str:
-    return reply.text or ", ".join(attachment.name for attachment in reply.attachments)
-
-
-def _reword(debate: Debate, reply: Reply) -> None:
-    """The new words count at once. Unless they say outright what they are for, triage reads them again."""
-    for point in debate.transcript.points:
-        if point.reply == reply.id and point.text != _words(reply):
-            was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
-            now = intents.meaning_of(reply)
-            _revise(debate, point, _words(reply), now or (STEER if was else point))
-            _take_out(debate, reply.id)
-            if not (now or debate.closed):
-                debate.inbox.waiting.append(Waiting(reply=reply, is_point=True))
-            if links := tuple(each for each in reply.attachments if each.kind == "link" and each.ref not in point.text):
-                debate.evidence.unread.append(Unread(attachments=links, reply=reply.id))
-
-
-def _revise(debate: Debate, point: Point, text: str, meaning: Meaning | Point) -> None:
-    """A change after the brief is news, unless the point still objects."""
-    debate.transcript = debate.transcript.with_change(
-        point,
-        text=text,
-        option=meaning.option,
-        objects=meaning.objects,
-        after=point.after if point.objects and meaning.objects else len(debate.outcome.briefs),
-        retracted=point.retracted and not meaning.objects,
-    )
-    debate.inbox.revision += 1
-    debate.tell(facts.PointChanged(point.reply, point.user, deleted=False))
-
-
-def _take_out(debate: Debate, reply: str) -> None:
-    team.unseal(debate, reply)
-    debate.inbox.waiting = [waiting for waiting in debate.inbox.waiting if waiting.reply.id != reply]
-    for triage in debate.work.of(Triage):
-        if triage.reply.id == reply:
-            debate.work.cancel(Triage, id=triage.id)
-
-
-def _take_out_files(debate: Debate, reply: str) -> None:
-    for unread in [unread for unread in debate.evidence.unread if unread.reply == reply]:
-        debate.evidence.unread.remove(unread)
-        debate.work.cancel(Read, unread=unread)
-    files = {reading.name for reading in debate.evidence.readings if reading.reply == reply}
-    debate.evidence.readings = [reading for reading in debate.evidence.readings if reading.reply != reply]
-    for turn in debate.transcript.turns if files else ():
-        findings = tuple(passage for passage in turn.findings if passage.origin not in files)
-        debate.transcript = debate.transcript.with_change(turn, findings=findings)
-    if files:  # a sheet's address names no file, so its words go too
-        kept = (*PEOPLE, CITED, *(reading.name for reading in debate.evidence.readings))
-        retention.unquote(debate, lambda address: not address.startswith(kept))

@@ -7,6 +7,7 @@ from roundtable.debate import (
     brakes,
     commands,
     days,
+    edits,
     effects,
     facts,
     follow_through,
@@ -66,7 +67,7 @@ def _obey(debate: Debate, command: commands.Command) -> None:
         case commands.Hear():
             replies.hear(debate, command.reply)
         case commands.Unhear():
-            replies.unhear(debate, command.reply)
+            edits.unhear(debate, command.reply)
         case commands.Steer():
             brakes.control(debate, Control(at=command.by.at, kind=command.control, user=command.by.user))
         case commands.GoOn() if isinstance(debate.stage, stages.WaitsForAsker):

@@ -165,6 +165,11 @@ class Reply(Frozen):
     choice: str = ""  # the option that they would choose, when they were asked
     attachments: tuple[Attachment, ...] = ()
 
+    @property
+    def words(self) -> str:
+        """What stands for it in the transcript."""
+        return self.text or ", ".join(attachment.name for attachment in self.attachments)
+
 
 class Meaning(Frozen):
     """What a reply is for. `answers` has the numbers of the panel's questions, and is None when that is not known."""
@@ -175,6 +180,9 @@ class Meaning(Frozen):
     answers: tuple[int, ...] | None = None
     concerns: tuple[str, ...] = ()  # the seats on whose subjects it bears
     question: str = ""  # for the people to invite
+
+
+STEER = Meaning(intent="steer")  # how a reply is taken without triage, since that loses nothing
 
 
 class Point(Frozen):

@@ -65,19 +65,48 @@ def test_an_edit_in_ones_own_words_is_read_again_and_stays_one_point(before, aft
     assert position.objectors(table.debate) == [BEA] * after
 
 
-def test_an_edited_objection_stands_when_triage_fails():
+def objecting(words):
     table = briefed()
     table.meaning = lambda reply: Meaning(intent="steer", objects=True)
-    table.say("Too deer", BEA, ts="2000.1").run().say("Too dear", BEA, ts="2000.1", edited=2001)
-    assert position.objectors(table.fail(Triage, "error").run().debate) == [BEA]
+    return table.say(words, BEA, ts="2000.1").run()
 
 
-def test_a_link_that_an_edit_adds_is_read_and_an_earlier_one_is_not_read_twice():
-    old, new = (Attachment(kind="link", name=name, ref=f"https://{name}/") for name in ("old.example", "new.example"))
-    table = Table().run(in_stage("round")).say(f"See {old.ref}", ts="2000.1", attachments=(old,))
-    table.run(lambda debate: debate.evidence.readings)
-    table.say(f"See {old.ref} and {new.ref}", ts="2000.1", edited=2001, attachments=(old, new)).run()
-    assert [reading.name for reading in table.debate.evidence.readings] == [old.name, new.name]
+@pytest.mark.parametrize("words", ["Too deer", "object: Too deer"])
+def test_an_edited_objection_stands_until_triage_says_otherwise(words):
+    table = objecting(words).say("Too dear", BEA, ts="2000.1", edited=2001)
+    assert position.objectors(table.debate) == position.objectors(table.fail(Triage, "error").run().debate) == [BEA]
+
+
+@pytest.mark.parametrize("label", ["", "object: "])
+def test_an_edit_does_not_bring_back_an_objection_that_was_withdrawn(label):
+    table = objecting(f"{label}Too deer").say("withdraw my objection", BEA, ts="2000.2").run()
+    assert position.objectors(table.say(f"{label}Too dear", BEA, ts="2000.1", edited=2001).run().debate) == []
+
+
+@pytest.mark.parametrize("read_as", ["", "Rent it"])
+def test_correcting_a_proposal_leaves_its_option_on_the_ballot(read_as):
+    table = Table().run(in_stage("round"))
+    table.meaning = lambda reply: Meaning(intent="steer", option=read_as if reply.edited else "Rent", answers=())
+    table.say("Coud we rent?", ts="2000.1").run(lambda debate: "D" in debate.options.open)
+    table.say("Could we rent?", ts="2000.1", edited=2001).run()
+    assert list(table.debate.options.open.items())[3:] == [("D", "Rent")]
+
+
+@pytest.mark.parametrize(
+    ("edits", "read"),
+    [([["p2", "p"]], ["p2", "p"]), ([["p2"]], ["p2"]), ([["p2", "wrong"], ["p2", "p"]], ["p2", "p"])],
+)
+def test_the_links_that_an_edit_adds_and_leaves_are_read_and_none_twice(edits, read):
+    def say(names, edited):
+        links = tuple(Attachment(kind="link", name=name, ref=f"https://a.example/{name}") for name in names)
+        words = f"Version {edited} ({', '.join(link.ref for link in links)})."
+        return table.say(words, ts="2000.1", edited=edited, attachments=links)
+
+    table = Table().run(in_stage("round"))
+    say(["p2"], 0).run(lambda debate: debate.evidence.readings)
+    for edited, names in enumerate(edits, 2001):
+        say(names, edited)
+    assert [reading.name for reading in table.run().debate.evidence.readings] == read
 
 
 def test_deleting_a_question_cancels_its_answer_and_no_other():
