@@ -16,7 +16,6 @@ Why = Literal[
     "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
     "may_not_dismiss", "nothing_to_dismiss", "may_not_share", "already_shared", "shared_enough", "has_unseen_news",
 ]  # fmt: skip
-Request = Literal["why", "export", "word", "forget"]
 Line = dict[str, object]
 
 
@@ -340,7 +339,7 @@ class FollowUpAnswered(Fact):
 
 @dataclass(frozen=True)
 class Requested(Fact):
-    what: Request
+    what: str  # the keyword, which the presenter answers
     user: str
 
 

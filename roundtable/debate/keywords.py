@@ -110,7 +110,7 @@ def _control(debate: Debate, reply: Reply, kind: Literal["stop", "pause", "resum
         debate.tell(facts.ReplyHeard(reply.id, reply.user, kind))
 
 
-def _request(debate: Debate, reply: Reply, what: facts.Request) -> None:
+def _request(debate: Debate, reply: Reply, what: str) -> None:
     """Editing the reply afterwards does not ask again."""
     debate.inbox.handled[reply.id] = Handled(edited=reply.edited, became="request")
     if debate.closed and what != "forget":

@@ -106,6 +106,7 @@ def may_send(debate: Debate, thread: Thread, post: Post) -> bool:
 
 
 def _follow(debate: Debate, thread: Thread, fact: facts.Fact) -> None:
+    """Queue the new posts that a fact calls for. Most facts need no case, since `follow` redraws what is posted."""
     place = thread.place
     match fact:
         case facts.Entered() if place.mention_ts:

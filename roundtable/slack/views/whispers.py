@@ -1,4 +1,4 @@
-"""What a person is told in private when the rules refuse them, or when there is something for them to set up."""
+"""What one person is told in private: a refusal, a hint or an offer. It is in English, unlike the card and brief."""
 
 from roundtable.debate.facts import Why
 from roundtable.debate.intents import LABEL_CHARS
