@@ -143,6 +143,12 @@ def test_a_label_that_is_typed_a_little_differently_is_the_same_label(spelling):
     assert answer(csv(f"Team,Cost; {spelling},10; Ops,20; Sales,3"), where="Team = 'Ops'") == "30"
 
 
+@pytest.mark.parametrize("words", ["about 500", "500 + VAT", "2 x 250"])
+def test_an_amount_in_words_is_named_as_not_counted_and_not_as_missing(words):
+    result = ask(csv(f"Item,Cost; a,{words}; b,tbd; c,20; d,30; e,45"))
+    assert "(no Cost at a.csv row 3; Cost is in words, and not counted, at a.csv row 2) = 95" in result.text
+
+
 def test_a_column_of_numbers_and_codes_is_text():
     assert answer(csv("Id,Cost; 101,10; 102,20; A7,3"), where="Id != '101'") == "23"
 

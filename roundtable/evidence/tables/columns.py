@@ -87,7 +87,10 @@ def typed(table: Table, source: Source) -> Typed:
         kind, values = _typed(name, values, texts)
         remarks = _named("notes at", [row for row in noted if at in row.noted])
         if None in values:
-            remarks += _named(f"no {name} at", [row for row, value in zip(body, values, strict=True) if value is None])
+            gaps = [row for row, value in zip(body, values, strict=True) if value is None]
+            worded = {text for text in texts if kind == "DOUBLE" and re.search(r"\d", text)}  # such as "500 + VAT"
+            remarks += _named(f"no {name} at", [row for row in gaps if row.cells[at] not in worded])
+            remarks += _named(f"{name} is in words, and not counted, at", [r for r in gaps if r.cells[at] in worded])
         column = Column(name, kind, _squeezed(values), remarks=remarks)
         own = [row.units[at] if row.units else "" for row in body] if has_units else [""] * len(body)
         if kind == "DOUBLE" or any(own):
