@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 from roundtable import markdown
 from roundtable.debate.brief import Chart
 from roundtable.debate.setup import Persona
-from roundtable.slack.text import escape, literal, rendered, unescape
+from roundtable.slack.text import escape, literal, readable, rendered
 from roundtable.text import clip, one_line
 
 Block = dict[str, Any]
@@ -75,7 +75,7 @@ def hint(line: str) -> list[Block]:
 
 
 def note(mrkdwn: str) -> Content:
-    return Content(unescape(mrkdwn), section(mrkdwn))
+    return Content(readable(mrkdwn), section(mrkdwn))
 
 
 def context(*lines: str) -> list[Block]:

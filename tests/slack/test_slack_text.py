@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roundtable.slack.blocks import Content, section
+from roundtable.slack.blocks import Content, note, section
 from roundtable.slack.text import literal, mrkdwn, readable
 
 PIECES = [
@@ -56,3 +56,8 @@ def test_text_of_any_length_fits_slacks_limits_with_entities_and_code_blocks_who
     texts = [block["text"]["text"] for block in blocks if block["type"] == "section"]
     assert len(blocks) <= 50
     assert all(len(t) <= 3_000 and t.count("```") % 2 == 0 and t.count("&") == t.count("&amp;") for t in texts)
+
+
+def test_a_notes_notification_shows_no_markup():
+    sent = note("<https://a.example/p1|Your debate> in <#C1> is held up.").arguments()
+    assert sent["text"] == "Your debate (https://a.example/p1) in #channel is held up."
