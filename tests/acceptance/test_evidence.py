@@ -194,9 +194,11 @@ def test_a_file_added_mid_debate_joins_the_evidence_and_leaves_with_its_reply(wo
     gates = {"opening": Event(), "round": Event()}
     world.script(lambda asked: reply(asked, hold=gates.get(asked.kind), evidence=[]) if asked.speaker else None)
     thread = world.ask()
+    until(lambda: thread.asked("opening"))
     message = thread.say("", files={"notes.txt": b"The lease ends in June."})
-    thread.shows("Read: notes.txt")
+    until(lambda: "eyes" in message.reactions)
     gates["opening"].set()
+    thread.shows("Read: notes.txt")
     assert "The lease ends in June." in until(lambda: thread.asked("round"))[0].text
     world.slack.delete(message)
     gates["round"].set()
