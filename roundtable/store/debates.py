@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import cast
@@ -103,9 +103,10 @@ class Debates:
     def note_deleted(self, channel: str, ts: str) -> None:
         self.redis.set(keys.deleted(channel, ts), 1, ex=3600)
 
-    def deleted(self, channel: str, messages: Iterable[str]) -> tuple[str, ...]:
+    def deleted(self, channel: str, messages: Collection[str]) -> tuple[str, ...]:
         """Those of the messages that were deleted lately."""
-        return tuple(ts for ts in messages if self.redis.exists(keys.deleted(channel, ts)))
+        marks = self.redis.mget([keys.deleted(channel, ts) for ts in messages]) if messages else []
+        return tuple(ts for ts, mark in zip(messages, marks, strict=True) if mark)
 
     def unfinished(self) -> list[str]:
         return strings(self.redis.smembers(keys.UNFINISHED))

@@ -44,6 +44,7 @@ class Connection:
         self._opened: Future[tuple[Client, asyncio.AbstractEventLoop]] = Future()
         self._closing: Future[None] = Future()  # cancelled to close
         self.listed: dict[str, types.Tool] = {}
+        self._offered: dict[str, Tool] = {}  # worked out once, since every prompt asks
         self.problem = ""  # why it last failed to open
         atexit.register(self.close)  # which ends a server that was started for it
 
@@ -53,11 +54,7 @@ class Connection:
             opened = self._open()
             if not self.problem:
                 opened.exception()
-        return {
-            name: Tool(name, tool.description or "", schema)
-            for name, tool in self.listed.items()
-            if not _writes(tool) and (schema := plain(tool.input_schema))
-        }
+        return self._offered
 
     def call(self, tool: str, arguments: Mapping[str, Any], seconds: float = CALL_SECONDS) -> str:
         """The text of a tool's answer."""
@@ -105,7 +102,8 @@ class Connection:
                 pages = [await client.list_tools()]
                 while (cursor := pages[-1].next_cursor) and len(pages) < MAX_PAGES:
                     pages.append(await client.list_tools(cursor=cursor))
-                self.listed = {tool.name: tool for page in pages for tool in page.tools}
+                listed = {tool.name: tool for page in pages for tool in page.tools}
+                self._offered, self.listed = _offered(listed), listed
                 limit.reschedule(None)
                 self._opened.set_result((client, asyncio.get_running_loop()))
                 await asyncio.wait([asyncio.wrap_future(self._closing)])
@@ -158,6 +156,14 @@ async def _client(server: McpServer, secret: Secret, stack: AsyncExitStack) -> C
         # What a server prints may quote its arguments, and so must stay out of our log.
         transport = stdio_client(parameters, errlog=stack.enter_context(Path(os.devnull).open("w")))  # noqa: SIM115
     return await stack.enter_async_context(Client(transport))
+
+
+def _offered(listed: dict[str, types.Tool]) -> dict[str, Tool]:
+    return {
+        name: Tool(name, tool.description or "", schema)
+        for name, tool in listed.items()
+        if not _writes(tool) and (schema := plain(tool.input_schema))
+    }
 
 
 def _writes(tool: types.Tool) -> bool:
