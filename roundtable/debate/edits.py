@@ -5,6 +5,7 @@ import re
 from roundtable.debate import facts, intents, retention, team
 from roundtable.debate.effects import Answer, Read, Speak, Triage
 from roundtable.debate.history import CITED
+from roundtable.debate.setup import Attachment
 from roundtable.debate.state import Debate, Handled, Waiting
 from roundtable.debate.transcript import PEOPLE, STEER, Meaning, Point, Reply, Unread
 
@@ -81,20 +82,22 @@ def _revise(debate: Debate, point: Point, *, text: str, option: str, objects: bo
 
 def _relink(debate: Debate, reply: Reply, earlier_words: str) -> None:
     """Read the links that an edit adds, and not those that it takes away before their turn."""
-    for unread in [each for each in debate.evidence.unread if each.reply == reply.id]:
-        if not set(unread.attachments) & set(reply.attachments):
-            debate.evidence.unread.remove(unread)
-            debate.work.cancel(Read, unread=unread)
+    _leave_unread(debate, reply.id, but_for=reply.attachments)
     known = {url.rstrip(AFTER_A_LINK) for url in re.findall(r"https?://\S+", earlier_words)}
     links = (each for each in reply.attachments if each.kind == "link" and each.ref.rstrip(AFTER_A_LINK) not in known)
     if added := tuple(links):
         debate.evidence.unread.append(Unread(attachments=added, reply=reply.id))
 
 
+def _leave_unread(debate: Debate, reply: str, but_for: tuple[Attachment, ...] = ()) -> None:
+    for unread in [each for each in debate.evidence.unread if each.reply == reply]:
+        if set(unread.attachments).isdisjoint(but_for):
+            debate.evidence.unread.remove(unread)
+            debate.work.cancel(Read, unread=unread)
+
+
 def _take_out_files(debate: Debate, reply: str) -> None:
-    for unread in [unread for unread in debate.evidence.unread if unread.reply == reply]:
-        debate.evidence.unread.remove(unread)
-        debate.work.cancel(Read, unread=unread)
+    _leave_unread(debate, reply)
     files = {reading.name for reading in debate.evidence.readings if reading.reply == reply}
     debate.evidence.readings = [reading for reading in debate.evidence.readings if reading.reply != reply]
     for turn in debate.transcript.turns if files else ():

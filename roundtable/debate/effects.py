@@ -7,7 +7,7 @@ from pydantic import Field
 from roundtable.debate.people import Reached
 from roundtable.debate.results import Done, Failed, Gathered, LookedUp, Result, Spoke, Summarised, Triaged, WasRead
 from roundtable.debate.transcript import STEER, Reading, Reason, Reply, Score, Speech, TurnKind, Unread
-from roundtable.debate.work import Effect, Pool
+from roundtable.debate.work import Effect, PoolName
 
 
 class Enter(Effect):
@@ -32,7 +32,7 @@ class Admit(NeedsModel):
 class Call(NeedsModel):
     """Work that may call a model."""
 
-    pool: ClassVar[Pool] = "model"
+    pool: ClassVar[PoolName] = "model"
 
 
 class Step(Call):

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from roundtable.debate.results import Failed, Result
 from roundtable.debate.setup import Frozen
 
-Pool = Literal["model", "triage", "quick"]
+PoolName = Literal["model", "triage", "quick"]
 
 MAX_BACKOFF_SECONDS = 60
 
@@ -15,7 +15,7 @@ MAX_BACKOFF_SECONDS = 60
 class Effect(Frozen):
     """A subclass declares its pool, its retries and what giving up means. `workers/jobs.py` gives it a handler."""
 
-    pool: ClassVar[Pool] = "quick"
+    pool: ClassVar[PoolName] = "quick"
     attempts: ClassVar[int] = 3  # in all, when each ends in an error
     backoffs: ClassVar[int] = 60  # when the other side is busy: about an hour
     paced: ClassVar[bool] = True  # being told how long to wait is routine, and is not counted

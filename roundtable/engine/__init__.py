@@ -33,7 +33,7 @@ from roundtable.store.teams import Teams
 from roundtable.store.transaction import Transactions
 
 
-class Claim(NamedTuple):
+class Claimed(NamedTuple):
     held: bool
     stored: Stored | None
     again: bool  # the post may have been sent before
@@ -71,7 +71,7 @@ class Engine:
         """Apply a job's result, and end its lease in the same transaction."""
         return self._commit(lease.debate_id, result, lease)
 
-    def claim(self, lease: Lease, sending: str = "") -> Claim:
+    def claim(self, lease: Lease, sending: str = "") -> Claimed:
         """Take or renew a lease, read its debate, and note any post as about to be sent, in one round trip."""
         with self.redis.pipeline(transaction=False) as pipe:
             self.agenda.claim_in(pipe, lease)
@@ -79,7 +79,7 @@ class Engine:
             if sending:
                 pipe.sadd(keys.sent(lease.debate_id), sending)
             held, raw, *newly_noted = pipe.execute()
-        return Claim(bool(held), self.debates.shared(raw), again=newly_noted == [0])
+        return Claimed(bool(held), self.debates.shared(raw), again=newly_noted == [0])
 
     def stop_all(self, user: str = "") -> list[Debate]:
         """Refuse every call from now on, and stop the debates that are under way."""
@@ -99,7 +99,7 @@ class Engine:
     def drop(self, lease: Lease) -> None:
         """Take off the agenda an effect that its debate no longer has, as after an upgrade."""
         self.apply(lease.debate_id, Tick())
-        self.redis.zrem(keys.agenda(lease.lane), lease.name)
+        self.agenda.remove(self.redis, lease.lane, lease.debate_id, lease.effect_id)
         self.agenda.release(lease)
 
     def _commit(self, debate_id: str, event: Event, lease: Lease | None = None, new: bytes | None = None) -> Applied:

@@ -14,14 +14,14 @@ from redis import Redis
 from redis.client import Pipeline
 from rq import Queue
 
-from roundtable.debate.work import Effect, Pool
+from roundtable.debate.work import Effect, PoolName
 from roundtable.store import keys
 from roundtable.store.debates import strings
 
 ENTRY_POINT = "workers.jobs.run"  # queued jobs name it, so it must never move
 LEASE_SECONDS = 8
 JOB_SECONDS = 60  # a job then expires, run or not. By then the agenda has enqueued another if it is still wanted
-POOLS: tuple[Pool, ...] = get_args(Pool)
+POOLS: tuple[PoolName, ...] = get_args(PoolName)
 
 CLAIM = """
 local agenda, lease, name, token, now, seconds = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3], ARGV[4]
@@ -76,7 +76,7 @@ class Agenda:
         pipe.set(keys.lease(lease.name), lease.token, ex=LEASE_SECONDS)
         return lease
 
-    def give_back(self, lease: Lease, pool: Pool) -> None:
+    def give_back(self, lease: Lease, pool: PoolName) -> None:
         """Enqueue a leased effect for whichever worker is first to have room for it."""
         with self.redis.pipeline() as pipe:
             pipe.multi()
@@ -84,11 +84,11 @@ class Agenda:
             self.enqueue(pipe, lease.lane, pool, lease.debate_id, lease.effect_id)
             pipe.execute()
 
-    def enqueue(self, pipe: Pipeline, lane: str, pool: Pool, debate_id: str, effect_id: str) -> None:
+    def enqueue(self, pipe: Pipeline, lane: str, pool: PoolName, debate_id: str, effect_id: str) -> None:
         self.queue(lane, pool).enqueue_call(ENTRY_POINT, (debate_id, effect_id), ttl=JOB_SECONDS, pipeline=pipe)
 
-    def remove(self, pipe: Pipeline, lane: str, debate_id: str, effect_id: str) -> None:
-        pipe.zrem(keys.agenda(lane), f"{debate_id}/{effect_id}")
+    def remove(self, redis: Redis, lane: str, debate_id: str, effect_id: str) -> None:
+        redis.zrem(keys.agenda(lane), f"{debate_id}/{effect_id}")
 
     def due(self, lane: str, now: float, most: int = 200) -> list[tuple[str, str]]:
         names = strings(self.redis.zrangebyscore(keys.agenda(lane), 0, now, start=0, num=most))
