@@ -56,6 +56,7 @@ class World:
         }
         self.read = cache(Asked)  # a wait looks at the same requests many times
         self.processes = {"bot": [], "workers": []}
+        self.channels = []  # one for each test so far
         self.reset()
 
     def reset(self):
@@ -63,6 +64,7 @@ class World:
         self.slack.fault = self.slack.after = self.slack.delivery = None
         self.slack.channel_limit = self.slack.workspace_limits = False
         self.channel = self.slack.add_channel(f"channel-{next(NUMBERS)}", bot_is_member=True)
+        self.channels.append(self.channel)
         self.script(lambda asked: None)
 
     def script(self, change):
@@ -140,9 +142,10 @@ class World:
         return until(lambda: [message for message in self.whispers(user) if message not in before])[-1]
 
     def whispers(self, user=YOU):
-        """Without the offers of setup and of owners, which follow a brief and an approval in their own time."""
+        """Without those that come in their own time: the offers of setup and of owners, and an earlier test's."""
         offers = ("offered only once", "yours until you give them")
-        return [each for each in self.slack.ephemerals(user) if not any(offer in each.shown for offer in offers)]
+        own = (each for each in self.slack.ephemerals(user) if each.channel not in self.channels[:-1])
+        return [each for each in own if not any(offer in each.shown for offer in offers)]
 
 
 class Thread:
