@@ -175,7 +175,7 @@ def test_a_merged_cell_in_rich_text_shifts_no_figure_and_a_text_box_is_named():
     table += row(["Fees", 9], r"\cellx21\cellx30")
     source = read_file("a.rtf", (r"{\rtf1" + table + r"{\shp{\*\shpinst{\shptxt Boxed}}}}").encode())
     assert rows(source) == [("Ops", 1, 2), ("Ops", 3, 4), ("Fees", None, 9)]
-    assert "skipped" in source.problems[0]
+    assert source.problems == ("text boxes in an .rtf are skipped; save it as .docx",)
 
 
 def test_open_document_text_has_its_footer_and_comments():

@@ -25,7 +25,8 @@ def read_rtf(draft: Draft, data: bytes) -> None:
     check_elements(data.count(b"\\"))
     marked = "".join(_marked(re.sub(r"\\\*\s*(?=\\(?:footnote|annotation))", "", _spelt_out(data)), draft))
     draft.skipped = data.count(b"\\pict") - data.count(b"\\nonshppict")  # the latter holds a second copy
-    draft.skipped += data.count(b"\\shptxt")  # text boxes
+    if b"\\shptxt" in data:
+        draft.problems.append("text boxes in an .rtf are skipped; save it as .docx")
     text = paired(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
     aside = re.compile(f"{_OPEN}(header|footer|footnote|annotation):([^{_OPEN}{_CLOSE}]*){_CLOSE}")
     for kind, said in aside.findall(text):
