@@ -71,42 +71,8 @@ def typed(table: Table, source: Source) -> Typed:
     kept = [at for at in range(len(rows)) if at not in found.left_out and at not in struck]
     sections = _sections(standing, found.totals)
     body = [standing[at] for at in kept]
-    cells: list[Sequence[Any]] = [*zip(*(row.cells for row in body), strict=True)] or [()] * len(table.columns)
-    named = (each for name, each in zip(table.columns, cells, strict=True) if _names_currencies(name, each))
-    currencies = next(named, ())
-    has_units, noted = any(row.units for row in body), [row for row in body if row.noted]
-    columns = []
-    for at, header in enumerate(table.columns):
-        name, values = re.sub(f"{NOTE_MARK}(?= |$)", "", header) or header, cells[at]
-        texts = Counter([cell for cell in values if type(cell) is str])
-        if unsure := {text: number for text in filter(_TWO_WAYS.search, texts) if (number := number_in(text))}:
-            places = (place for place, cell in zip(kept, values, strict=True) if cell in unsure)
-            found.doubts.extend(Doubt(n, "has a figure that can be read two ways", [(n, n)], at, False) for n in places)
-            values = [unsure.get(cell, cell) for cell in values]
-            texts = Counter({text: count for text, count in texts.items() if text not in unsure})
-        kind, values = _typed(name, values, texts)
-        remarks = _named("notes at", [row for row in noted if at in row.noted])
-        if None in values:
-            gaps = [row for row, value in zip(body, values, strict=True) if value is None]
-            worded = {text for text in texts if kind == "DOUBLE" and re.search(r"\d", text)}  # such as "500 + VAT"
-            remarks += _named(f"no {name} at", [row for row in gaps if row.cells[at] not in worded])
-            remarks += _named(f"{name} is in words, and not counted, at", [r for r in gaps if r.cells[at] in worded])
-        column = Column(name, kind, _squeezed(values), remarks=remarks)
-        own = [row.units[at] if row.units else "" for row in body] if has_units else [""] * len(body)
-        if kind == "DOUBLE" or any(own):
-            units, coded = _units(name, cells[at], own, currencies, table.unit)
-            column = column._replace(units=units, coded=coded)
-            if _is_running(name, at, cells) and len({cell for cell in cells[at] if type(cell) is float}) > 1:
-                ends = [(row.cells[at], row.address) for row in body if isinstance(row.cells[at], float)]
-                first, last = (f"{value:,.15g} at [{address}]" for value, address in ends[:1] + ends[-1:])
-                column = column._replace(running=f"It goes from {first} to {last}.")
-        if kind == "VARCHAR":
-            is_text = texts.total() + values.count(None) == len(body)
-            column = column._replace(is_sortable=is_text and _sort_as_they_read(texts))
-        if at == 0 and kind != "DOUBLE" and None in cells[0][1:] and cells[0][0]:
-            labels = [cell for cell in cells[0] if cell]
-            column = column._replace(is_gappy=len(set(labels)) == len(labels) <= len(body) * 2 / 3)
-        columns.append(column)
+    columns, two_ways = _columns(table, body, kept)
+    doubts = found.doubts + two_ways
     numbers = re.findall(r"(?m)(\d+)(?: part \d+)?$", "\n".join([row.address for row in body]))
     columns.append(Column("row", "INTEGER", _squeezed(numbers)))
     if sections:
@@ -114,11 +80,52 @@ def typed(table: Table, source: Source) -> Typed:
         columns.append(Column("section", "VARCHAR", _squeezed([*map(sections.get, kept)]), is_sortable=is_sortable))
     remarks = _named("left out as totals:", [rows[at] for at in sorted(found.left_out)])
     remarks += _named("struck out:", [row for row in rows if row.struck])
-    remarks += _named("rows may be missing, by", [rows[each.at] for each in found.doubts if "less" in each.why])
+    remarks += _named("rows may be missing, by", [rows[each.at] for each in doubts if "less" in each.why])
     parents = {node.label.lower() for node in found.totals if node.label and node.name == node.label}
     return Typed(
-        columns=[*_distinct(columns)], positions=_squeezed(kept), doubts=found.doubts, remarks=remarks, parents=parents
+        columns=[*_distinct(columns)], positions=_squeezed(kept), doubts=doubts, remarks=remarks, parents=parents
     )
+
+
+def _columns(table: Table, body: list[Row], positions: list[int]) -> tuple[list[Column], list[Doubt]]:
+    """The table's own columns, from the rows that count, and a doubt for each figure that can be read two ways."""
+    cells: list[Sequence[Any]] = [*zip(*(row.cells for row in body), strict=True)] or [()] * len(table.columns)
+    named = (each for name, each in zip(table.columns, cells, strict=True) if _names_currencies(name, each))
+    currencies = next(named, ())
+    has_units, noted = any(row.units for row in body), [row for row in body if row.noted]
+    columns, doubts = list[Column](), list[Doubt]()
+    for at, header in enumerate(table.columns):
+        name, values = re.sub(f"{NOTE_MARK}(?= |$)", "", header) or header, cells[at]
+        texts = Counter([cell for cell in values if type(cell) is str])
+        if unsure := {text: number for text in filter(_TWO_WAYS.search, texts) if (number := number_in(text))}:
+            places = (place for place, cell in zip(positions, values, strict=True) if cell in unsure)
+            doubts += (Doubt(n, "has a figure that can be read two ways", [(n, n)], at, False) for n in places)
+            values = [unsure.get(cell, cell) for cell in values]
+            texts = Counter({text: count for text, count in texts.items() if text not in unsure})
+        kind, values = _typed(name, values, texts)
+        remarks = _named("notes at", [row for row in noted if at in row.noted])
+        if None in values:
+            worded = {text for text in texts if kind == "DOUBLE" and re.search(r"\d", text)}  # such as "500 + VAT"
+            gaps = [row for row, value in zip(body, values, strict=True) if value is None]
+            remarks += _named(f"no {name} at", [row for row in gaps if row.cells[at] not in worded])
+            remarks += _named(f"{name} is in words, and not counted, at", [r for r in gaps if r.cells[at] in worded])
+        column = Column(name, kind, _squeezed(values), remarks=remarks)
+        own = [row.units[at] if row.units else "" for row in body] if has_units else [""] * len(body)
+        if kind == "DOUBLE" or any(own):
+            units, coded = _units(name, cells[at], own, currencies, table.unit)
+            column = column._replace(units=units, coded=coded, running=_running(name, at, cells, body))
+        if kind == "VARCHAR":
+            is_text = texts.total() + values.count(None) == len(body)
+            column = column._replace(is_sortable=is_text and _sort_as_they_read(texts))
+        columns.append(column._replace(is_gappy=at == 0 and kind != "DOUBLE" and _is_gappy(cells[0])))
+    return columns, doubts
+
+
+def _is_gappy(cells: Sequence[Any]) -> bool:
+    if None not in cells[1:] or not cells[0]:
+        return False
+    labels = [cell for cell in cells if cell]
+    return len(set(labels)) == len(labels) <= len(cells) * 2 / 3
 
 
 def _names_currencies(header: str, cells: Sequence[Any]) -> bool:
@@ -210,6 +217,15 @@ def _units(
         ], ""
     codes = {unit: code for code, unit in enumerate(found)}
     return [unit or "no stated currency" for unit in found], _squeezed([*map(codes.get, units)])
+
+
+def _running(name: str, at: int, table: list[Sequence[Any]], body: list[Row]) -> str:
+    """Where a running balance starts and ends, or nothing if the column is not one."""
+    if not _is_running(name, at, table) or len({cell for cell in table[at] if type(cell) is float}) < 2:
+        return ""
+    ends = [(row.cells[at], row.address) for row in body if isinstance(row.cells[at], float)]
+    first, last = (f"{value:,.15g} at [{address}]" for value, address in ends[:1] + ends[-1:])
+    return f"It goes from {first} to {last}."
 
 
 def _is_running(name: str, at: int, table: list[Sequence[Any]]) -> bool:
