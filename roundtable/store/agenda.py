@@ -80,7 +80,7 @@ class Agenda:
         """Enqueue a leased effect for whichever worker is first to have room for it."""
         with self.redis.pipeline() as pipe:
             pipe.multi()
-            pipe.eval(RELEASE, 1, keys.lease(lease.name), lease.token)
+            self.release(lease, pipe)
             self.enqueue(pipe, lease.lane, pool, lease.debate_id, lease.effect_id)
             pipe.execute()
 
@@ -121,8 +121,8 @@ class Agenda:
         """Whether a worker is still at it, even if it has been cancelled."""
         return bool(self.redis.exists(keys.lease(f"{debate_id}/{effect_id}")))
 
-    def release(self, lease: Lease) -> None:
-        self.redis.eval(RELEASE, 1, keys.lease(lease.name), lease.token)
+    def release(self, lease: Lease, pipe: Pipeline | None = None) -> None:
+        (self.redis if pipe is None else pipe).eval(RELEASE, 1, keys.lease(lease.name), lease.token)
 
     def release_in(self, transaction: Pipeline, lease: Lease) -> None:
         transaction.execute_command("RELEASE", keys.lease(lease.name), lease.token)  # type: ignore[no-untyped-call]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from roundtable.evidence.readers.draft import Draft, Slot
-from roundtable.evidence.readers.package import Element
+from roundtable.evidence.readers.package import TRUE, Element
 
 Look = dict[str, Any]  # the settings that apply to a text, under the format's own names
 
-ON = "on|1|true"
+ON = "|".join(TRUE)
 RAISED: Look = {"vertAlign": "superscript"}
 
 _EFFECTS = {  # the settings that change what a text means, and how their values start when they do
