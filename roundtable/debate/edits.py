@@ -41,13 +41,18 @@ def unhear(debate: Debate, reply: str) -> None:
 def reword(debate: Debate, reply: Reply) -> None:
     """The new words count at once. Unless they say outright what they are for, triage reads them again."""
     for point in debate.transcript.points:
-        if point.reply == reply.id and point.text != reply.words:
+        if point.reply != reply.id or point.text == reply.words:
+            continue
+        take_out(debate, reply.id)
+        if point.retracted:  # only its author knows whether this is a correction or a new point
+            _revise(debate, point, text=reply.words, option=point.option, objects=False)
+            debate.tell(facts.Refused(reply.user, "", "still_withdrawn", in_private=reply.via == "private"))
+        else:
             was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
             now = intents.meaning_of(reply)
             option = now.option if now else "" if was else point.option
             objects = now.objects if now and now != was else point.objects
             _revise(debate, point, text=reply.words, option=option, objects=objects)
-            take_out(debate, reply.id)
             if reply.text and not (now or debate.closed):
                 debate.inbox.waiting.append(Waiting(reply=reply, is_point=True))
             _relink(debate, reply, point.text)
@@ -73,9 +78,7 @@ def take_out(debate: Debate, reply: str) -> None:
 def _revise(debate: Debate, point: Point, *, text: str, option: str, objects: bool) -> None:
     """A change after the brief is news, unless the point still objects."""
     after = point.after if point.objects and objects else len(debate.outcome.briefs)
-    debate.transcript = debate.transcript.with_change(
-        point, text=text, option=option, objects=objects, after=after, retracted=point.retracted and not objects
-    )
+    debate.transcript = debate.transcript.with_change(point, text=text, option=option, objects=objects, after=after)
     debate.inbox.revision += 1
     debate.tell(facts.PointChanged(point.reply, point.user, deleted=False))
 

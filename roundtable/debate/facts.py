@@ -15,6 +15,7 @@ Why = Literal[
     "not_waiting", "no_answer", "no_such_option", "no_ballot", "option_exists", "too_many_options", "give_a_reason",
     "has_news", "private", "already_invited", "whom", "not_seated", "not_the_owner", "no_objection",
     "may_not_dismiss", "nothing_to_dismiss", "may_not_share", "already_shared", "shared_enough", "has_unseen_news",
+    "still_withdrawn",
 ]  # fmt: skip
 Line = dict[str, object]
 

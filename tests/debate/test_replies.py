@@ -78,9 +78,18 @@ def test_an_edited_objection_stands_until_triage_says_otherwise(words):
 
 
 @pytest.mark.parametrize("label", ["", "object: "])
-def test_an_edit_does_not_bring_back_an_objection_that_was_withdrawn(label):
+@pytest.mark.parametrize("words", ["Too dear", "object: It is illegal", "B is free now", "option: Rent"])
+def test_whoever_edits_a_withdrawn_objection_is_told_to_write_anew_and_no_model_is_called(label, words):
     table = objecting(f"{label}Too deer").say("withdraw my objection", BEA, ts="2000.2").run()
-    assert position.objectors(table.say(f"{label}Too dear", BEA, ts="2000.1", edited=2001).run().debate) == []
+    assert table.say(words, BEA, ts="2000.1", edited=2001).pending(Triage) == []
+    [point] = table.run().debate.transcript.points
+    assert (point.text, point.option, position.objectors(table.debate), table.debate.news) == (words, "", [], [])
+    assert [(post.user, post.text) for post in table.posted("whisper")][-1] == (BEA, WHY["still_withdrawn"])
+
+
+def test_an_objection_that_is_withdrawn_while_its_edit_is_being_read_stays_withdrawn():
+    table = objecting("Too deer").say("Too dear", BEA, ts="2000.1", edited=2001)
+    assert position.objectors(table.say("withdraw my objection", BEA, ts="2000.2").run().debate) == []
 
 
 @pytest.mark.parametrize("read_as", ["", "Rent it"])

@@ -50,6 +50,8 @@ WHY: dict[Why, str] = {
     "ballot. Deleting the reply that added another makes room.",
     "give_a_reason": "Your objection is on record.",
     "no_objection": "You have no objection on record. To take back a rejection, remove your :x:.",
+    "still_withdrawn": "You withdrew that objection, and editing it does not bring it back. If you have something "
+    "new to say, write a new reply.",
     "decided_first": "Another decider has decided otherwise. Your choice is on record, and counts if they withdraw.",
     "has_news": "Your choice counts. But the brief had not heard this, and Reconsider has the panel weigh it:",
     "private": "This debate is private, so nobody can be invited to it.",
