@@ -24,8 +24,13 @@ log = structlog.get_logger()
 
 
 def settle_abandoned(services: Services) -> None:
-    for debate_id in services.engine.ledger.settle_abandoned():
-        services.engine.apply(debate_id, Tick())
+    """A call whose worker died has unknown usage, so its reservation stands."""
+    engine = services.engine
+    if (abandoned := engine.ledger.abandoned()) and services.contact.is_steady():
+        for attempt in abandoned:
+            engine.ledger.settle(attempt, None)
+        for debate_id in set(abandoned.values()):
+            engine.apply(debate_id, Tick())
 
 
 def close_abandoned(services: Services) -> None:

@@ -14,6 +14,7 @@ from roundtable.store import connect, keys
 from roundtable.store.agenda import Lease
 from roundtable.store.ledger import HALTED
 from roundtable.store.stored import Pending, Stored
+from workers.contact import Contact
 from workers.pool import Pool
 
 
@@ -28,6 +29,7 @@ class Services:
         self.dossiers = Dossiers(settings, self.engine.debates)
         self.slack = Slack(env.slack_bot_token or "", env.slack_api_url, config.admins) if lane == keys.SLACK else None
         self.leases: set[Lease] = set()
+        self.contact = Contact()
         self.pools: dict[str, Pool] = {}
 
 

@@ -13,7 +13,7 @@ def enqueue_due(services: Services) -> None:
     """Timers, back-offs and the effects of dead workers all come due in the same way."""
     engine, lane, now = services.engine, services.lane, time.time()
     for debate_id, effect_id in engine.agenda.due(lane, now):
-        if engine.agenda.defer(lane, debate_id, effect_id, now + LEASE_SECONDS):
+        if services.contact.is_steady() and engine.agenda.defer(lane, debate_id, effect_id, now + LEASE_SECONDS):
             for stored in engine.debates.readable([debate_id]):
                 effect = stored.pending.get(effect_id)
                 with engine.redis.pipeline() as pipe:
@@ -34,3 +34,4 @@ def renew_leases(services: Services) -> None:
     for lease, renewed in zip(leases, services.engine.agenda.claim_all(leases), strict=True):
         if not renewed:
             lease.lost.set()
+    services.contact.renewed()

@@ -130,15 +130,12 @@ class Ledger:
         request = {"attempt": attempt, "now": round(time.time(), 3)}
         self._run("settle", request if cost is None else {**request, "cost": cost})
 
-    def settle_abandoned(self) -> set[str]:
-        """A call whose worker died has unknown usage, so its reservation stands. Returns the debates charged."""
-        charged, attempts = set(), [json.loads(raw) for raw in strings(self.redis.hvals(keys.ATTEMPTS))]
+    def abandoned(self) -> dict[str, str]:
+        """The attempts whose worker no longer has the lease, each with its debate."""
+        attempts = [json.loads(raw) for raw in strings(self.redis.hvals(keys.ATTEMPTS))]
         holders = self.redis.mget([keys.lease(attempt["effect"]) for attempt in attempts]) if attempts else []
-        for attempt, holder in zip(attempts, holders, strict=True):
-            if holder != attempt["token"].encode():
-                self.settle(attempt["attempt"], None)
-                charged.add(attempt["debate"])
-        return charged
+        pairs = zip(attempts, holders, strict=True)
+        return {each["attempt"]: each["debate"] for each, holder in pairs if holder != each["token"].encode()}
 
     def debates_in_a_call(self) -> set[str]:
         return {json.loads(attempt)["debate"] for attempt in strings(self.redis.hvals(keys.ATTEMPTS))}

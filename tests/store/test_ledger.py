@@ -91,9 +91,11 @@ def test_the_call_of_a_dead_worker_stays_charged_and_a_cancelled_one_never_start
     debate = books.debate("one")
     books.reserve(debate, "a", 40)
     books.ledger.send("a")
-    assert (books.ledger.settle_abandoned(), books.cents) == (set(), 0)
+    assert (books.ledger.abandoned(), books.cents) == ({}, 0)
     books.engine.agenda.release(debate[1])
-    assert (books.ledger.settle_abandoned(), books.cents) == ({"one"}, 40)
+    assert books.ledger.abandoned() == {"a": "one"}
+    books.ledger.settle("a", None)
+    assert books.cents == 40
     books.engine.redis.delete(keys.agenda(keys.SLACK))
     with pytest.raises(CancelledError):
         books.reserve(debate, "b", 1)
@@ -103,7 +105,9 @@ def test_a_call_that_a_dead_worker_never_sent_is_free_and_can_no_longer_be_sent(
     debate = books.debate("one")
     books.reserve(debate, "a", 40)
     books.engine.agenda.release(debate[1])
-    assert (books.ledger.settle_abandoned(), books.cents) == ({"one"}, 0)
+    assert books.ledger.abandoned() == {"a": "one"}
+    books.ledger.settle("a", None)
+    assert books.cents == 0
     with pytest.raises(CancelledError):
         books.ledger.send("a")
 
