@@ -102,7 +102,7 @@ class Caller:
                 if model not in self._reached:
                     self.ledger.redis.sadd(keys.ANSWERED, self._identity(model))
                     self._reached.add(model)
-            began()
+                began()
 
         cost = None
         try:

@@ -347,6 +347,19 @@ def test_an_outage_holds_back_its_endpoints_other_models_but_a_rate_limit_does_n
 
 
 @pytest.mark.parametrize("api", ["anthropic"])
+def test_a_redis_that_fills_as_a_reply_begins_costs_neither_the_reply_nor_its_worst_case(line, redis):
+    def began():
+        redis.config_set("maxmemory", 1)
+        redis.set("anything", 1)
+
+    try:
+        assert line.call(Reply("Hello."), began).text == "Hello."
+    finally:
+        redis.config_set("maxmemory", 0)
+    assert line.usd == pytest.approx(line.server.bill_usd, abs=2e-6)
+
+
+@pytest.mark.parametrize("api", ["anthropic"])
 def test_a_server_that_goes_away_is_waited_for_but_not_one_that_never_answered(settings, redis):
     redis.flushall()
     with LocalModel(lambda request: Reply()) as server:
