@@ -42,6 +42,7 @@ def close_abandoned(services: Services) -> None:
             not debate.channel
             and debate.now < time.time() - ABANDONED_SECONDS
             and not engine.agenda.has_workers(debate.id)
+            and services.contact.is_steady()
         ):
             engine.apply(debate.id, Halt("The program that ran it has ended."))
             engine.agenda.close(debate.id)

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-CUT_OFF_SECONDS = 5  # a shorter gap between two renewals lets no worker's lease lapse
+# A shorter gap between two renewals lets no worker's lease lapse. One refused renewal makes a gap this long.
+CUT_OFF_SECONDS = 5
 GRACE_SECONDS = 4  # by then every living worker has tried Redis again
 
 

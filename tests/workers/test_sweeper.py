@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from roundtable.debate.state import Debate
 from roundtable.store import connect, keys
 from roundtable.store.embedded import redis_url
 from tests.store.test_ledger import Books
+from tests.table import Table
 from workers import chores, sweeper
 from workers.contact import Contact
 
@@ -50,3 +52,13 @@ def test_after_an_outage_a_living_worker_has_time_to_settle_what_its_call_cost(s
 
 def test_a_worker_that_died_during_the_outage_is_found_soon_after_it(sweeping):
     assert [sweeping.sweep_at(now) for now in (10, 12, 14)][-1] == (40, True)
+
+
+@pytest.mark.parametrize(("now", "status"), [(2, "stopped"), (20, "waiting")])
+def test_a_terminals_debate_is_not_closed_for_a_silence_that_an_outage_explains(sweeping, monkeypatch, now, status):
+    engine = sweeping.books.engine
+    monkeypatch.setattr(chores, "ABANDONED_SECONDS", -1)
+    engine.open(debate := Debate(id="asked", setup=Table().debate.setup, created_at=0))
+    sweeping.now = now
+    chores.close_abandoned(sweeping.services)
+    assert engine.debates.get(debate.id).status == status
