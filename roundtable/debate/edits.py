@@ -46,7 +46,7 @@ def reword(debate: Debate, reply: Reply) -> None:
         take_out(debate, reply.id)
         if point.retracted:  # only its author knows whether this is a correction or a new point
             _revise(debate, point, text=reply.words, option=point.option, objects=False)
-            debate.tell(facts.Refused(reply.user, "", "still_withdrawn", in_private=reply.via == "private"))
+            debate.refuse_reply(reply, "", "still_withdrawn")
         else:
             was = intents.meaning_of(reply.model_copy(update={"text": point.text}))
             now = intents.meaning_of(reply)

@@ -16,7 +16,7 @@ def hear(debate: Debate, reply: Reply) -> None:
     became = earlier.became if earlier else "nothing"
     debate.inbox.handled[reply.id] = Handled(edited=reply.edited, became=became)
     if len(reply.text) > MAX_REPLY_CHARS:
-        _refuse(debate, reply, "too_long")
+        debate.refuse_reply(reply, "reply", "too_long")
     elif became == "point":
         edits.reword(debate, reply)
     elif became == "nothing":
@@ -68,7 +68,7 @@ def work_through(debate: Debate) -> None:
     for waiting in debate.inbox.waiting if stopped else ():
         if not any(other.told and other.reply.user == waiting.reply.user for other in debate.inbox.waiting):
             waiting.told = True
-            _hint(debate, waiting.reply, "held")
+            debate.refuse_reply(waiting.reply, "", "held")
 
 
 def _next_in_line(debate: Debate, *, stopped: bool) -> Waiting | None:
@@ -82,14 +82,6 @@ def take_as_points(debate: Debate) -> None:
     """Hear what awaits triage with no model call."""
     for waiting in debate.inbox.waiting:
         waiting.meaning = waiting.meaning or STEER
-
-
-def _refuse(debate: Debate, reply: Reply, why: facts.Why) -> None:
-    debate.tell(facts.Refused(reply.user, "reply", why, in_private=reply.via == "private"))
-
-
-def _hint(debate: Debate, reply: Reply, why: facts.Why) -> None:
-    debate.tell(facts.Refused(reply.user, "", why, in_private=reply.via == "private"))
 
 
 def _has_files(reply: Reply) -> bool:
@@ -116,7 +108,7 @@ def _heed_private(debate: Debate, reply: Reply, intent: Intent) -> None:
         team.wait_longer(debate, team.A_MOMENT, at_least=True)
     elif intent == "nobody_knows":
         team.decline(debate, reply.user)
-    _hint(debate, reply, "not_an_answer")
+    debate.refuse_reply(reply, "", "not_an_answer")
 
 
 def _sort(debate: Debate, reply: Reply) -> None:
@@ -151,9 +143,9 @@ def _obey(debate: Debate, reply: Reply, meaning: Meaning) -> None:
 
 def _queue(debate: Debate, reply: Reply, meaning: Meaning | None, *, is_point: bool = False) -> None:
     if debate.closed:
-        _refuse(debate, reply, "closed")
+        debate.refuse_reply(reply, "reply", "closed")
     elif _is_full(debate):
-        _refuse(debate, reply, "too_many")
+        debate.refuse_reply(reply, "reply", "too_many")
     else:
         waiting = Waiting(reply=reply, meaning=meaning, is_point=is_point)
         debate.inbox.waiting = sorted([*debate.inbox.waiting, waiting], key=lambda each: each.reply.at)
@@ -169,7 +161,7 @@ def _after_the_brief(debate: Debate, reply: Reply) -> bool:
     if (change := intents.reopening(reply.text)) is not None:
         if change or reply.attachments:
             if _is_full(debate):
-                _refuse(debate, reply, "no_room_to_reopen")
+                debate.refuse_reply(reply, "reply", "no_room_to_reopen")
                 return True
             changed = reply.model_copy(update={"text": change})
             _queue(debate, changed, intents.meaning_of(changed) or (None if change else STEER), is_point=True)
@@ -229,7 +221,7 @@ def _make_point(debate: Debate, reply: Reply, meaning: Meaning) -> None:
     if reply.attachments:
         debate.evidence.unread.append(Unread(attachments=reply.attachments, reply=reply.id))
     elif isinstance(debate.stage, stages.Unreadable):
-        _hint(debate, reply, "not_started")
+        debate.refuse_reply(reply, "", "not_started")
     if point.answers:
         debate.team.wait.extended = False
     invitation = team.invitation_of(debate, reply.user)

@@ -344,3 +344,7 @@ class Debate(BaseModel):
 
     def refuse(self, user: str, action: str, why: Why, detail: str = "") -> None:
         self.tell(Refused(user, action, why, detail))
+
+    def refuse_reply(self, reply: Reply, action: str, why: Why) -> None:
+        """As `refuse`, but its author is told where they wrote."""
+        self.tell(Refused(reply.user, action, why, in_private=reply.via == "private"))

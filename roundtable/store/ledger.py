@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from dataclasses import asdict, dataclass
 from importlib.resources import files
-from typing import cast
+from typing import Any, cast
 
 from redis import Redis
 from redis.client import Pipeline
@@ -132,13 +132,13 @@ class Ledger:
 
     def abandoned(self) -> dict[str, str]:
         """The attempts whose worker no longer has the lease, each with its debate."""
-        attempts = [json.loads(raw) for raw in strings(self.redis.hvals(keys.ATTEMPTS))]
+        attempts = self._attempts()
         holders = self.redis.mget([keys.lease(attempt["effect"]) for attempt in attempts]) if attempts else []
         pairs = zip(attempts, holders, strict=True)
         return {each["attempt"]: each["debate"] for each, holder in pairs if holder != each["token"].encode()}
 
     def debates_in_a_call(self) -> set[str]:
-        return {json.loads(attempt)["debate"] for attempt in strings(self.redis.hvals(keys.ATTEMPTS))}
+        return {attempt["debate"] for attempt in self._attempts()}
 
     def release(self, pipe: Pipeline, debate_id: str) -> None:
         """Give up the debate's slot, or its place in the queue, and the money held for it."""
@@ -161,6 +161,9 @@ class Ledger:
         for attempt in map(json.loads, attempts):
             settled.subtract({cap["key"]: attempt["amount"] for cap in attempt["caps"]})
         return {key: settled[key] / MILLION for key in totals}
+
+    def _attempts(self) -> list[dict[str, Any]]:
+        return [json.loads(raw) for raw in strings(self.redis.hvals(keys.ATTEMPTS))]
 
     def _caps(self, debate: Debate, *, follow_up: bool = False) -> list[Cap]:
         shared = self.shared_caps()
